@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.25)
+
+# Optimised, with assertions on and just enough debug information for a stack trace.
+set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The kind of build")
+set(CMAKE_CXX_FLAGS_RELWITHDEBINFO "-O2 -g1" CACHE STRING "Flags of the default build")
+
+# LLVM's package probes for its dependencies with the C compiler.
+project(cuport VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The command finds the runtime's libraries in ../lib.
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_program(CUPORT_CCACHE ccache)
+if(CUPORT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # These settings let the cache serve precompiled headers, and other checkouts.
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+      env CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+      CCACHE_NOHASHDIR=1 ${CUPORT_CCACHE})
+endif()
+
+find_program(CUPORT_NVCC nvcc PATHS /usr/local/cuda/bin)
+if(CUPORT_NVCC AND NOT CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_COMPILER ${CUPORT_NVCC} CACHE FILEPATH "The CUDA compiler" FORCE)
+endif()
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFAULT_PATH)
+
+enable_testing()
+if(EXISTS ${PROJECT_SOURCE_DIR}/runtime/CMakeLists.txt)
+  add_subdirectory(runtime)
+endif()
+add_subdirectory(lib)
+add_subdirectory(tool)
+add_subdirectory(test)

@@ -1,0 +1,46 @@
+# cuport_settings: how all code that uses LLVM is compiled and linked.
+add_library(cuport_settings INTERFACE)
+target_include_directories(cuport_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(cuport_settings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_compile_options(cuport_settings INTERFACE
+  -Wall -Wextra -Werror -Wno-missing-field-initializers
+  # GCC raises these falsely once it has inlined code from LLVM's and its own headers.
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-nonnull;-Wno-restrict>"
+  $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+
+# libLLVM exports its own isl, with another ABI, and a mix of the two crashes. So ours is linked
+# statically, ahead of LLVM, and stays hidden from it.
+find_path(CUPORT_ISL_INCLUDE_DIR isl/cpp.h REQUIRED)
+find_library(CUPORT_ISL_LIBRARY libisl.a REQUIRED)
+find_library(CUPORT_GMP_LIBRARY gmp REQUIRED)
+target_include_directories(cuport_settings SYSTEM INTERFACE ${CUPORT_ISL_INCLUDE_DIR})
+target_link_libraries(cuport_settings INTERFACE
+  ${CUPORT_ISL_LIBRARY} ${CUPORT_GMP_LIBRARY} clang-cpp LLVM)
+target_link_options(cuport_settings INTERFACE LINKER:--exclude-libs,libisl.a)
+
+if(EXISTS ${LLVM_TOOLS_BINARY_DIR}/ld.lld)
+  target_link_options(cuport_settings INTERFACE -B${LLVM_TOOLS_BINARY_DIR} -fuse-ld=lld)
+endif()
+
+# cuport_stages: every folder here. The frontend is compiled apart, behind its precompiled header.
+file(GLOB stage_sources CONFIGURE_DEPENDS */*.cpp */*.h)
+file(GLOB frontend_sources CONFIGURE_DEPENDS Frontend/*.cpp)
+list(FILTER stage_sources EXCLUDE REGEX "/Frontend/[^/]*$")
+
+add_library(cuport_stages STATIC ${stage_sources})
+set_target_properties(cuport_stages PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(cuport_stages PUBLIC cuport_settings)
+set_property(SOURCE Driver/Installation.cpp PROPERTY COMPILE_DEFINITIONS
+  CUPORT_RUNTIME_DIR="${PROJECT_SOURCE_DIR}/runtime"
+  CUPORT_HOST_COMPILER="${CMAKE_CXX_COMPILER}"
+  CUPORT_NVCC="$<$<TARGET_EXISTS:cuport_runtime>:${CMAKE_CUDA_COMPILER}>")
+
+if(frontend_sources)
+  add_library(cuport_frontend OBJECT ${frontend_sources})
+  target_link_libraries(cuport_frontend PRIVATE cuport_settings)
+  target_precompile_headers(cuport_frontend PRIVATE Frontend/ClangAST.h)
+  target_compile_options(cuport_frontend PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
+  target_compile_definitions(cuport_frontend PRIVATE
+    CUPORT_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+  target_sources(cuport_stages PRIVATE $<TARGET_OBJECTS:cuport_frontend>)
+endif()

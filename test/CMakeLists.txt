@@ -1,0 +1,8 @@
+find_package(GTest)
+if(GTest_FOUND)
+  file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+  add_executable(cuport_unit_tests ${unit_sources})
+  target_link_libraries(cuport_unit_tests PRIVATE cuport_stages GTest::gtest_main)
+  include(GoogleTest)
+  gtest_discover_tests(cuport_unit_tests DISCOVERY_MODE PRE_TEST)
+endif()

@@ -1,0 +1,7 @@
+file(GLOB tool_sources CONFIGURE_DEPENDS *.cpp)
+if(tool_sources)
+  add_executable(cuport ${tool_sources})
+  set_target_properties(cuport PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  target_compile_definitions(cuport PRIVATE CUPORT_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(cuport PRIVATE cuport_stages)
+endif()
