@@ -1,0 +1,40 @@
+// Sorts a compiler's command line by what each flag is for.
+
+#ifndef CUPORT_DRIVER_FLAGS_H
+#define CUPORT_DRIVER_FLAGS_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+#include <vector>
+
+namespace cuport {
+
+/// Paths in these flags open from the current directory.
+struct CompilerFlags {
+  /// The value of `-std=`: C++17 or later.
+  std::string Standard = "c++20";
+  /// Macros and search paths.
+  std::vector<std::string> Preprocessor;
+  /// The files that `-include` names.
+  std::vector<std::string> ForcedIncludes;
+  /// Flags for both compiling and linking, such as `-O2`, `-pthread` and `-fsanitize=address`.
+  std::vector<std::string> Common;
+  /// Libraries, object files and options for the linker.
+  std::vector<std::string> Link;
+
+  /// Adds the flags that the user wrote after `--`.
+  llvm::Error addUserFlags(llvm::ArrayRef<std::string> Words);
+  /// Adds the flags of a compiler's whole command line, which runs in `Directory`.
+  llvm::Error addCommand(llvm::ArrayRef<std::string> Words, llvm::StringRef Directory);
+
+  /// All that compiling needs, as GCC and Clang take it.
+  std::vector<std::string> forCompiling() const;
+  /// The object files and libraries that are named by their paths.
+  std::vector<std::string> linkedFiles() const;
+};
+
+} // namespace cuport
+
+#endif

@@ -1,0 +1,23 @@
+// Where the runtime is, and which compilers it was built with.
+
+#ifndef CUPORT_DRIVER_INSTALLATION_H
+#define CUPORT_DRIVER_INSTALLATION_H
+
+#include <string>
+
+namespace cuport {
+
+struct Installation {
+  std::string HostCompiler;
+  /// Empty if cuport was built without nvcc, and so without the runtime for the GPU.
+  std::string Nvcc;
+  /// The runtime's headers, those that stand in for CUDA's, and the directory of its libraries.
+  std::string Headers, EmulationHeaders, Libraries;
+};
+
+/// The installation that the running command belongs to.
+Installation findInstallation(const char *Argv0);
+
+} // namespace cuport
+
+#endif

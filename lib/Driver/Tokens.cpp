@@ -1,0 +1,55 @@
+// Runs Clang's lexer in raw mode.
+
+#include "Driver/Tokens.h"
+
+#include "clang/Basic/LangOptions.h"
+#include "clang/Lex/Lexer.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+namespace tok = clang::tok;
+
+namespace cuport {
+
+std::vector<RawToken> tokenize(const std::string &Text) {
+  clang::LangOptions Language;
+  std::vector<std::string> ImplicitIncludes;
+  clang::LangOptions::setLangDefaults(Language, clang::Language::CUDA, Triple(), ImplicitIncludes,
+                                      clang::LangStandard::lang_cxx20);
+  // The lexer relies on the null that ends a std::string.
+  clang::Lexer Lexer({}, Language, Text.c_str(), Text.c_str(), Text.c_str() + Text.size());
+  std::vector<RawToken> Tokens;
+  clang::Token Token;
+  for (Lexer.LexFromRawLexer(Token); Token.isNot(tok::eof); Lexer.LexFromRawLexer(Token)) {
+    StringRef Spelling(Lexer.getBufferLocation() - Token.getLength(), Token.getLength());
+    Tokens.push_back({Token.getKind(), Spelling, Token.isAtStartOfLine()});
+  }
+  return Tokens;
+}
+
+bool includesRuntime(const std::string &Text) {
+  std::vector<RawToken> Tokens = tokenize(Text);
+  for (size_t I = 0; I + 2 < Tokens.size(); ++I) {
+    if (Tokens[I].Kind != tok::hash || Tokens[I + 1].Spelling != "include")
+      continue;
+    StringRef Header(Tokens[I + 2].Spelling.begin(),
+                     Tokens.back().Spelling.end() - Tokens[I + 2].Spelling.begin());
+    if (Header.starts_with("<cuport/") || Header.starts_with("\"cuport/"))
+      return true;
+  }
+  return false;
+}
+
+bool hasMain(const std::string &Text) {
+  std::vector<RawToken> Tokens = tokenize(Text);
+  int Depth = 0;
+  for (size_t I = 1; I + 1 < Tokens.size(); ++I) {
+    Depth += (Tokens[I].Kind == tok::l_brace) - (Tokens[I].Kind == tok::r_brace);
+    if (Depth <= 0 && Tokens[I].Spelling == "main" && Tokens[I + 1].Kind == tok::l_paren &&
+        Tokens[I - 1].Kind != tok::coloncolon)
+      return true;
+  }
+  return false;
+}
+
+} // namespace cuport

@@ -1,0 +1,196 @@
+// Turns the options of Options.td into an invocation, and rejects those that make no sense.
+
+#include "CommandLine.h"
+
+#include "Driver/Failure.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Option/OptTable.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+using namespace llvm::opt;
+
+namespace cuport {
+namespace {
+
+enum OptionId : unsigned {
+  OPT_INVALID,
+#define OPTION(...) LLVM_MAKE_OPT_ID(__VA_ARGS__),
+#include "Options.inc"
+#undef OPTION
+};
+
+#define OPTTABLE_STR_TABLE_CODE
+#define OPTTABLE_PREFIXES_TABLE_CODE
+#include "Options.inc"
+#undef OPTTABLE_STR_TABLE_CODE
+#undef OPTTABLE_PREFIXES_TABLE_CODE
+
+constexpr OptTable::Info InfoTable[] = {
+#define OPTION(...) LLVM_CONSTRUCT_OPT_INFO(__VA_ARGS__),
+#include "Options.inc"
+#undef OPTION
+};
+
+struct OptionTable : GenericOptTable {
+  OptionTable() : GenericOptTable(OptionStrTable, OptionPrefixesTable, InfoTable) {}
+};
+
+constexpr const char *Usage = R"(
+  cuport FILE... [-o OUT] [-- FLAGS]        write the port: a.cpp gives a.cu
+  cuport explain FILE... [-- FLAGS]         say where each loop would run, and why
+  cuport build -o EXE FILE... [-- FLAGS]    port, compile and link
+
+Compiler flags follow '--', or come from a compile_commands.json: the one that
+-p names, or else one above the file. Of an option's values, the first listed
+is the default.)";
+
+constexpr const char *Examples = R"(
+EXAMPLES:
+  cuport heat.cpp                                 write heat.cu
+  cuport explain heat.cpp -- -Iinclude -DN=512    see why a loop stays on the host
+  cuport build -o heat heat.cpp                   build it for the GPU
+  cuport build --target=emulate -o heat heat.cu   run an edited port with no GPU
+  cuport -p build --out-root ported               port every file of a project
+
+EXIT STATUS:
+  0  done, even where loops stay on the host
+  1  the input does not compile, or a build fails
+  2  a wrong call
+)";
+
+Error checkKnown(const ArgList &Args, const OptTable &Table) {
+  for (const Arg *Given : Args) {
+    std::string Spelling = Given->getAsString(Args), Nearest;
+    if (Given->getOption().matches(OPT_UNKNOWN)) {
+      bool IsTypo = Spelling.size() > 3 && Table.findNearest(Spelling, Nearest) <= 2;
+      return fail(Failure::Usage, "unknown option '" + Spelling + "'; " +
+                                      (IsTypo ? "did you mean '" + Nearest + "'?"
+                                              : "compiler flags go after '--'"));
+    }
+    if (Given->containsValue(""))
+      return fail(Failure::Usage, "'" + StringRef(Spelling).rtrim() + "' needs a value");
+  }
+  return Error::success();
+}
+
+/// Sets `Result` to what the option's value stands for, if the option was given.
+template <typename T>
+Error choose(const ArgList &Args, OptionId Id, T &Result,
+             std::initializer_list<std::pair<StringRef, std::type_identity_t<T>>> Choices) {
+  const Arg *Given = Args.getLastArg(Id);
+  if (!Given)
+    return Error::success();
+  for (const auto &[Name, Value] : Choices)
+    if (Name == Given->getValue()) {
+      Result = Value;
+      return Error::success();
+    }
+  return fail(Failure::Usage, "'" + Given->getAsString(Args) + "' is not supported; choose from " +
+                                  join(make_first_range(Choices), ", "));
+}
+
+Error readChoices(const ArgList &Args, Invocation &Call) {
+  bool Flatten = true; // The planner has one mapping, so the choice is only checked.
+  Target Emulated = Args.hasArg(OPT_races) ? Target::RaceDetection : Target::Emulation;
+  Error Problems[] = {
+      choose(Args, OPT_mapping, Flatten, {{"auto", true}, {"flatten", true}}),
+      choose(Args, OPT_fallback, Call.Port.KeepFallback, {{"keep", true}, {"none", false}}),
+      choose(Args, OPT_fp, Call.Port.ExactFP, {{"reorder", false}, {"exact", true}}),
+      choose(Args, OPT_target, Call.BuildFor, {{"gpu", Target::GPU}, {"emulate", Emulated}}),
+      choose(Args, OPT_format, Call.Format,
+             {{"text", ReportFormat::Text}, {"json", ReportFormat::JSON}}),
+      choose(Args, OPT_stage, Call.Port.Dump,
+             {{"ir", Stage::IR},
+              {"accesses", Stage::Accesses},
+              {"kernels", Stage::Kernels},
+              {"transfers", Stage::Transfers}})};
+  Error All = Error::success();
+  for (Error &Problem : Problems)
+    All = joinErrors(std::move(All), std::move(Problem));
+  return All;
+}
+
+/// Takes the command's name off the front of the files.
+Error readAction(Invocation &Call) {
+  if (Call.Files.empty())
+    return Error::success();
+  StringRef First = Call.Files.front();
+  if (First == "explain" || First == "build") {
+    Call.Do = First == "explain" ? Action::Explain : Action::Build;
+    Call.Files.erase(Call.Files.begin());
+  } else if (all_of(First, isAlpha) && !sys::fs::exists(First)) {
+    return fail(Failure::Usage,
+                "'" + First +
+                    "' is neither a file nor a command; the commands are explain and build");
+  }
+  return Error::success();
+}
+
+Error checkCombination(const ArgList &Args, const Invocation &Call) {
+  const std::pair<bool, const char *> Mistakes[] = {
+      {Call.Files.empty() && Call.Database.empty(), "no input files; see 'cuport --help'"},
+      {Call.Do != Action::Explain && Args.hasArg(OPT_format), "--format needs 'cuport explain'"},
+      {Call.Do != Action::Build && Args.hasArg(OPT_target), "--target needs 'cuport build'"},
+      {Args.hasArg(OPT_races) && Call.BuildFor != Target::RaceDetection,
+       "--races needs 'cuport build --target=emulate'"},
+      {Call.Do == Action::Explain && Args.hasArg(OPT_output, OPT_out_root),
+       "'cuport explain' writes no files, so it takes neither -o nor --out-root"},
+      {Call.Do == Action::Build && (Call.Output.empty() || Call.Output == "-"),
+       "'cuport build' needs -o, with the name of the executable"},
+      {Args.hasArg(OPT_output) && Args.hasArg(OPT_out_root),
+       "-o and --out-root exclude each other"}};
+  for (const auto &[IsMade, Message] : Mistakes)
+    if (IsMade)
+      return fail(Failure::Usage, Message);
+  return Error::success();
+}
+
+Error readOptions(const ArgList &Args, Invocation &Call) {
+  Call.Files = Args.getAllArgValues(OPT_INPUT);
+  Call.Database = Args.getLastArgValue(OPT_database);
+  Call.Output = Args.getLastArgValue(OPT_output);
+  Call.OutputRoot = Args.getLastArgValue(OPT_out_root);
+  Call.Port.Only = Args.getAllArgValues(OPT_only);
+  Call.Port.Skip = Args.getAllArgValues(OPT_skip);
+  if (Error Problem = readAction(Call))
+    return Problem;
+  if (Error Problem = readChoices(Args, Call))
+    return Problem;
+  return checkCombination(Args, Call);
+}
+
+} // namespace
+
+Expected<std::optional<Invocation>> parseCommandLine(ArrayRef<const char *> Words) {
+  Invocation Call;
+  ArrayRef<const char *> Own = Words.take_until([](StringRef Word) { return Word == "--"; });
+  if (Own.size() < Words.size())
+    Call.CompilerFlags.emplace(Own.end() + 1, Words.end());
+
+  OptionTable Table;
+  unsigned MissingIndex = 0, MissingCount = 0;
+  InputArgList Args = Table.ParseArgs(Own, MissingIndex, MissingCount);
+  if (Args.hasArg(OPT_help)) {
+    Table.printHelp(outs(), Usage, "cuport ports the loops of a C++ program to CUDA");
+    outs() << Examples;
+    return std::nullopt;
+  }
+  if (Args.hasArg(OPT_version)) {
+    outs() << "cuport " CUPORT_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
+    return std::nullopt;
+  }
+  if (MissingCount)
+    return fail(Failure::Usage, "'" + Twine(Own[MissingIndex]) + "' needs a value");
+  if (Error Problem = checkKnown(Args, Table))
+    return Problem;
+  if (Error Problem = readOptions(Args, Call))
+    return Problem;
+  return Call;
+}
+
+} // namespace cuport

@@ -1,0 +1,48 @@
+// cuport's options, and their lines in --help.
+
+include "llvm/Option/OptParser.td"
+
+class Section<string title> : OptionGroup<title>, HelpText<title>;
+def files_section : Section<"FILES">;
+def porting_section : Section<"PORTING">;
+def explain_section : Section<"WITH explain">;
+def build_section : Section<"WITH build">;
+def other_section : Section<"OTHER">;
+
+// Takes both --name=value and --name value.
+multiclass Valued<string name, string value, Section section, string help> {
+  def NAME : Joined<["--"], name # "=">, MetaVarName<value>, Group<section>, HelpText<help>;
+  def : Separate<["--"], name>, Alias<!cast<Joined>(NAME)>;
+}
+
+def output : Separate<["-"], "o">, MetaVarName<"FILE">, Group<files_section>,
+  HelpText<"Write the port ('-' for standard output) or the executable">;
+def database : Separate<["-"], "p">, MetaVarName<"DIR">, Group<files_section>,
+  HelpText<"Take compiler flags from DIR/compile_commands.json">;
+def : Joined<["-"], "p=">, Alias<database>;
+defm out_root : Valued<"out-root", "DIR", files_section,
+  "Write the ports as a mirrored tree under DIR">;
+
+defm only : Valued<"only", "NAME", porting_section,
+  "Port only this function (a glob) or file:line; may be repeated">;
+defm skip : Valued<"skip", "NAME", porting_section,
+  "Leave this function (a glob) or file:line alone; may be repeated">;
+defm fallback : Valued<"fallback", "keep|none", porting_section,
+  "When a guard fails, run the loop on the host (keep) or stop">;
+defm fp : Valued<"fp", "reorder|exact", porting_section,
+  "exact never reassociates or fuses floating-point operations">;
+defm mapping : Valued<"mapping", "auto|flatten", porting_section,
+  "How nested parallel loops are mapped; both give one grid">;
+
+defm format : Valued<"format", "text|json", explain_section, "The form of the report">;
+
+defm target : Valued<"target", "gpu|emulate", build_section,
+  "Build with nvcc, or for an emulation of the GPU on the CPU">;
+def races : Flag<["--"], "races">, Group<build_section>,
+  HelpText<"Have the emulation detect data races">;
+
+defm stage : Valued<"dump", "STAGE", other_section,
+  "Print ir, accesses, kernels or transfers, and write nothing">;
+def help : Flag<["--"], "help">, Group<other_section>, HelpText<"Print this text">;
+def : Flag<["-"], "h">, Alias<help>;
+def version : Flag<["--"], "version">, Group<other_section>, HelpText<"Print the version">;
