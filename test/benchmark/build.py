@@ -1,0 +1,170 @@
+"""Building the versions: the ports when packing, and the rest on the machine that runs them."""
+
+import importlib.util
+import json
+import re
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+
+from commands import Failure, call, in_parallel, progress
+from programs import PROBES, PROGRAMS, Version
+
+HERE = Path(__file__).resolve().parent
+ARCHIVE = "benchmark.tar.xz"
+HOST_FLAGS = ("-std=c++20", "-O3", "-march=x86-64-v3")
+INCLUDES = (f"-I{HERE / 'support'}", f"-I{HERE / 'tuned'}")
+DEFAULT_TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class Case:
+    """A program as its corpus file asks for it to be run."""
+
+    name: str
+    size: str
+    tolerance: float
+
+
+@dataclass(frozen=True)
+class Pack:
+    """A folder with each version's source, the ports' executables, and what was built from them."""
+
+    folder: Path
+    cases: list[Case]
+    has_ports: bool
+
+    def executable(self, name: str, version: Version) -> Path:
+        return self.folder / f"{name}-{version}"
+
+    def source(self, name: str, version: Version) -> Path:
+        return self.executable(name, version).with_suffix(".cpp")
+
+    def expected_output(self, probe: str) -> Path:
+        return self.folder / f"{probe}.expected"
+
+    @property
+    def tracer(self) -> Path:
+        return self.folder / "trace.so"
+
+    @property
+    def copy_bandwidth(self) -> Path:
+        return self.folder / "copy_bandwidth"
+
+
+def write_pack(
+    destination: Path, corpus: Path, names: Sequence[str], cuport: Path | None, jobs: int
+) -> None:
+    """Archive each version's source and, given `cuport`, the ports in `destination`."""
+    (destination / ARCHIVE).unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        pack = Pack(Path(scratch), [], has_ports=cuport is not None)
+        for name in names:
+            program, original = PROGRAMS[name], (corpus / f"{name}.cpp").read_text()
+            stated = re.search(r"^// TOLERANCE (\S+)", original, re.MULTILINE)
+            tolerance = float(stated[1]) if stated else DEFAULT_TOLERANCE
+            pack.cases.append(Case(name, program.large_size(original), tolerance))
+            for version in Version:
+                pack.source(name, version).write_text(program.source(original, version))
+        if cuport:
+            for name in PROBES:
+                for version in (Version.SEQUENTIAL, Version.PORT):
+                    shutil.copy(HERE / "probes" / f"{name}.cpp", pack.source(name, version))
+            in_parallel((partial(_port, pack, cuport, name) for name in (*names, *PROBES)), jobs)
+            in_parallel((partial(_record_probe, pack, name) for name in PROBES), jobs)
+
+        manifest = {"cases": [asdict(case) for case in pack.cases], "has_ports": pack.has_ports}
+        (pack.folder / "manifest.json").write_text(json.dumps(manifest))
+        destination.mkdir(parents=True, exist_ok=True)
+        with tarfile.open(destination / ARCHIVE, "w:xz") as archive:
+            for file in sorted(pack.folder.iterdir()):
+                archive.add(file, file.name)
+
+
+def read_pack(origin: Path, folder: Path) -> Pack:
+    """Unpack the archive in `origin` into `folder`."""
+    if not (origin / ARCHIVE).is_file():
+        raise Failure(f"{origin} holds no {ARCHIVE}; make one with --pack")
+    call(["tar", "-xf", origin / ARCHIVE, "-C", folder, "--no-same-owner"])
+    manifest = json.loads((folder / "manifest.json").read_text())
+    return Pack(folder, [Case(**case) for case in manifest["cases"]], manifest["has_ports"])
+
+
+def build_baselines(pack: Pack, versions: Sequence[Version], jobs: int) -> None:
+    """Build everything but the ports, for this machine's processor and GPU."""
+    tasks: list[Callable[[], None]] = []
+    if Version.TUNED in versions:
+        tasks += [partial(_build_tuned, pack, case.name) for case in pack.cases]
+    if Version.TUNED in versions or Version.PORT in versions:
+        tasks.append(partial(_build_tracer, pack))
+        tasks.append(partial(_nvcc, pack.copy_bandwidth, HERE / "probes" / "copy_bandwidth.cu"))
+    for version in (Version.SEQUENTIAL, Version.OPENMP):
+        if version in versions:
+            tasks += [partial(_build_host, pack, case.name, version) for case in pack.cases]
+    in_parallel(tasks, jobs)
+
+
+def _port(pack: Pack, cuport: Path, name: str) -> None:
+    progress(f"porting {name}")
+    functions = PROGRAMS[name].functions if name in PROGRAMS else (PROBES[name].function,)
+    only = [f"--only={function}" for function in functions]
+    source, executable = pack.source(name, Version.PORT), pack.executable(name, Version.PORT)
+    call([cuport, "build", *only, "-o", executable, source, "--", *HOST_FLAGS, *INCLUDES])
+
+
+def _record_probe(pack: Pack, name: str) -> None:
+    """Keep what a probe's original prints. Nothing times it, so it need not hold up a GPU."""
+    _build_host(pack, name, Version.SEQUENTIAL)
+    original = pack.executable(name, Version.SEQUENTIAL)
+    pack.expected_output(name).write_text(call([original, *PROBES[name].arguments]).stdout)
+    original.unlink()
+
+
+def _build_host(pack: Pack, name: str, version: Version) -> None:
+    openmp = ["-fopenmp"] if version is Version.OPENMP else []
+    source, executable = pack.source(name, version), pack.executable(name, version)
+    call(["g++", *HOST_FLAGS, *openmp, *INCLUDES, source, "-o", executable])
+
+
+def _build_tuned(pack: Pack, name: str) -> None:
+    executable = pack.executable(name, Version.TUNED)
+    main = executable.with_suffix(".o")
+    call(["g++", *HOST_FLAGS, *INCLUDES, "-c", pack.source(name, Version.TUNED), "-o", main])
+    cublas = _library("cublas_v2.h", "cublas") if PROGRAMS[name].uses_cublas else []
+    _nvcc(executable, main, HERE / "tuned" / f"{name}.cu", *cublas)
+
+
+def _build_tracer(pack: Pack) -> None:
+    flags = ["-std=c++20", "-O2", "-shared", "-fPIC", f"-I{_toolkit() / 'include'}"]
+    cupti = _library("cupti.h", "cupti")
+    call(["g++", *flags, HERE / "support" / "trace.cpp", *cupti, "-o", pack.tracer])
+
+
+def _nvcc(executable: Path, *inputs: str | Path) -> None:
+    nvcc = _toolkit() / "bin" / "nvcc"
+    call([nvcc, "-std=c++20", "-O3", "-arch=native", *INCLUDES, *inputs, "-o", executable])
+
+
+def _toolkit() -> Path:
+    nvcc = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
+    if not nvcc:
+        raise Failure("the GPU versions need nvcc; put it on the PATH")
+    return Path(nvcc).resolve().parent.parent
+
+
+def _library(header: str, name: str) -> list[str]:
+    """Return the flags, for g++ or nvcc, that use one of CUDA's shared libraries."""
+    roots = [_toolkit(), _toolkit() / "extras" / "CUPTI"]
+    if wheels := importlib.util.find_spec("nvidia"):
+        for folder in wheels.submodule_search_locations or ():
+            roots += sorted(Path(folder).iterdir())
+    for root in roots:
+        library = min(root.glob(f"lib*/lib{name}.so*"), default=None)
+        if library and (root / "include" / header).exists():
+            link = ["-Xlinker", str(library), "-Xlinker", f"-rpath={library.parent}"]
+            return ["-isystem", str(root / "include"), *link]
+    raise Failure(f"{header} and lib{name} are neither in {_toolkit()} nor in NVIDIA's wheels")

@@ -1,0 +1,133 @@
+"""The benchmark's programs, and how each version's source derives from the original."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+from commands import Failure
+
+
+class Version(StrEnum):
+    SEQUENTIAL = "sequential"
+    OPENMP = "openmp"
+    TUNED = "tuned"
+    PORT = "port"
+
+
+@dataclass(frozen=True)
+class Program:
+    """A corpus program. Each text quoted from it must occur there exactly once."""
+
+    name: str
+    # The functions that cuport may port.
+    functions: tuple[str, ...]
+    # The main computation: the statements of `main` that are timed.
+    hot: str
+    # What the hand-tuned version runs in their place.
+    tuned_call: str
+    # Clauses for the OpenMP directive on the loop marked "EXPECT parallel".
+    openmp_clauses: str = "schedule(static)"
+    # Replacements without which that directive would be wrong.
+    openmp_edits: tuple[tuple[str, str], ...] = ()
+    uses_cublas: bool = False
+
+    def source(self, original: str, version: Version) -> str:
+        """Return the text of this version, with the clock around its main computation."""
+        hot = self.tuned_call if version is Version.TUNED else self.hot
+        text = self._replace(original, self.hot, f"benchmark_mark();\n{hot}\nbenchmark_mark();")
+        if version is Version.TUNED:
+            opening = self._find(text, r"^int main\(.*\)\s*\{")
+            text = self._replace(text, opening, f"{opening}\ntuned::start_up();")
+            text = f'#include "tuned.h"\n{text}'
+        elif version is Version.OPENMP:
+            loop = self._find(text, r"^.*// EXPECT parallel$")
+            directive = f"#pragma omp parallel for {self.openmp_clauses}"
+            for old, new in ((loop, f"{directive}\n{loop}"), *self.openmp_edits):
+                text = self._replace(text, old, new)
+        return '#include "timer.h"\n' + re.sub(r" *// EXPECT \w+", "", text)
+
+    def large_size(self, original: str) -> str:
+        return self._find(original, r"(?<=^// LARGE )\d+")
+
+    def _find(self, text: str, pattern: str) -> str:
+        found = re.search(pattern, text, re.MULTILINE)
+        if not found:
+            raise Failure(f"{self.name}.cpp has no match for {pattern!r}")
+        return found[0]
+
+    def _replace(self, text: str, old: str, new: str) -> str:
+        if text.count(old) != 1:
+            raise Failure(f"{self.name}.cpp must contain {old!r} exactly once")
+        return text.replace(old, new)
+
+
+PROGRAMS = {
+    program.name: program
+    for program in (
+        Program(
+            "heat2d_swap",
+            functions=("diffuse", "insulate"),
+            hot="for (int step = 0; step < nsteps; step++) {\n"
+            "        diffuse(u, unew, nx, ny, 0.2);\n"
+            "        insulate(unew, nx, ny);\n"
+            "        std::swap(u, unew);\n"
+            "    }",
+            tuned_call="tuned::heat2d_swap(u, nx, ny, 0.2, nsteps);",
+        ),
+        Program(
+            "stencil3d_7pt",
+            functions=("sweep",),
+            hot="for (int pass = 0; pass < 50; ++pass) {\n"
+            "        sweep(box, rhs, a, b);\n"
+            "        sweep(box, rhs, b, a);\n"
+            "    }",
+            tuned_call="tuned::stencil3d_7pt(rhs.data(), a.data(), box.nx, box.ny, box.nz, 50);",
+        ),
+        Program(
+            "matmul_ikj",
+            functions=("gemm",),
+            hot="gemm(m, n, p, 1.25, A, lda, B, ldb, 0.5, C, ldc);",
+            tuned_call="tuned::matmul_ikj(m, n, p, 1.25, A, lda, B, ldb, 0.5, C, ldc);",
+            uses_cublas=True,
+        ),
+        Program(
+            "mandelbrot_escape",
+            functions=("render",),
+            hot="render(Window{-2.1, 0.7, -0.83, 1.07}, w, h, 250, &shade[0]);",
+            tuned_call="tuned::mandelbrot_escape({-2.1, 0.7, -0.83, 1.07}, w, h, 250, &shade[0]);",
+            openmp_clauses="schedule(dynamic) private(pixel)",
+            openmp_edits=(("double ci = win.top", "pixel = row * w;\ndouble ci = win.top"),),
+        ),
+        Program(
+            "convolve_bytes",
+            functions=("convolve",),
+            hot="convolve(photo.data(), soft.data(), width, height, pitch, 3, BLUR, 2);\n"
+            "    convolve(soft.data(), crisp.data(), width, height, pitch, 3, sharpen, 1);",
+            tuned_call="tuned::convolve_bytes(photo.data(), soft.data(), crisp.data(),"
+            " width, height, pitch, BLUR, sharpen);",
+        ),
+        Program(
+            "floyd_warshall",
+            functions=("shortest_paths",),
+            hot="shortest_paths(n, dist, next);",
+            tuned_call="tuned::floyd_warshall(n, dist.data(), next.data());",
+        ),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A plain C++ program under probes/, whose port shows a bandwidth."""
+
+    # The function that cuport ports.
+    function: str
+    arguments: tuple[str, ...]
+
+
+STENCIL_SIDE, STENCIL_STEPS = 12001, 6
+UPLOAD_BYTES, UPLOAD_CALLS = 1 << 30, 5
+PROBES = {
+    "stencil": Probe("relax", (str(STENCIL_SIDE), str(STENCIL_STEPS))),
+    "upload": Probe("total", (str(UPLOAD_BYTES), str(UPLOAD_CALLS))),
+}

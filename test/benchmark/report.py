@@ -1,0 +1,128 @@
+"""The results, as Markdown and as JSON."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from statistics import geometric_mean, median
+
+from measure import Times
+from programs import STENCIL_SIDE, Version
+
+MEASURES = {
+    "with_copies": "Time with copies",
+    "kernel": "Kernel time",
+    "process": "Whole-process time",
+}
+LABELS = {
+    Version.SEQUENTIAL: "sequential",
+    Version.OPENMP: "OpenMP",
+    Version.TUNED: "hand-tuned",
+    Version.PORT: "port",
+}
+RATIOS = (
+    (Version.PORT, Version.TUNED),
+    (Version.OPENMP, Version.PORT),
+    (Version.SEQUENTIAL, Version.PORT),
+)
+
+
+@dataclass
+class Results:
+    """Times are in seconds and rates in bytes a second."""
+
+    versions: list[Version]
+    cpu: str
+    cores: int
+    repeats: int
+    gpu: str | None = None
+    sizes: dict[str, str] = field(default_factory=dict)
+    times: dict[str, dict[Version, Times]] = field(default_factory=dict)
+    copy_bandwidth: float | None = None
+    stencil_bandwidth: float | None = None
+    upload_rates: list[float] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def seconds(self, name: str, version: Version, measure: str) -> float | None:
+        times = self.times[name].get(version)
+        seconds: float | None = getattr(times, measure) if times else None
+        return seconds
+
+    def compared(self, measure: str) -> list[Version]:
+        on_gpu = (Version.TUNED, Version.PORT)
+        return [version for version in self.versions if measure != "kernel" or version in on_gpu]
+
+    def ratios(self, measure: str) -> dict[str, dict[str, float | None]]:
+        """Return each ratio by program, and a mean if no program's is missing from it."""
+        table = {}
+        for above, below in RATIOS:
+            if not {above, below} <= set(self.compared(measure)):
+                continue
+            column: dict[str, float | None] = {}
+            for name in self.times:
+                a, b = self.seconds(name, above, measure), self.seconds(name, below, measure)
+                column[name] = a / b if a and b else None
+            known = [ratio for ratio in column.values() if ratio]
+            column["geometric mean"] = geometric_mean(known) if len(known) == len(column) else None
+            table[f"{LABELS[above]} / {LABELS[below]}"] = column
+        return table
+
+    @property
+    def stencil_share(self) -> float | None:
+        if self.stencil_bandwidth and self.copy_bandwidth:
+            return self.stencil_bandwidth / self.copy_bandwidth
+        return None
+
+
+def as_json(results: Results) -> str:
+    ratios = {measure: results.ratios(measure) for measure in MEASURES}
+    derived = {"stencil_share": results.stencil_share, "ratios": ratios}
+    return json.dumps({**asdict(results), **derived}, indent=1) + "\n"
+
+
+def as_markdown(results: Results) -> str:
+    gpu = f"{results.gpu}; " if results.gpu else ""
+    parts = [f"{gpu}{results.cpu}, {results.cores} cores."]
+    for measure, title in MEASURES.items():
+        if results.compared(measure):
+            parts += [f"### {title} (ms)", _times_table(results, measure)]
+    if results.copy_bandwidth:
+        parts += ["### Bandwidth", _bandwidth_table(results, results.copy_bandwidth)]
+    if results.failures:
+        parts += ["### Failures", "\n".join(f"- {failure}" for failure in results.failures)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _times_table(results: Results, measure: str) -> str:
+    versions, ratios = results.compared(measure), results.ratios(measure)
+    rows = []
+    for name, size in results.sizes.items():
+        times = [_figure(results.seconds(name, version, measure), 1e3) for version in versions]
+        rows.append([name, size, *times, *(_figure(column[name]) for column in ratios.values())])
+    if ratios:
+        means = [_figure(column["geometric mean"]) for column in ratios.values()]
+        rows.append(["geometric mean", "", *("" for _ in versions), *means])
+    return _table(["program", "size", *(LABELS[version] for version in versions), *ratios], rows)
+
+
+def _bandwidth_table(results: Results, copy: float) -> str:
+    rows = [["copy on the device, read plus written", _figure(copy, 1e-9), "100%"]]
+    if share := results.stencil_share:
+        what = f"ported 5-point stencil, {STENCIL_SIDE}² doubles"
+        rows.append([what, _figure(results.stencil_bandwidth, 1e-9), f"{share:.0%}"])
+    if rates := results.upload_rates:
+        rows.append([f"1 GiB upload, median of {len(rates)}", _figure(median(rates), 1e-9), ""])
+        rows.append(["1 GiB upload, the first", _figure(rates[0], 1e-9), ""])
+    return _table(["transfer", "GB/s", "share of the copy"], rows)
+
+
+def _figure(value: float | None, scale: float = 1) -> str:
+    """Return at least three significant digits, or a dash for what was not measured."""
+    if value is None:
+        return "–"
+    scaled = value * scale
+    return f"{scaled:.{sum(scaled < limit for limit in (100, 10, 1))}f}"
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    rule = ["---", *("---:" for _ in header[1:])]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
