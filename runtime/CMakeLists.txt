@@ -1,0 +1,93 @@
+# cuport's runtime, for a GPU and for the emulation. It builds alone, with no LLVM, or as a
+# subdirectory.
+cmake_minimum_required(VERSION 3.24)
+project(cuport_runtime LANGUAGES CXX)
+
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_ARCHITECTURES 80-real 90)
+  enable_language(CUDA)
+else()
+  message(STATUS "No CUDA compiler: cuport's runtime is built for the emulation only")
+endif()
+find_package(Threads REQUIRED)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
+
+# Ports link these archives whatever way cuport itself was built, so they are always optimised.
+add_compile_options(
+  -O2
+  "$<$<COMPILE_LANGUAGE:CXX>:-fexceptions;-Wall;-Wextra;-Wshadow;-Wconversion;-Werror>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--Werror=all-warnings>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Werror>")
+
+# Sets `result` to a C++ file that is the CUDA file `source`, lowered for the emulation.
+function(cuport_lower_launches result source)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cmake/lower_launches.cmake)
+  set(input ${CMAKE_CURRENT_SOURCE_DIR}/${source})
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${source}.cpp)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${input} -DOUTPUT=${output} -P ${script}
+    DEPENDS ${input} ${script}
+    VERBATIM)
+  set(${result} ${output} PARENT_SCOPE)
+endfunction()
+
+set(host_sources
+    src/block.cpp
+    src/changes.cpp
+    src/context.cpp
+    src/copy_team.cpp
+    src/cost.cpp
+    src/device.cpp
+    src/entry_points.cpp
+    src/footprint.cpp
+    src/geometry.cpp
+    src/interval_map.cpp
+    src/lane.cpp
+    src/nest.cpp
+    src/placement.cpp
+    src/queue.cpp
+    src/readable.cpp
+    src/report.cpp
+    src/residency.cpp
+    src/resources.cpp
+    src/result_store.cpp
+    src/settings.cpp
+    src/startup.cpp
+    src/stats.cpp)
+
+if(CMAKE_CUDA_COMPILER)
+  add_library(cuport_runtime STATIC ${host_sources} src/kernels.cu)
+  target_include_directories(cuport_runtime PUBLIC include)
+  target_include_directories(cuport_runtime SYSTEM PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  target_link_libraries(cuport_runtime PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+endif()
+
+# The two emulations differ only in their fibers, and share the rest of their objects.
+add_library(cuport_emulate_headers INTERFACE)
+target_include_directories(cuport_emulate_headers INTERFACE include emulate/include)
+target_compile_definitions(cuport_emulate_headers INTERFACE CUPORT_EMULATE)
+
+cuport_lower_launches(lowered_kernels src/kernels.cu)
+add_library(cuport_emulate_common OBJECT ${host_sources} ${lowered_kernels} emulate/device.cpp
+                                         emulate/memory.cpp emulate/shuffle.cpp)
+target_include_directories(cuport_emulate_common PRIVATE src)
+target_link_libraries(cuport_emulate_common PRIVATE cuport_emulate_headers)
+
+foreach(emulation cuport_emulate cuport_emulate_races)
+  add_library(${emulation} STATIC $<TARGET_OBJECTS:cuport_emulate_common> emulate/fiber.cpp
+                                  emulate/scheduler.cpp)
+  target_link_libraries(${emulation} PUBLIC cuport_emulate_headers Threads::Threads)
+endforeach()
+
+target_sources(cuport_emulate_races PRIVATE emulate/races.cpp)
+target_compile_definitions(cuport_emulate_races PRIVATE CUPORT_EMULATE_RACES)
+target_compile_options(cuport_emulate_races INTERFACE -fsanitize=thread)
+target_link_options(cuport_emulate_races INTERFACE -fsanitize=thread)

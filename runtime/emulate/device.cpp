@@ -1,0 +1,125 @@
+// The emulated device's errors, properties, streams and launch checks.
+#include "device.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+namespace cuport::emulate {
+namespace {
+
+/// Few, so that the grids which the runtime sizes by this stay quick to emulate.
+constexpr int multiprocessors = 4;
+
+thread_local cudaError_t last_error = cudaSuccess;
+
+struct error_text {
+  const char *name;
+  const char *meaning;
+};
+
+constexpr error_text error_texts[] = {
+    {"cudaSuccess", "no error"},
+    {"cudaErrorInvalidValue", "a value is not valid for this call"},
+    {"cudaErrorMemoryAllocation", "the emulated device is out of memory"},
+    {"cudaErrorInvalidConfiguration", "the grid or block is empty or beyond CUDA's limits"},
+    {"cudaErrorNoDevice", "CUDA_VISIBLE_DEVICES hides the emulated device"},
+    {"cudaErrorIllegalAddress", "a kernel was given a host pointer"},
+};
+
+bool is_hidden() {
+  const char *visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  return visible != nullptr && (visible[0] == '\0' || visible[0] == '-');
+}
+
+bool within(dim3 size, dim3 limit) {
+  return size.x >= 1 && size.y >= 1 && size.z >= 1 && size.x <= limit.x && size.y <= limit.y &&
+         size.z <= limit.z;
+}
+
+bool is_valid(const configuration &shape) {
+  const dim3 block = shape.block;
+  return within(shape.grid, {0x7fffffff, 65535, 65535}) && within(block, {1024, 1024, 64}) &&
+         block.x * block.y * block.z <= most_threads_per_block && shape.shared_bytes <= 48UL << 10;
+}
+
+} // namespace
+
+cudaError_t record(cudaError_t error) { return last_error = error; }
+
+void stop(const char *message) {
+  std::fflush(nullptr);
+  std::fprintf(stderr, "cuport: error: %s [cuport-emulation]\n", message);
+  std::_Exit(EXIT_FAILURE);
+}
+
+void run_kernel(const configuration &shape, const bound_kernel &kernel) {
+  if (in_kernel)
+    stop("the emulation cannot launch a kernel from a kernel");
+  if (!is_valid(shape)) {
+    record(cudaErrorInvalidConfiguration);
+    return;
+  }
+  for (int index = 0; index < kernel.parameters; ++index) {
+    if (is_device_pointer(kernel.pointers[index]))
+      continue;
+    std::fprintf(stderr, "cuport: error: kernel argument %d is a host pointer [cuport-emulation]\n",
+                 index + 1);
+    record(cudaErrorIllegalAddress);
+    return;
+  }
+  const int saved = errno; // a GPU's mathematical functions leave it alone
+  run_grid(shape, kernel);
+  errno = saved;
+}
+
+} // namespace cuport::emulate
+
+using namespace cuport::emulate;
+
+struct CUstream_st {};
+struct CUevent_st {};
+
+cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
+const char *cudaGetErrorName(cudaError_t error) { return error_texts[error].name; }
+const char *cudaGetErrorString(cudaError_t error) { return error_texts[error].meaning; }
+
+cudaError_t cudaGetDevice(int *device) {
+  *device = 0;
+  return is_hidden() ? record(cudaErrorNoDevice) : cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  return device == 0 ? cudaSuccess : record(cudaErrorInvalidValue);
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int /*device*/) {
+  *value = attribute == cudaDevAttrMultiProcessorCount ? multiprocessors : 8;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned /*flags*/) {
+  *stream = new CUstream_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return cudaSuccess; }
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  delete stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned /*flags*/) {
+  *event = new CUevent_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t /*event*/, cudaStream_t /*stream*/) { return cudaSuccess; }
+cudaError_t cudaEventSynchronize(cudaEvent_t /*event*/) { return cudaSuccess; }
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  delete event;
+  return cudaSuccess;
+}

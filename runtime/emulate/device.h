@@ -1,0 +1,22 @@
+// What the parts of the emulated device share.
+#pragma once
+
+#include <cuda_runtime.h>
+
+namespace cuport::emulate {
+
+constexpr unsigned most_threads_per_block = 1024;
+
+/// Keeps a failure for `cudaGetLastError`, and returns it.
+cudaError_t record(cudaError_t error);
+
+/// Whether a kernel may be given this pointer.
+bool is_device_pointer(const volatile void *pointer);
+
+/// Runs every thread of a valid launch. Grids run one at a time.
+void run_grid(const configuration &shape, const bound_kernel &kernel);
+
+/// For a mistake that would hang a GPU, or a failure of the emulation itself.
+[[noreturn]] void stop(const char *message);
+
+} // namespace cuport::emulate

@@ -1,0 +1,39 @@
+// A stack with a place in its code, which the host thread can leave and come back to.
+#pragma once
+
+// swapcontext makes a system call, so x86-64 has a switch of its own.
+#if !defined(__x86_64__) && !defined(CUPORT_EMULATE_UCONTEXT)
+#define CUPORT_EMULATE_UCONTEXT
+#endif
+
+#ifdef CUPORT_EMULATE_UCONTEXT
+#include <ucontext.h>
+#endif
+
+namespace cuport::emulate {
+
+class fiber {
+public:
+  /// Stands for the caller, so that other fibers can switch back to it.
+  fiber();
+
+  /// `body` starts at the first switch, and must not return. The stack lasts as long as the
+  /// process.
+  explicit fiber(void (*body)());
+
+  fiber(const fiber &) = delete;
+  fiber &operator=(const fiber &) = delete;
+
+  /// Called on the running fiber. Returns when another switches to it.
+  void switch_to(fiber &next);
+
+private:
+#ifdef CUPORT_EMULATE_UCONTEXT
+  ucontext_t context_{};
+#else
+  void *stack_pointer_ = nullptr;
+#endif
+  void *identity_;
+};
+
+} // namespace cuport::emulate

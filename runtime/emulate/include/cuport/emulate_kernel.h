@@ -1,0 +1,70 @@
+// What a kernel's code sees on the emulated device: qualifiers, indices, barriers and atomics.
+#pragma once
+
+#include <cuport/emulate_api.h>
+
+namespace cuport::emulate {
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): these are CUDA's names.
+
+extern __thread bool in_kernel;
+extern __thread uint3 threadIdx;
+extern __thread uint3 blockIdx;
+extern __thread dim3 blockDim;
+extern __thread dim3 gridDim;
+
+/// Waits for the whole block, and returns whether any thread's `vote` was true.
+bool block_barrier(bool vote);
+
+/// Waits for the whole warp, and returns the pointer that each lane gave. The table holds until a
+/// lane calls again with a pointer; null only waits.
+const void *const *warp_barrier(const void *mine);
+
+void fence();
+
+} // namespace cuport::emulate
+
+using cuport::emulate::blockDim;
+using cuport::emulate::blockIdx;
+using cuport::emulate::gridDim;
+using cuport::emulate::threadIdx;
+
+#define __global__
+#define __host__
+#define __device__
+#define __constant__
+#define __launch_bounds__(...)
+#define __forceinline__ inline __attribute__((always_inline))
+// The blocks of a launch run one after another, on the host thread that launched them.
+#define __shared__ static thread_local
+
+inline void __syncthreads() { cuport::emulate::block_barrier(false); }
+inline int __syncthreads_or(int vote) { return cuport::emulate::block_barrier(vote != 0) ? 1 : 0; }
+inline void __syncwarp() { cuport::emulate::warp_barrier(nullptr); }
+inline void __threadfence() { cuport::emulate::fence(); }
+
+namespace cuport::emulate {
+
+/// Relaxed, as on a GPU, so that an atomic hides no race. Nothing runs between the load and the
+/// store, since threads change only at barriers.
+template <class Value, class Change> Value change_atomically(Value *address, Change change) {
+  Value before;
+  __atomic_load(address, &before, __ATOMIC_RELAXED);
+  Value after = change(before);
+  __atomic_store(address, &after, __ATOMIC_RELAXED);
+  return before;
+}
+
+} // namespace cuport::emulate
+
+template <class Value, class Amount> Value atomicAdd(Value *address, Amount amount) {
+  return cuport::emulate::change_atomically(
+      address, [=](Value before) { return before + static_cast<Value>(amount); });
+}
+
+inline unsigned atomicInc(unsigned *address, unsigned limit) {
+  return cuport::emulate::change_atomically(
+      address, [=](unsigned before) { return before >= limit ? 0 : before + 1; });
+}
+
+// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)

@@ -1,0 +1,14 @@
+// Everything that a ported file needs, reductions aside: those are in <cuport/reduce.h>.
+//
+// These headers land in the user's file, so they include next to nothing, and their template
+// parameters avoid short names such as N and T, which a command line may define as macros.
+#pragma once
+
+#include <cuport/arguments.h>
+#include <cuport/launch.h>
+#include <cuport/ranges.h>
+#include <cuport/region.h>
+#include <cuport/result.h>
+#include <cuport/shape.h>
+#include <cuport/span.h>
+#include <cuport/utility.h>

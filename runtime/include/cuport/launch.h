@@ -1,0 +1,128 @@
+// What `region::acquire` returns: whether a nest runs on the device, and all that its launch needs.
+#pragma once
+
+#include <cuport/arguments.h>
+#include <cuport/ranges.h>
+#include <cuport/result.h>
+#include <cuport/shape.h>
+#include <cuport/span.h>
+#include <cuport/utility.h>
+
+namespace cuport {
+namespace detail {
+
+/// A kernel's name, a string literal, with the line that gave it.
+struct kernel_name {
+  constexpr kernel_name(const char *name, const char *file = __builtin_FILE(),
+                        int line = __builtin_LINE())
+      : text(name), where{file, line} {}
+
+  const char *text;
+  site where;
+};
+
+struct geometry {
+  dim3 grid;
+  dim3 block;
+};
+
+/// The runtime's side of a nest that runs on the device.
+class nest;
+
+/// Null if the nest is to run on the host.
+nest *open_nest(const kernel_name &name, const nest_shape &shape, const argument *arguments,
+                int count) noexcept;
+void close_nest(nest &open) noexcept;
+geometry geometry_of(const nest &open) noexcept;
+cudaStream_t stream_of(const nest &open) noexcept;
+void *device_pointer(nest *open, const volatile void *host) noexcept;
+result_slot slot_of(nest *open, const volatile void *variable) noexcept;
+bool next_kernel(nest *open, const kernel_name &name, const nest_shape &shape) noexcept;
+void next_wave(nest *open, bool launches) noexcept;
+
+struct wave_counter {
+  nest *open;
+  long wave;
+  long limit;
+
+  wave_counter begin() const {
+    next_wave(open, wave < limit);
+    return *this;
+  }
+  sentinel end() const { return {}; }
+  long operator*() const { return wave; }
+  bool operator!=(sentinel /*end*/) const { return wave < limit; }
+  void operator++() { next_wave(open, ++wave < limit); }
+};
+
+} // namespace detail
+
+/// True if the caller is to launch its kernel, false if it is to run the loop on the host. A thread
+/// has one true launch at a time.
+class [[nodiscard]] launch {
+public:
+  dim3 grid;
+  dim3 block;
+  cudaStream_t stream = nullptr;
+
+  launch(const launch &) = delete;
+  launch &operator=(const launch &) = delete;
+
+  /// Checks the launch. If there are `reduce` or `last` arguments, waits for them and stores them.
+  ~launch() {
+    if (open_ != nullptr)
+      detail::close_nest(*open_);
+  }
+
+  explicit operator bool() const { return open_ != nullptr; }
+
+  /// The device's counterpart of a pointer, array or container that `acquire` was given.
+  template <class Array> auto operator()(Array &&array) const {
+    auto *host = detail::data_of(array);
+    return static_cast<decltype(host)>(detail::device_pointer(open_, host));
+  }
+
+  template <class Container> auto view(Container &&container) const {
+    auto *data = (*this)(container);
+    return span<std::remove_pointer_t<decltype(data)>>(data, container.size());
+  }
+
+  /// The kernel's parameter for a `reduce` or `last` argument.
+  template <class Value> cuport::result<Value> result(Value &variable) const {
+    return {variable, detail::slot_of(open_, __builtin_addressof(variable))};
+  }
+
+  /// Comes before each launch in a nest of several kernels, and sets `grid` and `block` for it.
+  /// False if the shape is empty.
+  [[nodiscard]] bool next(detail::kernel_name name, detail::nest_shape shape) {
+    if (!detail::next_kernel(open_, name, shape))
+      return false;
+    take_geometry();
+    return true;
+  }
+
+  /// The values [first, end), for a loop that makes one launch with each.
+  template <class First, class End> detail::wave_counter waves(First first, End end) const {
+    return {open_, static_cast<long>(first), static_cast<long>(end)};
+  }
+
+private:
+  friend class region;
+
+  explicit launch(detail::nest *open) : open_(open) {
+    if (open_ == nullptr)
+      return;
+    take_geometry();
+    stream = detail::stream_of(*open_);
+  }
+
+  void take_geometry() {
+    const detail::geometry chosen = detail::geometry_of(*open_);
+    grid = chosen.grid;
+    block = chosen.block;
+  }
+
+  detail::nest *open_;
+};
+
+} // namespace cuport

@@ -1,0 +1,61 @@
+// The size of a loop nest, from which the runtime picks a grid and estimates a cost.
+#pragma once
+
+namespace cuport {
+namespace detail {
+
+/// What one simple operation costs on the host. The rest of the cost model is out of line.
+constexpr double host_ns_per_operation = 0.2;
+
+struct nest_shape {
+  long x;
+  long y;
+  long z;
+  int rows_per_thread;
+  bool row_per_block = false;
+  double operations = 1;
+  double launch_count = 1;
+
+  /// The simple operations that one grid point does, over the whole nest.
+  [[nodiscard]] constexpr nest_shape work(double per_point) const {
+    nest_shape changed = *this;
+    changed.operations = per_point;
+    return changed;
+  }
+
+  /// The launches that the nest makes.
+  template <class Count> [[nodiscard]] constexpr nest_shape launches(Count count) const {
+    nest_shape changed = *this;
+    changed.launch_count = static_cast<double>(count);
+    return changed;
+  }
+
+  /// Gives each row to one block, so that `sync_block` orders the loops along it.
+  [[nodiscard]] constexpr nest_shape block_per_row() const {
+    nest_shape changed = *this;
+    changed.row_per_block = true;
+    return changed;
+  }
+
+  constexpr bool empty() const { return x <= 0 || y <= 0 || z <= 0; }
+  constexpr double points() const {
+    return static_cast<double>(x) * static_cast<double>(y) * static_cast<double>(z);
+  }
+  constexpr double host_ns() const { return points() * operations * host_ns_per_operation; }
+};
+
+} // namespace detail
+
+/// The trip counts along x, y and z. `Rows` is that of the kernel's `grid_y<Rows>`.
+template <int Rows = 1, class Width, class Height = int>
+constexpr detail::nest_shape shape(Width x, Height y = 1) {
+  static_assert(Rows >= 1, "a thread takes at least one row");
+  return {static_cast<long>(x), static_cast<long>(y), 1, Rows};
+}
+
+template <class Width, class Height, class Depth>
+constexpr detail::nest_shape shape(Width x, Height y, Depth z) {
+  return {static_cast<long>(x), static_cast<long>(y), static_cast<long>(z), 1};
+}
+
+} // namespace cuport

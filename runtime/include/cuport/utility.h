@@ -1,0 +1,61 @@
+// Small functions that mean the same on the host and on the device.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#define CUPORT_INLINE __host__ __device__ __forceinline__
+
+namespace cuport {
+namespace detail {
+
+static_assert(sizeof(long) == 8, "cuport's runtime needs a 64-bit long");
+
+using size_type = decltype(sizeof(0));
+
+/// A constant under nvcc, which compiles each side separately. The emulation compiles a function
+/// once and has to ask.
+CUPORT_INLINE bool on_device() {
+#if defined(CUPORT_EMULATE)
+  return emulate::in_kernel;
+#elif defined(__CUDA_ARCH__)
+  return true;
+#else
+  return false;
+#endif
+}
+
+/// A line of the user's program. As a default argument, `site::here()` is the caller's.
+struct site {
+  const char *file;
+  int line;
+
+  static constexpr site here(const char *file = __builtin_FILE(), int line = __builtin_LINE()) {
+    return {file, line};
+  }
+};
+
+} // namespace detail
+
+template <class Left, class Right> CUPORT_INLINE constexpr long least(Left a, Right b) {
+  return static_cast<long>(b) < static_cast<long>(a) ? static_cast<long>(b) : static_cast<long>(a);
+}
+
+template <class Left, class Right> CUPORT_INLINE constexpr long most(Left a, Right b) {
+  return static_cast<long>(a) < static_cast<long>(b) ? static_cast<long>(b) : static_cast<long>(a);
+}
+
+template <class Value> CUPORT_INLINE void swap(Value &a, Value &b) {
+  const Value saved = a;
+  a = b;
+  b = saved;
+}
+
+/// Waits for the other threads of the block. The host runs the whole loop alone, so it goes on.
+CUPORT_INLINE void sync_block() {
+#if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
+  if (detail::on_device())
+    __syncthreads();
+#endif
+}
+
+} // namespace cuport

@@ -1,0 +1,93 @@
+#include "block.h"
+
+namespace cuport::detail {
+namespace {
+
+/// What CUDA gives an allocation, and what lets a warp's accesses fill whole transactions.
+constexpr address allocation_alignment = 256;
+/// Host and device addresses agree modulo this, so every element keeps its own alignment.
+constexpr address element_alignment = 16;
+
+} // namespace
+
+std::optional<block> block::create(queue &transfers, host_range used, host_range capacity,
+                                   address anchor) {
+  anchor -= anchor % element_alignment;
+  capacity.first -= (capacity.first - anchor) % allocation_alignment;
+  block made(transfers);
+  made.used_ = used;
+  made.capacity_ = capacity;
+  made.data_ = allocate_on_device(capacity.size(), transfers.stream());
+  if (!made.data_)
+    return std::nullopt;
+  return made;
+}
+
+bool block::grow_in_place(host_range wanted) {
+  if (!capacity_.contains(wanted))
+    return false;
+  used_ = used_.joined(wanted);
+  return true;
+}
+
+bool block::add_twin() {
+  if (!twin_)
+    twin_ = allocate_on_device(capacity_.size(), transfers_->stream());
+  return has_twin();
+}
+
+void block::absorb(const block &other) {
+  const address first = other.used_.first;
+  transfers_->copy_on_device(on_device(first), other.on_device(first), other.used_.size());
+  if (other.has_twin())
+    transfers_->copy_on_device(mirror(twin_, first), other.mirror(other.twin_, first),
+                               other.used_.size());
+  other.states_.for_each(other.used_,
+                         [&](host_range piece, status state) { states_.assign(piece, state); });
+}
+
+void block::to_device(host_range range) {
+  states_.for_each(range, [&](host_range piece, status state) {
+    if (state.current != holder::host)
+      return;
+    transfers_->upload(on_device(piece.first), bytes_at(piece.first), piece.size());
+    states_.assign(piece, {holder::both});
+  });
+}
+
+void block::to_host(host_range range) {
+  states_.for_each(range, [&](host_range piece, status state) {
+    if (!state.newer_on_device())
+      return;
+    transfers_->download(newer(piece, state));
+    states_.assign(piece, {holder::both});
+  });
+}
+
+void block::mark_updated(host_range range, std::uint8_t granule) {
+  states_.for_each(range, [&](host_range piece, status state) {
+    if (state.current == holder::both) {
+      transfers_->copy_on_device(mirror(twin_, piece.first), on_device(piece.first), piece.size());
+      states_.assign(piece, {holder::device_in_part, granule});
+    } else if (state.current == holder::device_in_part && granule < state.granule) {
+      states_.assign(piece, {holder::device_in_part, granule});
+    }
+  });
+}
+
+void block::poison_host(host_range range) {
+  states_.for_each(range, [&](host_range piece, status state) {
+    if (state.newer_on_device())
+      transfers_->poison(newer(piece, state));
+  });
+}
+
+newer_data block::newer(host_range range, status state) const {
+  // A view of another type can cut a range inside an element.
+  const bool whole_elements = (range.first | range.end) % state.granule == 0;
+  return {bytes_at(range.first), on_device(range.first),
+          state.current == holder::device_in_part ? mirror(twin_, range.first) : nullptr,
+          range.size(), whole_elements ? state.granule : 1U};
+}
+
+} // namespace cuport::detail

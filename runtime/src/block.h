@@ -1,0 +1,64 @@
+// One device allocation that mirrors a stretch of host memory, byte for byte.
+#pragma once
+
+#include "host_range.h"
+#include "interval_map.h"
+#include "queue.h"
+#include "resources.h"
+
+#include <optional>
+
+namespace cuport::detail {
+
+class block {
+public:
+  /// A block for `used` with room to grow to `capacity`; nothing if the device is full. The array
+  /// that starts at `anchor` is aligned for coalescing.
+  static std::optional<block> create(queue &transfers, host_range used, host_range capacity,
+                                     address anchor);
+
+  host_range used() const { return used_; }
+  const interval_map &states() const { return states_; }
+
+  /// False if `wanted` is beyond the capacity.
+  bool grow_in_place(host_range wanted);
+
+  /// Where a host address falls, inside the block or not.
+  std::byte *on_device(address host) const { return mirror(data_, host); }
+
+  bool has_twin() const { return twin_ != nullptr; }
+  /// False if the device is full.
+  bool add_twin();
+
+  /// Takes over the contents of a block within this one's range. If that has a twin, so must this.
+  void absorb(const block &other);
+
+  void to_device(host_range range);
+  void to_host(host_range range);
+  /// Follows `to_host`, when the host is about to write.
+  void mark_stale(host_range range) { states_.assign(range, {}); }
+  /// Follows `to_device`, when a kernel is about to write some of the range. Bytes that are not yet
+  /// newer on the device need the twin.
+  void mark_updated(host_range range, std::uint8_t granule);
+  /// For when a kernel is about to write all of the range.
+  void mark_overwritten(host_range range) { states_.assign(range, {holder::device}); }
+  void poison_host(host_range range);
+
+private:
+  explicit block(queue &transfers) : transfers_(&transfers) {}
+
+  std::byte *mirror(const device_memory &memory, address host) const {
+    return bytes_at(address_of(memory.get()) + (host - capacity_.first));
+  }
+  newer_data newer(host_range range, status state) const;
+
+  queue *transfers_;
+  host_range used_;
+  /// What the allocation mirrors. Unlike `used_`, it may overlap other blocks.
+  host_range capacity_;
+  device_memory data_;
+  device_memory twin_;
+  interval_map states_;
+};
+
+} // namespace cuport::detail

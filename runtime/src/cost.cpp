@@ -1,0 +1,95 @@
+#include "cost.h"
+
+#include "device.h"
+
+#include <cuport/region.h>
+
+#include <algorithm>
+#include <mutex>
+
+namespace cuport::detail {
+namespace {
+
+constexpr double start_up_ns = 300e6;
+/// With the whole device at work, and with one thread's operations following one another.
+constexpr double device_ns_per_operation = 0.0005;
+constexpr double thread_ns_per_operation = 4;
+/// The fixed cost of a copy, or of waiting for a result.
+constexpr double round_trip_ns = 10e3;
+constexpr double copied_bytes_per_ns = 10;
+
+/// What staying on the device has cost this thread since a launch last saved time.
+thread_local double lost_ns = 0;
+
+double copy_ns(std::size_t bytes) {
+  return bytes == 0 ? 0 : round_trip_ns + static_cast<double>(bytes) / copied_bytes_per_ns;
+}
+
+double device_ns(const nest_shape &shape, const footprint &touched) {
+  const double per_operation =
+      std::max(shape.points() * device_ns_per_operation, thread_ns_per_operation);
+  const bool waits = touched.has(role::reduce) || touched.has(role::last);
+  return std::max(shape.launch_count, 1.0) * launch_ns + shape.operations * per_operation +
+         (waits ? round_trip_ns : 0);
+}
+
+/// The copies that each choice causes, now or later.
+struct copies {
+  double for_device_ns = 0;
+  double for_host_ns = 0;
+};
+
+copies copies_of(const footprint &touched, residency *table) {
+  copies cost;
+  for (const operand &array : touched.operands) {
+    if (!array.is_array())
+      continue;
+    const census bytes = table != nullptr ? table->count(array.bytes) : census{array.bytes.size()};
+    cost.for_host_ns += copy_ns(bytes.on_device);
+    if (array.use != role::write)
+      cost.for_device_ns += copy_ns(bytes.on_host);
+    if (array.is_written()) {
+      cost.for_device_ns += copy_ns(bytes.on_host + bytes.on_both);
+      cost.for_host_ns += copy_ns(bytes.on_device + bytes.on_both);
+    }
+  }
+  return cost;
+}
+
+bool start_up_is_paid(double saving_ns) {
+  static std::mutex mutex;
+  static double forgone_ns = 0;
+  if (device::start_tried())
+    return true;
+  const std::lock_guard lock(mutex);
+  forgone_ns += saving_ns;
+  return forgone_ns >= start_up_ns;
+}
+
+} // namespace
+
+bool device_pays(const nest_shape &shape, const footprint &touched, residency *table) {
+  const copies cost = copies_of(touched, table);
+  const double saving_ns = shape.host_ns() - device_ns(shape, touched);
+  // Leaving the device is an investment like the others.
+  if (!(saving_ns > 0)) {
+    lost_ns -= saving_ns;
+    const bool stays = lost_ns + cost.for_device_ns < cost.for_host_ns;
+    if (!stays)
+      lost_ns = 0;
+    return stays;
+  }
+
+  double &forgone_ns = this_thread.forgone_ns;
+  const double owed_ns = std::max(cost.for_device_ns - cost.for_host_ns, 0.0);
+  const double surplus_ns = forgone_ns + saving_ns - owed_ns;
+  if (surplus_ns < 0 || !start_up_is_paid(surplus_ns)) {
+    forgone_ns = std::min(forgone_ns + saving_ns, owed_ns); // any surplus went towards start-up
+    return false;
+  }
+  forgone_ns = std::min(forgone_ns, surplus_ns);
+  lost_ns = 0;
+  return true;
+}
+
+} // namespace cuport::detail

@@ -1,0 +1,21 @@
+// Whether a nest is worth running on the device, under CUPORT_OFFLOAD=auto. The answer follows from
+// sizes and from earlier answers, never from a clock, so that runs repeat exactly.
+//
+// Start-up and copies are investments whose return is unknown. Each is made once the savings that
+// it would have brought so far equal its cost, which takes at most twice the best possible time.
+#pragma once
+
+#include "footprint.h"
+#include "residency.h"
+
+#include <cuport/shape.h>
+
+namespace cuport::detail {
+
+/// No nest that takes the host less than one launch can gain from the device.
+constexpr double launch_ns = 4e3;
+
+/// `table` is null if this thread has never used the device.
+bool device_pays(const nest_shape &shape, const footprint &touched, residency *table);
+
+} // namespace cuport::detail

@@ -1,0 +1,74 @@
+#include "device.h"
+
+#include "platform.h"
+#include "stats.h"
+
+#include <atomic>
+#include <cstdint>
+#include <cstdlib>
+#include <mutex>
+
+namespace cuport::detail::device {
+namespace {
+
+constexpr int oldest_architecture = 8;
+
+std::atomic<bool> usable;
+std::atomic<bool> tried;
+int chosen_ordinal;
+int multiprocessor_count;
+
+/// By default the pool returns freed memory to the system at every wait.
+cudaError_t keep_freed_memory() {
+  cudaMemPool_t pool = nullptr;
+  std::uint64_t threshold = UINT64_MAX;
+  const cudaError_t error = cudaDeviceGetDefaultMemPool(&pool, chosen_ordinal);
+  return error != cudaSuccess
+             ? error
+             : cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold);
+}
+
+const char *start_once() {
+  const profiler_range range("cuport: start");
+  cudaError_t error = cudaSuccess;
+  const auto succeeds = [&](cudaError_t result) { return (error = result) == cudaSuccess; };
+  const auto query = [&](int &value, cudaDeviceAttr attribute) {
+    return succeeds(cudaDeviceGetAttribute(&value, attribute, chosen_ordinal));
+  };
+  int architecture = 0;
+  if (succeeds(cudaGetDevice(&chosen_ordinal)) &&
+      query(architecture, cudaDevAttrComputeCapabilityMajor) &&
+      query(multiprocessor_count, cudaDevAttrMultiProcessorCount)) {
+    if (architecture < oldest_architecture)
+      return "it is older than sm_80";
+    if (succeeds(cudaSetDevice(chosen_ordinal)) && succeeds(keep_freed_memory())) {
+      // Registered after CUDA's own handlers, so it runs before them.
+      std::atexit([] { usable = false; });
+      stats::device_started = true;
+      return nullptr;
+    }
+  }
+  cudaGetLastError();
+  return cudaGetErrorString(error);
+}
+
+} // namespace
+
+void open() { usable = true; }
+bool is_open() { return usable; }
+
+const char *start() {
+  static std::once_flag once;
+  static const char *failure;
+  std::call_once(once, [] {
+    failure = start_once();
+    tried = true;
+  });
+  return failure;
+}
+
+bool start_tried() { return tried; }
+int ordinal() { return chosen_ordinal; }
+int multiprocessors() { return multiprocessor_count; }
+
+} // namespace cuport::detail::device

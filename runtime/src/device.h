@@ -1,0 +1,21 @@
+// The GPU's start and end. CUDA starts when a nest first wants it, and at most once.
+#pragma once
+
+namespace cuport::detail::device {
+
+/// CUDA can be used only after the kernels have been registered, by static constructors, and before
+/// its own exit handlers run. `open` marks the first moment; the second is noticed.
+void open();
+bool is_open();
+
+/// Null if the device is running; else why it is not.
+const char *start();
+
+/// Whether `start` has been called, so that its cost is sunk.
+bool start_tried();
+
+// These need a running device.
+int ordinal();
+int multiprocessors();
+
+} // namespace cuport::detail::device

@@ -1,0 +1,117 @@
+// The functions that the public headers call.
+#include "context.h"
+#include "cost.h"
+#include "device.h"
+#include "nest.h"
+#include "placement.h"
+#include "report.h"
+#include "settings.h"
+
+#include <cuport/launch.h>
+#include <cuport/region.h>
+
+#include <memory>
+#include <utility>
+
+namespace cuport::detail {
+
+__thread thread_state this_thread;
+
+namespace {
+
+thread_local const nest *open_on_this_thread = nullptr;
+
+/// Switches the inline shortcut of `acquire` on or off, to match this thread's state.
+void update_shortcut() {
+  const bool off =
+      this_thread.resident || settings().log || settings().offload == offload_mode::always;
+  this_thread.trivial_ns = off ? 0 : launch_ns;
+}
+
+/// Moving data now would undo what the open launch relies on.
+void expect_no_open_launch() {
+  if (open_on_this_thread != nullptr)
+    fail("misuse", "a region is used before the launch acquired on line %d has ended",
+         open_on_this_thread->where().line);
+}
+
+nest &expect_open(nest *open) {
+  if (open == nullptr) {
+    user_call::line = {nullptr, 0};
+    fail("misuse", "a launch is used although it is false");
+  }
+  return *open;
+}
+
+residency &table_for_host_code() {
+  expect_no_open_launch();
+  return context::current()->table;
+}
+
+} // namespace
+
+nest *open_nest(const kernel_name &name, const nest_shape &shape, const argument *arguments,
+                int count) noexcept {
+  const user_call call(name.where);
+  expect_no_open_launch();
+  footprint touched(arguments, count);
+  context *own = place(name.text, shape, touched);
+  update_shortcut();
+  if (own == nullptr)
+    return nullptr;
+  auto opened = std::make_unique<nest>(*own, name, shape, std::move(touched));
+  open_on_this_thread = opened.get();
+  return opened.release();
+}
+
+void close_nest(nest &open) noexcept {
+  const user_call call(open.where());
+  const std::unique_ptr<nest> closing(&open);
+  open_on_this_thread = nullptr;
+  closing->close();
+}
+
+geometry geometry_of(const nest &open) noexcept { return open.shape(); }
+cudaStream_t stream_of(const nest &open) noexcept { return open.stream(); }
+
+void *device_pointer(nest *open, const volatile void *host) noexcept {
+  const user_call call(expect_open(open).where());
+  return host != nullptr ? open->device_pointer(address_of(host)) : nullptr;
+}
+
+result_slot slot_of(nest *open, const volatile void *variable) noexcept {
+  const user_call call(expect_open(open).where());
+  return open->slot_of(address_of(variable));
+}
+
+bool next_kernel(nest *open, const kernel_name &name, const nest_shape &shape) noexcept {
+  const user_call call(name.where);
+  return expect_open(open).next_kernel(name, shape);
+}
+
+void next_wave(nest *open, bool launches) noexcept {
+  const user_call call(expect_open(open).where());
+  open->next_wave(launches);
+}
+
+void access_on_host(const volatile void *object, size_type size, bool writes, site where) noexcept {
+  const user_call call(where);
+  const address first = address_of(object);
+  table_for_host_code().access({first, first + size}, writes);
+}
+
+void sync_host(site where) noexcept {
+  const user_call call(where);
+  table_for_host_code().to_host(all_memory, false);
+}
+
+void release_device(site where) noexcept {
+  const user_call call(where);
+  residency &table = table_for_host_code();
+  if (device::is_open()) // a static region can outlast CUDA
+    table.clear();
+  this_thread.resident = false;
+  update_shortcut();
+}
+
+} // namespace cuport::detail

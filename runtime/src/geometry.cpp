@@ -1,0 +1,106 @@
+#include "geometry.h"
+
+#include <algorithm>
+
+namespace cuport::detail {
+namespace {
+
+constexpr long warp = 32;
+/// The most that can be launched whatever registers a kernel needs.
+constexpr long largest_block = 256;
+constexpr long widest_tile = 128;
+constexpr long deepest_block = 64;
+constexpr long most_blocks_x = 0x7fffffff;
+constexpr long most_blocks_yz = 65535;
+
+struct extent {
+  long x;
+  long y;
+  long z;
+
+  dim3 narrowed() const {
+    return {static_cast<unsigned>(x), static_cast<unsigned>(y), static_cast<unsigned>(z)};
+  }
+};
+
+long divide_up(long count, long by) { return (count - 1) / by + 1; }
+
+/// The power of two that covers `count`, or `limit`, itself a power of two, if that is smaller.
+long power_of_two_for(long count, long limit) {
+  long size = 1;
+  while (size < count && size < limit)
+    size *= 2;
+  return size;
+}
+
+/// Smaller blocks where full ones would leave multiprocessors idle.
+long threads_per_block(extent threads, int multiprocessors) {
+  const double total = static_cast<double>(threads.x) * static_cast<double>(threads.y) *
+                       static_cast<double>(threads.z);
+  long size = largest_block;
+  while (size > warp && total < static_cast<double>(2 * size * multiprocessors))
+    size /= 2;
+  return size;
+}
+
+long block_width(extent threads, long size) {
+  if (threads.y == 1 && threads.z == 1)
+    return size;
+  if (threads.x < warp)
+    return threads.x; // a warp then spans several rows, and wastes no lanes
+  long width = std::min(size, widest_tile);
+  const auto overhang = [&] { return (width - threads.x % width) % width; };
+  while (width > warp && overhang() > threads.x / 8)
+    width /= 2;
+  return width;
+}
+
+extent choose_block(extent threads, bool whole_warps, int multiprocessors) {
+  const long size = threads_per_block(threads, multiprocessors);
+  const auto fit = [&](long count, long room) {
+    return whole_warps ? power_of_two_for(count, room) : std::min(count, room);
+  };
+  extent block{};
+  block.x = fit(block_width(threads, size), size);
+  block.y = fit(threads.y, size / block.x);
+  block.z = fit(threads.z, std::min(deepest_block, size / (block.x * block.y)));
+  if (whole_warps)
+    block.x = std::max(block.x, warp / (block.y * block.z));
+  return block;
+}
+
+extent capped(extent grid, long most_blocks) {
+  grid.x = std::min(grid.x, most_blocks);
+  grid.y = std::min(grid.y, most_blocks / grid.x);
+  grid.z = std::min(grid.z, most_blocks / (grid.x * grid.y));
+  return grid;
+}
+
+} // namespace
+
+std::optional<geometry> choose_geometry(const nest_shape &shape, bool reduces,
+                                        int multiprocessors) {
+  const extent threads{shape.x, divide_up(shape.y, shape.rows_per_thread), shape.z};
+  const extent block = shape.row_per_block
+                           ? extent{std::max(warp, power_of_two_for(shape.x, largest_block)), 1, 1}
+                           : choose_block(threads, reduces, multiprocessors);
+  extent grid{shape.row_per_block ? 1 : divide_up(threads.x, block.x),
+              divide_up(threads.y, block.y), divide_up(threads.z, block.z)};
+
+  if (shape.rows_per_thread > 1) {
+    // These rows do not stride, so the grid can be folded but not cut down.
+    grid.z = divide_up(grid.y, most_blocks_yz);
+    grid.y = divide_up(grid.y, grid.z);
+    if (reduces || grid.z > most_blocks_yz)
+      return std::nullopt;
+  }
+  grid.y = std::min(grid.y, most_blocks_yz);
+  grid.z = std::min(grid.z, most_blocks_yz);
+  if (reduces)
+    grid = capped(grid, most_reduction_blocks(multiprocessors));
+  if (grid.x > most_blocks_x)
+    return std::nullopt;
+  return geometry{grid.narrowed(), block.narrowed()};
+}
+
+} // namespace cuport::detail

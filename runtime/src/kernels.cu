@@ -1,0 +1,58 @@
+// The runtime's own device code.
+#include "changes.h"
+#include "report.h"
+#include "startup.h"
+
+#include <cuport/region.h>
+
+namespace cuport::detail {
+namespace {
+
+/// A thread compares 64 bytes, and writes their part of the mask as one `Bits`.
+template <class Element, class Bits>
+__global__ void compare_with_twin(const Element *data, Element *twin, std::size_t elements,
+                                  Bits *mask, std::size_t parts, bool poison) {
+  constexpr unsigned per_part = 8 * sizeof(Bits);
+  const std::size_t part = std::size_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  if (part >= parts)
+    return;
+  const std::size_t first = part * per_part;
+  mask_word bits = 0;
+  for (unsigned bit = 0; bit < per_part; ++bit)
+    if (first + bit < elements && data[first + bit] != twin[first + bit])
+      bits |= mask_word(1) << bit;
+  mask[part] = static_cast<Bits>(bits);
+  for (unsigned bit = 0; poison && bit < per_part; ++bit)
+    if ((bits >> bit & 1) != 0)
+      twin[first + bit] = static_cast<Element>(0x0101010101010101UL * poison_byte);
+}
+
+template <class Element, class Bits>
+void compare(const comparison &job, mask_word *mask, cudaStream_t stream) {
+  constexpr unsigned block = 128;
+  const std::size_t parts = mask_words(job.elements) * sizeof(mask_word) / sizeof(Bits);
+  const auto grid = static_cast<unsigned>((parts + block - 1) / block);
+  compare_with_twin<Element, Bits><<<grid, block, 0, stream>>>(
+      reinterpret_cast<const Element *>(job.data), reinterpret_cast<Element *>(job.twin),
+      job.elements, reinterpret_cast<Bits *>(mask), parts, job.poison);
+}
+
+} // namespace
+
+void find_changes(const comparison &job, mask_word *mask, cudaStream_t stream) {
+  if (job.granule == 8)
+    compare<std::uint64_t, std::uint8_t>(job, mask, stream);
+  else if (job.granule == 4)
+    compare<std::uint32_t, std::uint16_t>(job, mask, stream);
+  else if (job.granule == 2)
+    compare<std::uint16_t, std::uint32_t>(job, mask, stream);
+  else
+    compare<std::uint8_t, std::uint64_t>(job, mask, stream);
+  check(cudaGetLastError(), "look for changed data");
+}
+
+// Here, because CUDA registers a file's kernels just ahead of that file's static constructors. The
+// port's own kernels are registered by then too, as its objects come before this library.
+const bool runtime_loaded = start_runtime();
+
+} // namespace cuport::detail

@@ -1,0 +1,47 @@
+// A nest that runs on the device, from its `acquire` to the end of its `launch` object.
+#pragma once
+
+#include "context.h"
+#include "footprint.h"
+#include "platform.h"
+
+#include <cuport/launch.h>
+
+namespace cuport::detail {
+
+class nest {
+public:
+  /// The data must have been placed on the device.
+  nest(context &own, const kernel_name &name, const nest_shape &shape, footprint touched);
+
+  site where() const { return name_.where; }
+  geometry shape() const { return geometry_; }
+  cudaStream_t stream() const { return own_.transfers.stream(); }
+
+  void *device_pointer(address host) const;
+  result_slot slot_of(address variable) const;
+
+  /// Each of these ends the launch before it, if any, and announces another. With neither, the nest
+  /// has made one launch by the time it closes.
+  bool next_kernel(const kernel_name &name, const nest_shape &shape);
+  void next_wave(bool launches);
+
+  void close();
+
+private:
+  void set_shape(const kernel_name &name, const nest_shape &shape);
+  void begin_launch(const kernel_name &name);
+  void end_launch();
+
+  context &own_;
+  kernel_name name_;
+  footprint touched_;
+  profiler_range profiled_;
+  geometry geometry_;
+  /// The latest launch, and whether its errors have yet to be looked at.
+  kernel_name launched_;
+  bool unchecked_ = false;
+  bool announces_launches_ = false;
+};
+
+} // namespace cuport::detail

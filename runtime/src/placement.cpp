@@ -1,0 +1,181 @@
+#include "placement.h"
+
+#include "cost.h"
+#include "device.h"
+#include "geometry.h"
+#include "readable.h"
+#include "report.h"
+#include "settings.h"
+#include "stats.h"
+
+#include <cuport/region.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <set>
+
+namespace cuport::detail {
+namespace {
+
+/// Why a nest does not run on the device.
+struct refusal {
+  const char *reason;
+  /// False where the host was chosen, rather than forced.
+  bool is_fallback = true;
+  /// False where the ranges may not be what the host's loop touches.
+  bool ranges_hold = true;
+};
+
+constexpr refusal failed_guard{"a run-time guard failed", true, false};
+constexpr refusal bad_range{"a range starts at a null pointer or leaves the address space", true,
+                            false};
+constexpr refusal switched_off{"CUPORT_OFFLOAD is never", false};
+constexpr refusal overlap{"a range that it writes overlaps another"};
+constexpr refusal too_costly{"the GPU would not be faster", false};
+constexpr refusal outside_main{"CUDA is not available this early or late in the program"};
+constexpr refusal no_device{"there is no usable GPU"};
+constexpr refusal too_large{"no grid covers its shape"};
+constexpr refusal unreadable{"a range reaches memory that cannot be read"};
+constexpr refusal no_room{"its data does not fit on the GPU"};
+
+bool device_starts(const footprint &touched) {
+  const char *failure = device::start();
+  if (failure == nullptr)
+    return true;
+  if (settings().offload == offload_mode::always)
+    fail("no-device", "CUPORT_OFFLOAD is always, but there is no usable GPU: %s", failure);
+  static std::atomic_flag said = ATOMIC_FLAG_INIT;
+  if (touched.has_fallback && !said.test_and_set())
+    warn("no-device", "ported loops run on the host, as there is no usable GPU: %s", failure);
+  return false;
+}
+
+/// Null if the nest should run on the device, which has then been started.
+const refusal *decide(const nest_shape &shape, const footprint &touched) {
+  const offload_mode mode = settings().offload;
+  if (mode == offload_mode::never)
+    return &switched_off;
+  if (!touched.addressable)
+    return &bad_range;
+  if (touched.has_conflict())
+    return &overlap;
+  context *own = context::current();
+  if (mode == offload_mode::automatic && touched.has_fallback &&
+      !device_pays(shape, touched, own != nullptr ? &own->table : nullptr))
+    return &too_costly;
+  if (!device::is_open())
+    return &outside_main;
+  if (!device_starts(touched))
+    return &no_device;
+  if (!choose_geometry(shape, touched.has(role::reduce), device::multiprocessors()))
+    return &too_large;
+  return nullptr;
+}
+
+bool needs_block(const operand &each) { return each.is_array() && !each.bytes.empty(); }
+
+bool uploads_are_readable(residency &table, const footprint &touched) {
+  return std::all_of(touched.operands.begin(), touched.operands.end(), [&](const operand &each) {
+    return each.bounded || each.use == role::write || is_readable(table.missing(each.bytes));
+  });
+}
+
+bool allocate(context &own, const footprint &touched) {
+  // A later range can merge the blocks of earlier ones, so the twins come after all of them.
+  for (const operand &each : touched.operands)
+    if (needs_block(each) && !own.table.cover(touched.hull(each.base), each.base))
+      return false;
+  for (const operand &each : touched.operands)
+    if (needs_block(each) && each.use == role::update && !own.table.block_of(each.bytes).add_twin())
+      return false;
+  return true;
+}
+
+void move_to_device(residency &table, const footprint &touched) {
+  for (const operand &each : touched.operands) {
+    if (!needs_block(each))
+      continue;
+    block &holder = table.block_of(each.bytes);
+    if (each.use == role::write) {
+      holder.mark_overwritten(each.bytes);
+      continue;
+    }
+    holder.to_device(each.bytes);
+    if (each.use == role::update)
+      holder.mark_updated(each.bytes, each.granule);
+  }
+}
+
+/// Null once everything that the kernels need is on the device.
+const refusal *prepare(context &own, const footprint &touched) {
+  if (!uploads_are_readable(own.table, touched))
+    return &unreadable;
+  this_thread.resident = true;
+  // A scalar travels by value, but it may be an element of an array that is on the device.
+  for (const operand &each : touched.operands)
+    if (!each.is_array())
+      own.table.to_host(each.bytes, each.is_written());
+  if (!allocate(own, touched)) {
+    own.table.clear(); // arrays that this nest does not use may be what fills the device
+    if (!allocate(own, touched))
+      return &no_room;
+  }
+  if (!own.results.prepare(touched))
+    return &no_room;
+  move_to_device(own.table, touched);
+  return nullptr;
+}
+
+void move_to_host(const footprint &touched, bool ranges_hold) {
+  if (!this_thread.resident)
+    return;
+  residency &table = context::current()->table;
+  if (!ranges_hold) {
+    table.clear();
+    return;
+  }
+  for (const operand &each : touched.operands)
+    table.to_host(each.bytes, each.is_written());
+}
+
+/// A nest that stays on the host by choice may do so millions of times.
+bool is_first_choice_of_host(const char *name) {
+  static std::mutex mutex;
+  static auto &seen = *new std::set<const char *>;
+  const std::lock_guard lock(mutex);
+  return seen.insert(name).second;
+}
+
+void refuse(const char *name, const footprint &touched, const refusal &why) {
+  if (!touched.has_fallback)
+    fail("no-fallback", "%s has no host path, and cannot run on the GPU: %s", name, why.reason);
+  if (why.is_fallback) {
+    stats::count_fallback(name);
+    log_event("fallback", "%s falls back to the host: %s", name, why.reason);
+  } else if (settings().log && is_first_choice_of_host(name)) {
+    log_event("host", "%s runs on the host: %s", name, why.reason);
+  }
+  move_to_host(touched, why.ranges_hold);
+}
+
+} // namespace
+
+context *place(const char *name, const nest_shape &shape, const footprint &touched) {
+  if (shape.empty()) {
+    if (!touched.guards_hold)
+      move_to_host(touched, false);
+    return nullptr;
+  }
+  const refusal *why = touched.guards_hold ? decide(shape, touched) : &failed_guard;
+  if (why == nullptr) {
+    context *own = context::attach();
+    why = own != nullptr ? prepare(*own, touched) : &no_room;
+    if (why == nullptr)
+      return own;
+  }
+  refuse(name, touched, *why);
+  return nullptr;
+}
+
+} // namespace cuport::detail

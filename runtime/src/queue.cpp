@@ -1,0 +1,104 @@
+#include "queue.h"
+
+#include "copy_team.h"
+#include "platform.h"
+#include "report.h"
+#include "stats.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cuport::detail {
+namespace {
+
+/// The driver puts a copy this small straight into the stream, with no buffer to wait for.
+constexpr std::size_t direct_upload_up_to = std::size_t(64) << 10;
+
+/// The driver reads pageable memory before an asynchronous copy returns, but pinned memory later.
+bool is_pageable(const std::byte *host) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, host), "examine a host pointer");
+  return attributes.type == cudaMemoryTypeUnregistered;
+}
+
+void upload_alone(lane &own, std::byte *device, const std::byte *host, std::size_t size) {
+  if (size <= direct_upload_up_to && is_pageable(host)) {
+    check(cudaMemcpyAsync(device, host, size, cudaMemcpyHostToDevice, own.stream()),
+          "copy to the GPU");
+    return;
+  }
+  own.upload(device, host, size);
+}
+
+} // namespace
+
+void queue::note_launch() {
+  if (!std::exchange(ever_launched_, true))
+    ++stats::streams;
+  kernels_pending_ = true;
+}
+
+void queue::note_wait() {
+  if (std::exchange(kernels_pending_, false))
+    ++stats::host_waits;
+}
+
+void queue::wait() {
+  if (kernels_pending_)
+    lane_->wait();
+  note_wait();
+}
+
+void queue::upload(std::byte *device, const std::byte *host, std::size_t size) {
+  const profiler_range range("cuport: to device");
+  log_event("copy", "copy %zu bytes to the GPU", size);
+  stats::bytes_to_device += size;
+  if (!copy_team::wants(size)) {
+    upload_alone(*lane_, device, host, size);
+    return;
+  }
+  note_wait();
+  lane_->wait();
+  copy_team::share(*lane_, size, [&](lane &through, std::size_t offset) {
+    through.upload(device + offset, host + offset, std::min(lane::chunk_size, size - offset));
+  });
+}
+
+void queue::download(const newer_data &data) {
+  const profiler_range range("cuport: to host");
+  log_event("copy", "copy %s%zu bytes to the host", data.twin != nullptr ? "the changes in " : "",
+            data.size);
+  note_wait();
+  const auto copy = [&](lane &through, std::size_t offset) {
+    stats::bytes_to_host += through.download(data.chunk(offset));
+  };
+  if (copy_team::wants(data.size)) {
+    lane_->wait();
+    copy_team::share(*lane_, data.size, copy);
+    return;
+  }
+  for (std::size_t offset = 0; offset < data.size; offset += lane::chunk_size)
+    copy(*lane_, offset);
+}
+
+void queue::poison(const newer_data &data) {
+  for (std::size_t offset = 0; offset < data.size; offset += lane::chunk_size)
+    lane_->poison(data.chunk(offset));
+}
+
+void queue::copy_on_device(std::byte *to, const std::byte *from, std::size_t size) {
+  check(cudaMemcpyAsync(to, from, size, cudaMemcpyDeviceToDevice, stream()), "copy on the GPU");
+}
+
+void queue::warm_up() {
+  std::byte host[8] = {};
+  const device_memory memory = allocate_on_device(2 * sizeof host, stream());
+  if (!memory)
+    return;
+  std::byte *twin = memory.get() + sizeof host;
+  upload_alone(*lane_, memory.get(), host, sizeof host);
+  copy_on_device(twin, memory.get(), sizeof host);
+  lane_->download({host, memory.get(), twin, sizeof host, sizeof host});
+}
+
+} // namespace cuport::detail

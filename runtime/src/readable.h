@@ -1,0 +1,12 @@
+// Whether host memory can be read. A range given with a raw pointer may reach beyond what the loop
+// touches, into memory that is not mapped.
+#pragma once
+
+#include "host_range.h"
+
+namespace cuport::detail {
+
+/// False also when the system cannot tell.
+bool is_readable(host_range range);
+
+} // namespace cuport::detail

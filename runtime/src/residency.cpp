@@ -1,0 +1,115 @@
+#include "residency.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cuport::detail {
+namespace {
+
+/// After this many misses, each one brings back twice as much as the one before.
+constexpr unsigned exact_misses = 32;
+constexpr address first_window = 256;
+constexpr unsigned most_doublings = 20;
+
+/// Half as much again on each side that grew, so that a range which keeps growing is moved only a
+/// logarithmic number of times.
+host_range with_room_to_grow(host_range grown, host_range before) {
+  const std::size_t room = before.size() / 2;
+  if (grown.first < before.first && grown.first > 2 * room)
+    grown.first -= room;
+  if (grown.end > before.end)
+    grown.end += room;
+  return grown;
+}
+
+} // namespace
+
+census residency::count(host_range range) {
+  census bytes;
+  for_each_block(range, [&](const block &found, host_range part) {
+    found.states().for_each(part, [&](host_range piece, status state) {
+      if (state.newer_on_device())
+        bytes.on_device += piece.size();
+      else if (state.current == holder::both)
+        bytes.on_both += piece.size();
+    });
+  });
+  bytes.on_host = range.size() - bytes.on_both - bytes.on_device;
+  return bytes;
+}
+
+host_range residency::missing(host_range range) {
+  host_range hull;
+  address seen = range.first;
+  for_each_block(range, [&](const block &found, host_range part) {
+    found.states().for_each(part, [&](host_range piece, status state) {
+      if (state.current == holder::host)
+        return;
+      hull = hull.joined({seen, piece.first});
+      seen = piece.end;
+    });
+  });
+  return hull.joined({seen, range.end});
+}
+
+bool residency::cover(host_range range, address anchor) {
+  host_range before;
+  int blocks = 0;
+  for_each_block(range, [&](const block &found, host_range /*part*/) {
+    before = before.joined(found.used());
+    ++blocks;
+  });
+  if (blocks == 1 && before.contains(range))
+    return true;
+  const host_range grown = range.joined(before);
+  if (blocks == 1 && block_of(before).grow_in_place(grown)) {
+    auto node = blocks_.extract(before.end);
+    node.key() = grown.end;
+    blocks_.insert(std::move(node));
+    return true;
+  }
+  return (blocks != 0 && replace(grown, with_room_to_grow(grown, before), anchor)) ||
+         replace(grown, grown, anchor);
+}
+
+bool residency::replace(host_range used, host_range capacity, address anchor) {
+  bool needs_twin = false;
+  for_each_block(used,
+                 [&](const block &old, host_range /*part*/) { needs_twin |= old.has_twin(); });
+  std::optional<block> made = block::create(transfers_, used, capacity, anchor);
+  if (!made || (needs_twin && !made->add_twin()))
+    return false;
+  for_each_block(used, [&](const block &old, host_range /*part*/) { made->absorb(old); });
+  blocks_.erase(first_after(used.first), first_after(used.end));
+  blocks_.emplace(used.end, std::move(*made));
+  return true;
+}
+
+void residency::to_host(host_range range, bool writes) {
+  for_each_block(range, [&](block &found, host_range part) {
+    found.to_host(part);
+    if (writes)
+      found.mark_stale(part);
+  });
+}
+
+void residency::access(host_range object, bool writes) {
+  const census bytes = count(object);
+  if (bytes.on_device != 0 && ++misses_ > exact_misses) {
+    const address window = first_window << std::min(misses_ - exact_misses, most_doublings);
+    const address first = object.first - object.first % window;
+    for_each_block(object, [&](block &found, host_range /*part*/) {
+      found.to_host(found.used().within({first, first + window}));
+    });
+  }
+  if (bytes.on_device != 0 || (writes && bytes.on_both != 0))
+    to_host(object, writes);
+}
+
+void residency::clear() {
+  to_host(all_memory, false);
+  transfers_.wait();
+  blocks_.clear();
+}
+
+} // namespace cuport::detail

@@ -1,0 +1,66 @@
+// A host thread's table of the memory that has a copy on the device, keyed by address.
+#pragma once
+
+#include "block.h"
+#include "host_range.h"
+#include "queue.h"
+
+#include <map>
+
+namespace cuport::detail {
+
+/// The bytes of a range, by which side holds their current value.
+struct census {
+  std::size_t on_host = 0;
+  std::size_t on_both = 0;
+  std::size_t on_device = 0;
+};
+
+class residency {
+public:
+  explicit residency(queue &transfers) : transfers_(transfers) {}
+
+  census count(host_range range);
+
+  /// The smallest range that holds all the bytes of `range` that would have to be uploaded.
+  host_range missing(host_range range);
+
+  /// Makes one block hold all of `range`, which may move other blocks into it. False if the device
+  /// is full. `anchor` is the start of the range's array.
+  bool cover(host_range range, address anchor);
+
+  /// The block of a range that has been covered.
+  block &block_of(host_range range) { return first_after(range.first)->second; }
+
+  /// Makes the host current; if it `writes`, the device's copy becomes stale.
+  void to_host(host_range range, bool writes);
+
+  /// As `to_host`, for one object. Host code that keeps missing gets ever more of its surroundings.
+  void access(host_range object, bool writes);
+  void note_launch() { misses_ = 0; }
+
+  /// Waits for the device, makes the host current and frees every block.
+  void clear();
+
+private:
+  /// Keyed by the end of the used range. Those ranges do not overlap.
+  using block_map = std::map<address, block>;
+
+  block_map::iterator first_after(address at) { return blocks_.upper_bound(at); }
+
+  /// Calls `visit(block, part)` for each block that holds a part of `range`.
+  template <class Visit> void for_each_block(host_range range, Visit visit) {
+    for (auto at = first_after(range.first);
+         at != blocks_.end() && at->second.used().overlaps(range); ++at)
+      visit(at->second, range.within(at->second.used()));
+  }
+
+  bool replace(host_range used, host_range capacity, address anchor);
+
+  queue &transfers_;
+  block_map blocks_;
+  /// The host's accesses since the last launch that had to wait for a copy.
+  unsigned misses_ = 0;
+};
+
+} // namespace cuport::detail

@@ -1,0 +1,40 @@
+// The memory through which a nest's `reduce` and `last` arguments come back.
+#pragma once
+
+#include "footprint.h"
+#include "queue.h"
+#include "resources.h"
+
+#include <cuport/result.h>
+
+#include <cstddef>
+#include <optional>
+
+namespace cuport::detail {
+
+class result_store {
+public:
+  explicit result_store(queue &transfers) : transfers_(transfers) {}
+
+  /// Makes room for `count` results of up to `size` bytes. False if there is none.
+  bool reserve(std::size_t count, std::size_t size);
+
+  /// Gives each result a slot that holds its present value. False if there is no room.
+  bool prepare(const footprint &touched);
+
+  std::optional<result_slot> find(const footprint &touched, address variable) const;
+
+  /// Waits for the results, if there are any, and stores them in the user's variables.
+  void collect(const footprint &touched);
+
+private:
+  result_slot slot(std::size_t index) const;
+
+  queue &transfers_;
+  pinned_memory values_;
+  device_memory scratch_;
+  std::size_t slots_ = 0;
+  std::size_t value_size_ = 0;
+};
+
+} // namespace cuport::detail

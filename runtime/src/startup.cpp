@@ -1,0 +1,39 @@
+#include "startup.h"
+
+#include "context.h"
+#include "copy_team.h"
+#include "device.h"
+#include "report.h"
+#include "settings.h"
+
+#include <cstdlib>
+
+namespace cuport::detail {
+namespace {
+
+/// CUDA loads each kernel at its first launch, unless this variable says otherwise as it starts.
+bool start_with_all_kernels() {
+  const char *const variable = "CUDA_MODULE_LOADING";
+  const bool ours = std::getenv(variable) == nullptr && setenv(variable, "EAGER", 0) == 0;
+  const bool started = device::start() == nullptr;
+  if (ours)
+    unsetenv(variable);
+  return started;
+}
+
+} // namespace
+
+bool start_runtime() noexcept {
+  const user_call call({nullptr, 0});
+  device::open();
+  if (!settings().eager || settings().offload == offload_mode::never || !start_with_all_kernels())
+    return true;
+  if (context *own = context::attach()) {
+    own->transfers.warm_up();
+    own->results.reserve(1, 1);
+  }
+  copy_team::start();
+  return true;
+}
+
+} // namespace cuport::detail
