@@ -91,3 +91,6 @@ target_sources(cuport_emulate_races PRIVATE emulate/races.cpp)
 target_compile_definitions(cuport_emulate_races PRIVATE CUPORT_EMULATE_RACES)
 target_compile_options(cuport_emulate_races INTERFACE -fsanitize=thread)
 target_link_options(cuport_emulate_races INTERFACE -fsanitize=thread)
+
+enable_testing()
+add_subdirectory(test)

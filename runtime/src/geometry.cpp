@@ -44,10 +44,10 @@ long threads_per_block(extent threads, int multiprocessors) {
 }
 
 long block_width(extent threads, long size) {
-  if (threads.y == 1 && threads.z == 1)
-    return size;
   if (threads.x < warp)
     return threads.x; // a warp then spans several rows, and wastes no lanes
+  if (threads.y == 1 && threads.z == 1)
+    return size;
   long width = std::min(size, widest_tile);
   const auto overhang = [&] { return (width - threads.x % width) % width; };
   while (width > warp && overhang() > threads.x / 8)

@@ -1,0 +1,40 @@
+# One program for each target. CTest runs it once for each suite, which is a file here.
+set(common_suites cost launches ranges reductions residency settings transfers)
+
+# The tests are written as users write, with implicit conversions.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-conversion>")
+
+foreach(file loops ${common_suites} emulation races)
+  cuport_lower_launches(lowered_${file} ${file}.cu)
+  list(APPEND all_lowered ${lowered_${file}})
+endforeach()
+# Two programs compile these files, and must not both generate them.
+add_custom_target(cuport_lowered_tests DEPENDS ${all_lowered})
+
+function(cuport_add_runtime_tests target library)
+  set(program cuport_test_${target})
+  add_executable(${program} harness.cpp)
+  target_include_directories(${program} PRIVATE . ../src)
+  target_link_libraries(${program} PRIVATE ${library})
+  add_dependencies(${program} cuport_lowered_tests)
+  foreach(file loops ${ARGN})
+    if(target STREQUAL gpu)
+      target_sources(${program} PRIVATE ${file}.cu)
+    else()
+      target_sources(${program} PRIVATE ${lowered_${file}})
+    endif()
+  endforeach()
+  foreach(suite ${ARGN})
+    add_test(NAME runtime.${target}.${suite} COMMAND ${program} ${suite})
+    set_tests_properties(runtime.${target}.${suite} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endfunction()
+
+cuport_add_runtime_tests(emulate cuport_emulate ${common_suites} emulation)
+cuport_add_runtime_tests(races cuport_emulate_races races reductions residency)
+
+if(TARGET cuport_runtime)
+  cuport_add_runtime_tests(gpu cuport_runtime ${common_suites})
+  add_executable(cuport_measure_runtime EXCLUDE_FROM_ALL measure.cu)
+  target_link_libraries(cuport_measure_runtime PRIVATE cuport_runtime)
+endif()

@@ -1,0 +1,73 @@
+// What CUPORT_OFFLOAD=auto decides. Start-up is paid once a process, so each story has its own.
+#include "harness.h"
+#include "loops.h"
+
+#include <cuport/cuport.h>
+
+#include <vector>
+
+namespace {
+
+constexpr long n = 100000;
+
+/// Whether a loop that takes the host about this many microseconds runs on the device.
+bool offloads(std::vector<double> &a, double microseconds) {
+  return test::add(a.data(), 0, n, 1, 1, microseconds * 1e3 / 0.2 / n);
+}
+
+void expect_success(const char *scenario, const char *variables, const char *started) {
+  const test::outcome run = test::run(scenario, variables);
+  test::expect(run.status == 0, __FILE__, __LINE__, "success, not:\n" + run.output);
+  EXPECT_OUTPUT(run, std::string(R"("device_started": )") + started);
+  EXPECT_OUTPUT(run, R"("fallbacks": {})");
+}
+
+} // namespace
+
+SCENARIO(small_and_copy_bound) {
+  std::vector<double> a(n);
+  for (int call = 0; call < 200000; ++call)
+    EXPECT(!test::add(a.data(), 0, 10, 1));
+  // 150 us of work each, for 180 us of copies: together they far outweigh start-up.
+  for (int call = 0; call < 3000; ++call)
+    EXPECT(!offloads(a, 150));
+}
+
+TEST_CASE(work_that_cannot_gain_never_starts_the_device) {
+  expect_success("small_and_copy_bound", "", "false");
+}
+
+SCENARIO(repeated_calls) {
+  std::vector<double> a(n);
+  for (int call = 1; call <= 6; ++call)
+    EXPECT(offloads(a, 90e3) == (call >= 4));
+  EXPECT(a[n - 1] == 6);
+}
+
+TEST_CASE(start_up_waits_for_savings_to_match_it) { expect_success("repeated_calls", "", "true"); }
+
+SCENARIO(time_loop) {
+  std::vector<double> a(n);
+  cuport::region gpu;
+  for (int step = 1; step <= 6; ++step)
+    EXPECT(offloads(a, 55) == (step >= 4));
+
+  // A small loop stays with its data, but not for ever.
+  EXPECT(test::add(a.data(), 0, 10, 1));
+  int on_device = 0;
+  for (int step = 0; step < 100; ++step)
+    on_device += test::add(a.data(), 0, 10, 1) ? 1 : 0;
+  EXPECT(on_device < 10);
+  EXPECT(gpu.host_read(a[0]) == 107 && gpu.host_read(a[n - 1]) == 6);
+}
+
+TEST_CASE(copies_wait_for_savings_within_a_region) {
+  expect_success("time_loop", "CUPORT_INIT=eager", "true");
+}
+
+SCENARIO(one_heavy_thread) {
+  double a = 0;
+  EXPECT(!test::add(&a, 0, 1, 1, 1, 1e12));
+}
+
+TEST_CASE(narrow_work_stays_on_the_host) { expect_success("one_heavy_thread", "", "false"); }
