@@ -17,13 +17,20 @@ namespace {
 
 /// With the caller. Eight fill a PCIe 5 link.
 constexpr int most_threads = 8;
-constexpr std::size_t smallest_shared_copy = 2 * lane::chunk_size;
+constexpr std::size_t smallest_chunk = std::size_t(256) << 10;
+constexpr std::size_t smallest_shared_copy = 4 * smallest_chunk;
 /// One thread needs about as long for these bytes as the team needs to start.
 constexpr std::size_t bytes_to_justify_start = std::size_t(64) << 20;
 
 int usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : most_threads;
+}
+
+/// About two chunks for each thread, so that one which wakes late holds nobody up.
+std::size_t chunk_for(std::size_t size) {
+  const std::size_t share = size / most_threads / 2;
+  return std::clamp(share - share % smallest_chunk, smallest_chunk, lane::chunk_size);
 }
 
 struct job {
@@ -34,8 +41,9 @@ struct job {
 
   void work(lane &through) {
     const user_call call(where);
-    for (std::size_t offset = 0; (offset = next_offset.fetch_add(lane::chunk_size)) < size;)
-      copy(through, offset);
+    const std::size_t chunk = chunk_for(size);
+    for (std::size_t offset = 0; (offset = next_offset.fetch_add(chunk)) < size;)
+      copy(through, offset, std::min(chunk, size - offset));
     through.wait();
   }
 };

@@ -8,8 +8,8 @@
 
 namespace cuport::detail::copy_team {
 
-/// Copies the chunk at an offset, through the given lane.
-using chunk_copy = std::function<void(lane &, std::size_t offset)>;
+/// Copies one chunk through the given lane.
+using chunk_copy = std::function<void(lane &, std::size_t offset, std::size_t size)>;
 
 /// Starts the threads and pins their buffers, if that has not happened yet.
 void start();

@@ -19,9 +19,9 @@ mask_word *mask_after(std::byte *chunk) {
 
 } // namespace
 
-newer_data newer_data::chunk(std::size_t offset) const {
+newer_data newer_data::part(std::size_t offset, std::size_t limit) const {
   return {host + offset, device + offset, twin != nullptr ? twin + offset : nullptr,
-          std::min(lane::chunk_size, size - offset), granule};
+          std::min(limit, size - offset), granule};
 }
 
 std::unique_ptr<lane> lane::create() {

@@ -17,8 +17,8 @@ struct newer_data {
   std::size_t size;
   unsigned granule;
 
-  /// The part that starts at `offset` and fits a lane.
-  newer_data chunk(std::size_t offset) const;
+  /// The part that starts at `offset`, of at most `limit` bytes.
+  newer_data part(std::size_t offset, std::size_t limit) const;
 };
 
 class lane {

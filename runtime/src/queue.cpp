@@ -5,7 +5,6 @@
 #include "report.h"
 #include "stats.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace cuport::detail {
@@ -59,8 +58,8 @@ void queue::upload(std::byte *device, const std::byte *host, std::size_t size) {
   }
   note_wait();
   lane_->wait();
-  copy_team::share(*lane_, size, [&](lane &through, std::size_t offset) {
-    through.upload(device + offset, host + offset, std::min(lane::chunk_size, size - offset));
+  copy_team::share(*lane_, size, [&](lane &through, std::size_t offset, std::size_t chunk) {
+    through.upload(device + offset, host + offset, chunk);
   });
 }
 
@@ -69,8 +68,8 @@ void queue::download(const newer_data &data) {
   log_event("copy", "copy %s%zu bytes to the host", data.twin != nullptr ? "the changes in " : "",
             data.size);
   note_wait();
-  const auto copy = [&](lane &through, std::size_t offset) {
-    stats::bytes_to_host += through.download(data.chunk(offset));
+  const auto copy = [&](lane &through, std::size_t offset, std::size_t chunk) {
+    stats::bytes_to_host += through.download(data.part(offset, chunk));
   };
   if (copy_team::wants(data.size)) {
     lane_->wait();
@@ -78,12 +77,12 @@ void queue::download(const newer_data &data) {
     return;
   }
   for (std::size_t offset = 0; offset < data.size; offset += lane::chunk_size)
-    copy(*lane_, offset);
+    copy(*lane_, offset, lane::chunk_size);
 }
 
 void queue::poison(const newer_data &data) {
   for (std::size_t offset = 0; offset < data.size; offset += lane::chunk_size)
-    lane_->poison(data.chunk(offset));
+    lane_->poison(data.part(offset, lane::chunk_size));
 }
 
 void queue::copy_on_device(std::byte *to, const std::byte *from, std::size_t size) {
