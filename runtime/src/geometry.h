@@ -8,8 +8,8 @@
 
 namespace cuport::detail {
 
-/// The most blocks that a reduction gets: as many as the device holds at once.
-constexpr long most_reduction_blocks(int multiprocessors) { return 8L * multiprocessors; }
+/// The full-size blocks that the device holds at once. A reduction gets no more than these.
+constexpr long resident_blocks(int multiprocessors) { return 8L * multiprocessors; }
 
 /// Nothing if no grid covers the shape, which must not be empty. A kernel that `reduces` strides
 /// along every axis, and needs blocks of whole warps.

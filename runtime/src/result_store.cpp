@@ -17,7 +17,7 @@ constexpr std::size_t largest_arithmetic_type = 16;
 
 /// The count of finished blocks, then a partial result for each block.
 std::size_t scratch_size() {
-  const auto blocks = static_cast<std::size_t>(most_reduction_blocks(device::multiprocessors()));
+  const auto blocks = static_cast<std::size_t>(resident_blocks(device::multiprocessors()));
   return (1 + blocks) * largest_arithmetic_type;
 }
 

@@ -100,6 +100,19 @@ struct column {
   }
 };
 
+struct cube {
+  int n;
+  __host__ __device__ void operator()(int *visits) const {
+    for (int k : cuport::grid_z(0, n))
+      for (int j : cuport::grid_y(0, n))
+        for (int i : cuport::grid_x(0, n))
+          ++visits[(k * n + j) * n + i];
+    if (cuport::grid_z(0, n).has_last() && cuport::grid_y(0, n).has_last() &&
+        cuport::grid_x(0, n).has_last())
+      ++visits[n * n * n];
+  }
+};
+
 struct five_deep {
   __host__ __device__ void operator()(int *visits) const {
     const auto outer = cuport::grid_z(cuport::range<int>(0, 3), cuport::range<int>(1, 10, 2),
@@ -163,6 +176,10 @@ TEST_CASE(planes_of_every_width) {
     expect_each_once(cuport::shape(width, 77), width * 77, plane<1>{width, 77});
     expect_each_once(cuport::shape<4>(width, 77), width * 77, plane<4>{width, 77});
   }
+}
+
+TEST_CASE(a_cube_whose_threads_take_several_rows) {
+  expect_each_once(cuport::shape(171, 171, 171), 171 * 171 * 171, cube{171});
 }
 
 TEST_CASE(collapsed_levels) {

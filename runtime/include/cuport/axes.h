@@ -45,8 +45,8 @@ struct striding_x {
   }
 };
 
-/// Mostly one iteration a thread. The saturating subtraction hides the trip count from nvcc, which
-/// then neither divides nor unrolls.
+/// One iteration a thread, or a few. The saturating subtraction hides the trip count from nvcc,
+/// which then neither divides nor unrolls.
 template <class Axis> struct rarely_striding {
   template <class Count> CUPORT_INLINE static Count budget(Count left) { return left; }
   template <class Count> CUPORT_INLINE static Count spend(Count left) {
