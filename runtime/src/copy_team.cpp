@@ -15,8 +15,8 @@
 namespace cuport::detail::copy_team {
 namespace {
 
-/// With the caller. Eight fill a PCIe 5 link.
-constexpr int most_threads = 8;
+/// With the caller. A core stages 3 to 5 GB/s; beyond twelve, one more adds little but start-up.
+constexpr int most_threads = 12;
 constexpr std::size_t smallest_chunk = std::size_t(256) << 10;
 constexpr std::size_t smallest_shared_copy = 4 * smallest_chunk;
 /// One thread needs about as long for these bytes as the team needs to start.
