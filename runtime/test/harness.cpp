@@ -94,8 +94,11 @@ int outcome::occurrences(std::string_view text) const {
 }
 
 outcome run(const std::string &scenario, const std::string &variables) {
-  const std::string command = "CUPORT_OFFLOAD= CUPORT_INIT= CUPORT_LOG= CUPORT_CHECK= "
-                              "CUPORT_STATS=/dev/stdout " +
+  // Under compute-sanitizer, a child that inherits the whole environment hangs if it uses the GPU.
+  const std::string inherited =
+      R"(${LD_LIBRARY_PATH+"LD_LIBRARY_PATH=$LD_LIBRARY_PATH"} )"
+      R"(${CUDA_VISIBLE_DEVICES+"CUDA_VISIBLE_DEVICES=$CUDA_VISIBLE_DEVICES"})";
+  const std::string command = "env -i " + inherited + " CUPORT_OFFLOAD= CUPORT_STATS=/dev/stdout " +
                               variables + " /proc/" + std::to_string(getpid()) +
                               "/exe --scenario " + scenario + " 2>&1";
   outcome result{-1, ""};

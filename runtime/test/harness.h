@@ -20,7 +20,7 @@ struct outcome {
   int occurrences(std::string_view text) const;
 };
 
-/// `variables` is a list of NAME=value. No other CUPORT_ variable is inherited.
+/// `variables` is a list of NAME=value. Only what finds the driver and the GPU is inherited.
 outcome run(const std::string &scenario, const std::string &variables = "");
 
 /// How far the counts of CUPORT_STATS have risen since this object was made. A table is "launches"
