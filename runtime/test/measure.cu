@@ -1,5 +1,5 @@
-// Measures the runtime on a GPU, beside plain CUDA. It is no test: run it by hand, with
-// CUPORT_OFFLOAD=always.
+// Measures the runtime on a GPU, beside plain CUDA. It is no test: run it by hand, with no CUPORT_
+// variable set. `no_fallback` keeps the cost model from moving a measurement to the host.
 #include <cuport/reduce.h>
 
 #include <cub/device/device_reduce.cuh>
@@ -19,17 +19,22 @@ void check(cudaError_t error) {
   std::exit(EXIT_FAILURE);
 }
 
+template <class Call> double seconds_once(Call call) {
+  const auto start = std::chrono::steady_clock::now();
+  call();
+  check(cudaDeviceSynchronize());
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 /// The median time of one call, in seconds, over batches that end when the device is idle.
 template <class Call> double seconds(int calls, Call call) {
   std::vector<double> times;
   for (int batch = 0; batch < 7; ++batch) {
     check(cudaDeviceSynchronize());
-    const auto start = std::chrono::steady_clock::now();
-    for (int index = 0; index < calls; ++index)
-      call();
-    check(cudaDeviceSynchronize());
-    times.push_back(
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    times.push_back(seconds_once([&] {
+      for (int index = 0; index < calls; ++index)
+        call();
+    }));
   }
   std::sort(times.begin(), times.end());
   return times[times.size() / 2] / calls;
@@ -47,7 +52,14 @@ void print_rate(const char *what, double bytes, double time) {
 }
 
 void print_time(const char *what, double time) {
-  std::printf("%-44s %8.3f us\n", what, time * 1e6);
+  const char *unit = "ps";
+  time *= 1e12;
+  for (const char *larger : {"ns", "us", "ms"})
+    if (time >= 1000) {
+      time /= 1000;
+      unit = larger;
+    }
+  std::printf("%-44s %8.2f %s\n", what, time, unit);
 }
 
 __global__ void plane_kernel(const double *__restrict__ u, double *__restrict__ next, int n) {
@@ -91,9 +103,19 @@ __global__ void negate_kernel(double *a, int n) {
     a[i] = -a[i];
 }
 
+/// Two operations a step, each of which needs the one before.
+__global__ void chain_kernel(double *a, int n, int steps) {
+  for (int i : cuport::grid_x(0, n)) {
+    double value = a[i];
+    for (int step = 0; step < steps; ++step)
+      value = value * 0.5 + 1;
+    a[i] = value;
+  }
+}
+
 void negate(cuport::region &gpu, std::vector<double> &a, cuport::detail::argument range) {
   const auto n = static_cast<int>(a.size());
-  if (auto d = gpu.acquire("negate", cuport::shape(n), range))
+  if (auto d = gpu.acquire("negate", cuport::shape(n), range, cuport::no_fallback))
     negate_kernel<<<d.grid, d.block, 0, d.stream>>>(d(a), n);
 }
 
@@ -103,7 +125,8 @@ void measure_copies(const char *size, long elements) {
   cuport::region gpu;
   const auto upload = [&] {
     gpu.release();
-    (void)gpu.acquire("upload", cuport::shape(1), cuport::read(a.data(), 0, elements));
+    (void)gpu.acquire("upload", cuport::shape(1), cuport::read(a.data(), 0, elements),
+                      cuport::no_fallback);
   };
   const auto download = [&](cuport::detail::argument range) {
     return seconds(1, [&] {
@@ -112,6 +135,7 @@ void measure_copies(const char *size, long elements) {
     });
   };
   std::printf("%s\n", size);
+  print_rate("  first upload", bytes, seconds_once(upload));
   print_rate("  upload", bytes, seconds(1, upload));
   print_rate("  download of a write range", bytes, download(cuport::write(a)));
   print_rate("  download of an update range, all changed", bytes, download(cuport::update(a)));
@@ -122,8 +146,8 @@ void measure_plane() {
   std::vector<double> u = noise<double>(long(n) * n), next = u;
   const double bytes = 16.0 * n * n;
   cuport::region gpu;
-  auto d =
-      gpu.acquire("plane", cuport::shape<4>(n - 2, n - 2), cuport::read(u), cuport::update(next));
+  auto d = gpu.acquire("plane", cuport::shape<4>(n - 2, n - 2), cuport::read(u),
+                       cuport::update(next), cuport::no_fallback);
   const auto copy = [&] {
     check(cudaMemcpyAsync(d(next), d(u), 8 * u.size(), cudaMemcpyDeviceToDevice, d.stream));
   };
@@ -137,7 +161,7 @@ void measure_cube() {
   std::vector<float> u = noise<float>(n * n * n), next = u;
   cuport::region gpu;
   auto d = gpu.acquire("cube", cuport::shape(n - 2, n - 2, n - 2), cuport::read(u),
-                       cuport::update(next));
+                       cuport::update(next), cuport::no_fallback);
   const auto ported = [&] { cube_kernel<<<d.grid, d.block, 0, d.stream>>>(d(u), d(next), n); };
   const auto plain = [&] {
     plain_cube_kernel<<<dim3(2, 125, n - 2), dim3(128, 2), 0, d.stream>>>(d(u), d(next), n);
@@ -153,7 +177,8 @@ template <class Value> void measure_sum(const char *what) {
   cuport::region gpu;
   const Value *on_device = nullptr;
   const auto ported = [&] {
-    if (auto d = gpu.acquire("sum", cuport::shape(n), cuport::read(a), cuport::reduce(sum)))
+    if (auto d = gpu.acquire("sum", cuport::shape(n), cuport::read(a), cuport::reduce(sum),
+                             cuport::no_fallback))
       sum_kernel<Value><<<d.grid, d.block, 0, d.stream>>>(on_device = d(a), n, d.result(sum));
   };
   print_rate(what, double(sizeof(Value)) * n, seconds(10, ported));
@@ -169,10 +194,36 @@ template <class Value> void measure_sum(const char *what) {
   check(cudaFree(scratch));
 }
 
+void measure_operations(const char *what, int threads, int steps) {
+  std::vector<double> a = noise<double>(threads);
+  cuport::region gpu;
+  auto d = gpu.acquire("chain", cuport::shape(threads), cuport::update(a), cuport::no_fallback);
+  const auto chain = [&] { chain_kernel<<<d.grid, d.block, 0, d.stream>>>(d(a), threads, steps); };
+  print_time(what, seconds(1, chain) / (2.0 * threads * steps));
+}
+
+void start() {
+  cuport::region gpu;
+  (void)gpu.acquire("start", cuport::shape(1), cuport::no_fallback);
+}
+
+void measure_staying_on_the_host() {
+  std::vector<double> a(8);
+  const volatile int n = 8; // or the compiler takes the decision out of the timed loop
+  const auto acquire = [&] {
+    cuport::region gpu;
+    (void)gpu.acquire("tiny", cuport::shape(n), cuport::update(a));
+  };
+  print_time("region and acquire, tiny nest on the host", seconds(1000000, acquire));
+}
+
 void measure_latencies() {
   std::vector<double> a = noise<double>(512);
   cuport::region gpu;
-  const auto acquire = [&] { (void)gpu.acquire("idle", cuport::shape(1), cuport::update(a)); };
+  const auto acquire = [&] {
+    if (!gpu.acquire("idle", cuport::shape(1000000).work(1000), cuport::update(a)))
+      std::abort();
+  };
   const auto launch = [&] { negate(gpu, a, cuport::update(a)); };
   const auto read_one = [&] {
     launch();
@@ -182,6 +233,7 @@ void measure_latencies() {
     launch();
     gpu.release();
   };
+  print_time("a launch in plain CUDA", seconds(1000, [] { negate_kernel<<<1, 32>>>(nullptr, 0); }));
   print_time("acquire, data resident", seconds(10000, acquire));
   print_time("acquire and launch", seconds(1000, launch));
   print_time("  and host_read of one element", seconds(200, read_one));
@@ -191,10 +243,15 @@ void measure_latencies() {
 } // namespace
 
 int main() {
+  const double start_up = seconds_once(start);
   cudaDeviceProp device{};
   check(cudaGetDeviceProperties(&device, 0));
   std::printf("%s\n", device.name);
+  print_time("start-up", start_up);
+  measure_staying_on_the_host();
   measure_latencies();
+  measure_operations("an operation in a chain, one thread", 1, 1000000);
+  measure_operations("an operation in a chain, whole device", 1 << 21, 10000);
   measure_copies("1 MiB", 1L << 17);
   measure_copies("1 GiB", 1L << 27);
   measure_copies("16 MiB", 1L << 21);
