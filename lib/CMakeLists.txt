@@ -35,12 +35,10 @@ set_property(SOURCE Driver/Installation.cpp PROPERTY COMPILE_DEFINITIONS
   CUPORT_HOST_COMPILER="${CMAKE_CXX_COMPILER}"
   CUPORT_NVCC="$<$<TARGET_EXISTS:cuport_runtime>:${CMAKE_CUDA_COMPILER}>")
 
-if(frontend_sources)
-  add_library(cuport_frontend OBJECT ${frontend_sources})
-  target_link_libraries(cuport_frontend PRIVATE cuport_settings)
-  target_precompile_headers(cuport_frontend PRIVATE Frontend/ClangAST.h)
-  target_compile_options(cuport_frontend PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
-  target_compile_definitions(cuport_frontend PRIVATE
-    CUPORT_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
-  target_sources(cuport_stages PRIVATE $<TARGET_OBJECTS:cuport_frontend>)
-endif()
+add_library(cuport_frontend OBJECT ${frontend_sources})
+target_link_libraries(cuport_frontend PRIVATE cuport_settings)
+target_precompile_headers(cuport_frontend PRIVATE Frontend/ClangAST.h)
+target_compile_options(cuport_frontend PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
+target_compile_definitions(cuport_frontend PRIVATE
+  CUPORT_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+target_sources(cuport_stages PRIVATE $<TARGET_OBJECTS:cuport_frontend>)

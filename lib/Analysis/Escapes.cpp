@@ -1,0 +1,140 @@
+// Finds the variables and fields that can be reached other than by their names, and those that a
+// statement assigns.
+
+#include "Analysis/Variables.h"
+
+#include "IR/Walk.h"
+
+namespace cuport {
+namespace {
+
+class EscapeFinder {
+public:
+  /// Returns whether anything new escaped.
+  bool scan(const Function &F) {
+    Changed = false;
+    forEachStmt(*F.Body, [&](const Stmt &S) {
+      const bool Binds =
+          (S.Declared && S.Declared->IsReference) || (S.Is == Stmt::Return && F.ReturnsReference);
+      if (S.Value)
+        visit(*S.Value, Binds);
+      if (S.Step)
+        visit(*S.Step, false);
+    });
+    return Changed;
+  }
+
+private:
+  /// Kept says that the address of the lvalue E outlives the expression around it.
+  void visit(const Expr &E, bool Kept) {
+    if (E.Is == Expr::Var && Kept && !llvm::is_contained(E.Named->Escapes, E.Where.Begin)) {
+      E.Named->Escapes.push_back(E.Where.Begin);
+      Changed = true;
+    }
+    if (E.Is == Expr::Member && Kept)
+      E.Selected->Escapes = true;
+    for (size_t I = 0; I < E.Operands.size(); ++I)
+      visit(E[I], keeps(E, I, Kept));
+  }
+
+  static bool keeps(const Expr &E, size_t I, bool Kept) {
+    switch (E.Is) {
+    case Expr::Address:
+    case Expr::Aggregate:
+    case Expr::Opaque:
+      return true;
+    case Expr::Data:
+      return E[0].Ty->isInlineArray();
+    case Expr::Member:
+    case Expr::Select:
+    case Expr::Assign:
+    case Expr::Binary:
+      return Kept;
+    case Expr::Call: {
+      // A callee may also know a global or a field by its own name.
+      const Variable *Root = rootVariable(E[I]);
+      const Variable &Parameter = *E.Callee->Parameters[I];
+      return Parameter.IsReference && (!Parameter.Escapes.empty() || !Root ||
+                                       !Root->isAutomatic() || E[I].Is == Expr::Member);
+    }
+    default:
+      return false;
+    }
+  }
+
+  bool Changed = false;
+};
+
+class AssignmentFinder {
+public:
+  void scan(const Stmt &Outer) {
+    forEachStmt(Outer, [&](const Stmt &S) {
+      if (S.Declared && S.Declared->IsReference && S.Value && !S.Declared->Ty->Const)
+        add(*S.Value);
+    });
+    forEachExpr(Outer, [&](const Expr &E) { check(E); });
+  }
+
+  void check(const Expr &E) {
+    if (E.Is == Expr::Assign ||
+        ((E.Is == Expr::Address || (E.Is == Expr::Data && E[0].Ty->isInlineArray())) &&
+         !E[0].Ty->Const))
+      add(E[0]);
+    for (size_t I = 0; I < E.Operands.size(); ++I)
+      if (E.Is == Expr::Swap || E.Is == Expr::Opaque ||
+          (E.Is == Expr::Call && assignsParameter(*E.Callee, I)))
+        add(E[I]);
+  }
+
+  VariableSet Assigned;
+
+private:
+  void add(const Expr &Target) {
+    if (const Variable *V = rootVariable(Target))
+      Assigned.insert(V);
+    else if (Target.IsLValue && (Target.Is == Expr::Select || Target.Is == Expr::Call ||
+                                 Target.Is == Expr::Binary || Target.Is == Expr::Member))
+      for (const Expr *Operand : Target.Operands)
+        if (Operand->IsLValue && (Target.Is != Expr::Member || !Target.Selected->IsReference))
+          add(*Operand);
+  }
+
+  static bool assignsParameter(const Function &F, size_t I) {
+    const Variable &Parameter = *F.Parameters[I];
+    return Parameter.IsReference && !Parameter.Ty->Const &&
+           (Parameter.Assigned || !Parameter.Escapes.empty());
+  }
+};
+
+} // namespace
+
+void findEscapes(Program &Prog) {
+  for (Variable &V : Prog.Variables)
+    if (V.HasExternalLinkage && !Prog.Closed && !V.Ty->Const)
+      V.Escapes.push_back(Nowhere);
+  EscapeFinder Finder;
+  for (bool Changed = true; std::exchange(Changed, false);) {
+    for (Function &F : Prog.Functions) {
+      if (!F.Body)
+        continue;
+      Changed |= Finder.scan(F);
+      const VariableSet Assigned = assignedVariables(*F.Body);
+      for (Variable *Parameter : F.Parameters)
+        Changed |= Assigned.contains(Parameter) && !std::exchange(Parameter->Assigned, true);
+    }
+  }
+}
+
+VariableSet assignedVariables(const Stmt &S) {
+  AssignmentFinder Finder;
+  Finder.scan(S);
+  return Finder.Assigned;
+}
+
+VariableSet assignedVariables(const Expr &Outer) {
+  AssignmentFinder Finder;
+  forEachExpr(Outer, [&](const Expr &E) { Finder.check(E); });
+  return Finder.Assigned;
+}
+
+} // namespace cuport

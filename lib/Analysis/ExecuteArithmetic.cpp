@@ -1,0 +1,373 @@
+// Evaluates expressions to polynomials. Signed arithmetic is taken not to overflow, and no 64-bit
+// value to reach 2^63. Other unsigned arithmetic is right modulo its range, and becomes an
+// Assumption once its true value matters.
+
+#include "Analysis/Executor.h"
+
+#include "IR/Walk.h"
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/MathExtras.h"
+
+namespace cuport {
+namespace {
+
+constexpr int64_t MaxConstant = int64_t(1) << 48;
+
+int64_t lowest(const Type &T) { return T.Signed ? llvm::minIntN(8 * T.Size) : 0; }
+int64_t highest(const Type &T) {
+  return T.Is == Type::Bool ? 1 : llvm::maxIntN(8 * T.Size + !T.Signed);
+}
+
+/// The operations in a call of a function like exp, roughly.
+constexpr unsigned MathCost = 10;
+
+} // namespace
+
+Value Executor::anyValue(const Type &T) {
+  if (!T.isIntegral())
+    return {};
+  if (T.Signed)
+    return Value::of(Symbols.unknown());
+  // Only a byte is so narrow that a table is sure to cover its range.
+  return Value::of(Symbols.unknown(0, T.Size == 1 ? std::optional(highest(T)) : std::nullopt));
+}
+
+Number Executor::exact(const Value &V, const Type &T) {
+  if (V.Is != Value::Integer || (V.Wraps && V.Exact.Value.isOpaque()))
+    return T.isIntegral() ? anyValue(T).Exact : Number{Symbols.unknown(), {}};
+  Number N = V.Exact;
+  if (!V.Wraps)
+    return N;
+  const std::optional<int64_t> Known = knownValue(N.Value);
+  if (Known && (*Known < lowest(T) || (T.Size < 8 && *Known > highest(T))))
+    return anyValue(T).Exact;
+  if (!Known)
+    append(N.Assumes, {{N.Value - lowest(T), path()}});
+  if (!Known && T.Size < 8)
+    append(N.Assumes, {{highest(T) - N.Value, path()}});
+  return N;
+}
+
+/// Addresses wrap just as 64-bit values do.
+Number Executor::subscript(const Expr &E) {
+  Value V = evaluate(E);
+  V.Wraps &= E.Ty->Size < 8;
+  return exact(V, *E.Ty);
+}
+
+Value Executor::convert(Value V, const Type &From, const Type &To) {
+  if (V.Is != Value::Integer || To.Is != Type::Integer || !From.isIntegral())
+    return To.Is == Type::Pointer ? V : anyValue(To);
+  if (To.Size > From.Size) {
+    const Number N = exact(V, From);
+    V = Value::of(N.Value, N.Assumes);
+  }
+  const bool Fits = To.Size > From.Size ? To.Signed || !From.Signed
+                                        : To.Size == From.Size && To.Signed == From.Signed;
+  if (Fits)
+    return V;
+  V.Wraps = !To.Signed || To.Size < 8;
+  if (const std::optional<int64_t> Known = knownValue(V.Exact.Value); Known && To.Size == 8)
+    V.Wraps &= *Known < 0;
+  if (!To.Signed)
+    return V;
+  if (To.Size < 4)
+    return V.Exact.Value.varies() ? anyValue(To)
+                                  : Value::of(exact(V, To).Value, exact(V, To).Assumes);
+  const Number N = exact(V, To);
+  return Value::of(N.Value, N.Assumes);
+}
+
+/// Division and its relatives need their operands' true values.
+Value Executor::divide(Op Operator, const Value &A, const Value &B, const Type &T) {
+  Number Left = exact(A, T), Right = exact(B, T);
+  const std::optional<int64_t> Known = knownValue(Right.Value);
+  if (Operator == Op::BitAnd)
+    return Known && *Known >= 0 ? Value::of(Symbols.unknown(0, Known)) : anyValue(T);
+  if (Operator == Op::ShiftRight) {
+    if (!Known || *Known < 0 || *Known > 30 || Left.Value.isOpaque())
+      return anyValue(T);
+    // A shift rounds down, which is a division only for values that are not negative.
+    Right.Value = int64_t(1) << *Known;
+    append(Left.Assumes, {{Left.Value, path()}});
+  }
+  if (Operator != Op::Remainder) {
+    append(Left.Assumes, Right.Assumes);
+    const bool Named = !Left.Value.varies();
+    return Value::of(Symbols.quotient(Left.Value, Known && !Named ? *Known : Right.Value),
+                     Left.Assumes);
+  }
+  // A value that wraps may be a hash, of which only the remainder's range is wanted.
+  if (A.Wraps && (T.Size < 8 || Left.Value.magnitude() > 1024))
+    Left = anyValue(T).Exact;
+  append(Left.Assumes, Right.Assumes);
+  if (!Known && !Right.Value.isOpaque())
+    append(Left.Assumes, {{Right.Value - 1, path()}});
+  return Value::of(Symbols.remainder(Left.Value, Known ? *Known : Right.Value), Left.Assumes);
+}
+
+Value Executor::arithmetic(Op Operator, const Value &A, const Value &B, const Type &T) {
+  if (A.Is != Value::Integer || B.Is != Value::Integer || T.Is != Type::Integer)
+    return anyValue(T);
+  const Poly &Left = A.Exact.Value, &Right = B.Exact.Value;
+  Value Outcome = A;
+  append(Outcome.Exact.Assumes, B.Exact.Assumes);
+  Outcome.Wraps = !T.Signed && (A.Wraps || B.Wraps || T.Size < 8 || Operator == Op::Subtract);
+  switch (Operator) {
+  case Op::Add:
+  case Op::Subtract:
+    Outcome.Exact.Value = Operator == Op::Add ? Left + Right : Left - Right;
+    return Outcome.Exact.Value.magnitude() > 4.0 * MaxConstant ? anyValue(T) : Outcome;
+  case Op::Multiply:
+    for (const Poly *Factor : {&Left, &Right})
+      if (!Left.constant() && !Right.constant() && !Factor->varies() &&
+          !llvm::is_contained(Result.Factors, *Factor))
+        Result.Factors.push_back(*Factor);
+    Outcome.Exact.Value = Symbols.product(Left, Right);
+    // A product with a large constant is how hashes overflow 64 bits on purpose.
+    return !T.Signed && Outcome.Exact.Value.magnitude() > 0x1p30 ? anyValue(T) : Outcome;
+  case Op::ShiftLeft:
+    if (const int64_t Bits = knownValue(Right).value_or(-1); Bits >= 0 && Bits < 24)
+      return arithmetic(Op::Multiply, A, Value::of(int64_t(1) << Bits), T);
+    return anyValue(T);
+  case Op::BitAnd:
+    return knownValue(Left) ? divide(Operator, B, A, T) : divide(Operator, A, B, T);
+  case Op::Divide:
+  case Op::Remainder:
+  case Op::ShiftRight:
+    return divide(Operator, A, B, T);
+  default:
+    return anyValue(T);
+  }
+}
+
+Value Executor::assign(const Expr &E, Place &Target) {
+  const Type &T = *E[0].Ty, &Given = *E[1].Ty;
+  const bool Walks = T.Is == Type::Pointer && E.Operator != Op::None;
+  const Number By = Walks ? subscript(E[1]) : Number();
+  Value New = Walks ? Value() : evaluate(E[1]);
+  Target = place(E[0]);
+  const Value Old = E.Operator == Op::None ? Value() : load(Target, E[0]);
+  if (Walks) {
+    New = Value::pointerTo(
+        shifted(Old.Target, {By.Value * (E.Operator == Op::Add ? 1 : -1), By.Assumes}));
+  } else if (E.Operator != Op::None && T.Is == Type::Integer && Given.Is == Type::Integer) {
+    const bool Shifts = E.Operator == Op::ShiftLeft || E.Operator == Op::ShiftRight;
+    const Type &Common =
+        !Shifts && (Given.Size > T.Size || (Given.Size == T.Size && !Given.Signed)) ? Given : T;
+    New = Common.Size < 4 ? anyValue(T)
+                          : convert(arithmetic(E.Operator, convert(Old, T, Common),
+                                               convert(New, Given, Common), Common),
+                                    Common, T);
+  } else if (E.Operator != Op::None) {
+    New = anyValue(T);
+  }
+  store(Target, New, E[0]);
+  if (E[0].Is == Expr::Member && E[0].Selected->IsBitField)
+    return anyValue(T);
+  return E.Postfix ? Old : New;
+}
+
+Cond Executor::compare(const Expr &E) {
+  const Value A = evaluate(E[0]), B = evaluate(E[1]);
+  if (E[0].Ty->Is == Type::Pointer && E[0].Is != Expr::Literal && E[1].Is != Expr::Literal &&
+      (A.Target.Is == Place::Lost || A.Target.Outer != B.Target.Outer))
+    fail({Diag::Unsupported, {"a comparison of pointers into different arrays"}}, E.Where);
+  if (A.Is != Value::Integer || B.Is != Value::Integer)
+    return Cond::unknown();
+  Number Left = exact(A, *E[0].Ty), Right = exact(B, *E[1].Ty);
+  if (E.Operator == Op::Greater || E.Operator == Op::GreaterEqual)
+    std::swap(Left, Right);
+  const Cond Plain = E.Operator == Op::Equal      ? equal(Left.Value, Right.Value)
+                     : E.Operator == Op::NotEqual ? !equal(Left.Value, Right.Value)
+                     : E.Operator == Op::Less || E.Operator == Op::Greater
+                         ? less(Left.Value, Right.Value)
+                         : atMost(Left.Value, Right.Value);
+  Cond Sound;
+  append(Left.Assumes, Right.Assumes);
+  for (const Assumption &Each : Left.Assumes)
+    Sound = Sound && atMost(0, Each.NonNegative);
+  return (Sound && Plain) || (!Sound && Cond::unknown());
+}
+
+Cond Executor::condition(const Expr &E) {
+  if (E.Is == Expr::Unary && E.Operator == Op::Not)
+    return !condition(E[0]);
+  if (E.Is == Expr::Binary && E.Operator >= Op::Less && E.Operator <= Op::NotEqual)
+    return compare(E);
+  if (E.Is == Expr::Binary && (E.Operator == Op::And || E.Operator == Op::Or)) {
+    const Cond Left = condition(E[0]);
+    Cond Right;
+    branch(
+        E.Operator == Op::And ? Left : !Left, [&] { return Right = condition(E[1]), Value(); },
+        [] { return Value(); });
+    return E.Operator == Op::And ? Left && Right : Left || Right;
+  }
+  const Expr &Tested = E.Is == Expr::Cast && E.Ty->Is == Type::Bool ? E[0] : E;
+  const Value V = evaluate(Tested);
+  if (V.Is != Value::Integer || V.Wraps || !V.Exact.Assumes.empty())
+    return Cond::unknown();
+  // A flag that was set from a condition stands for that condition.
+  const Poly &Flag = V.Exact.Value;
+  if (const Symbol *S = Flag.degree() == 1 ? Flag.terms().begin()->first[0] : nullptr;
+      S && Flag == *S && S->Is == Symbol::Select && S->A == 1 && S->B == 0)
+    return S->If;
+  return Tested.Ty->Is == Type::Bool ? less(0, Flag) : !equal(Flag, 0);
+}
+
+Value Executor::constant(const Expr &E) {
+  if (E.Value > MaxConstant || E.Value < -MaxConstant)
+    return anyValue(*E.Ty);
+  const bool Visible =
+      !E.Named ||
+      (!Nest.Where.contains(E.Named->DeclaredAt) &&
+       (Calls.empty() || (E.Named->VisibleFrom < Nest.Where.Begin &&
+                          Calls.back()->Callee->QualifiedName == Calls.back()->Callee->Name)));
+  if (!KeepNames || E.Name.empty() || !Visible || E.Ty->Is != Type::Integer)
+    return Value::of(E.Value);
+  Result.UsesNamedConstants = true;
+  Symbol &S = E.Named ? Symbols.parameter(&Result.whole(*E.Named), "", E.Ty)
+                      : Symbols.parameter(nullptr, E.Name, E.Ty);
+  if (S.Known && *S.Known != E.Value)
+    return Value::of(E.Value); // The macro was redefined.
+  S.Known = E.Value;
+  S.Meaning = E.Value > 0 ? less(0, S) : equal(S, E.Value);
+  return Value::of(S);
+}
+
+/// Whether the host can work E out before the nest, from its text, and without any risk.
+bool Executor::isInvariantText(const Expr &Whole) const {
+  bool Invariant =
+      Calls.empty() && Whole.Where.Exact && !llvm::StringRef(Prog.text(Whole.Where)).contains("//");
+  forEachExpr(Whole, [&](const Expr &E) {
+    const bool Divides = E.Operator == Op::Divide || E.Operator == Op::Remainder;
+    const Variable *V = E.Named;
+    Invariant &=
+        E.Ty->isNumber() && (E.Ty->isIntegral() || E.Ty->Size == 8) &&
+        (!Divides || E[1].Is == Expr::Integer || !E.Ty->isIntegral()) &&
+        (!V || (!Now.Cells.contains(V) && !Nest.Where.contains(V->DeclaredAt) && !V->IsReference &&
+                V->Escapes.empty() && Prog.text(E.Where) == V->Name)) &&
+        llvm::is_contained({Expr::Integer, Expr::Literal, Expr::Var, Expr::Load, Expr::Cast,
+                            Expr::Unary, Expr::Binary, Expr::Select, Expr::Math},
+                           E.Is) &&
+        (E.Is != Expr::Math || E.Name != "abs");
+  });
+  return Invariant;
+}
+
+Value Executor::evaluate(const Expr &E) {
+  if (Failure)
+    return {};
+  if (Recording && CurrentLoop)
+    CurrentLoop->Operations +=
+        E.Is == Expr::Math
+            ? MathCost
+            : E.Is == Expr::Assign || (E.Is == Expr::Binary && E.Ty->Is == Type::Floating) ||
+                  (E.Is == Expr::Load && E[0].Is != Expr::Var) || E.Is == Expr::Select ||
+                  E.Is == Expr::Min || E.Is == Expr::Max || E.Is == Expr::Swap;
+  const Value V = compute(E);
+  if (V.Is == Value::Integer && V.Exact.Value.isOpaque() && E.Ty->Is == Type::Integer &&
+      isInvariantText(E))
+    return Value::of(Symbols.parameter(
+        nullptr, (E.Is == Expr::Cast ? "long(" : "(") + Prog.quote(E.Where) + ")", E.Ty));
+  return V;
+}
+
+Value Executor::compute(const Expr &E) {
+  const Type &T = *E.Ty;
+  if (E.IsLValue) {
+    place(E);
+    return {};
+  }
+  if (T.Is == Type::Bool && (E.Is == Expr::Cast || E.Is == Expr::Unary ||
+                             (E.Is == Expr::Binary && E.Operator != Op::Comma)))
+    return Value::of(Symbols.select(condition(E), 1, 0));
+  switch (E.Is) {
+  case Expr::Integer:
+    return constant(E);
+  case Expr::Load:
+    return load(place(E[0]), E[0]);
+  case Expr::Address: {
+    const Place P = place(E[0]);
+    if (P.Is == Place::Cell && P.Path.empty() && !E[0].Ty->Const)
+      Addressed.insert(P.Var);
+    if (P.Is == Place::Invariant &&
+        (!E[0].Ty->Plain || E[0].Ty->isInlineArray() || P.Outer->isSplit()))
+      fail({Diag::Unsupported, {"the address of '" + P.Outer->spelling() + "'"}}, E.Where);
+    return Value::pointerTo(P);
+  }
+  case Expr::Data:
+  case Expr::Size: {
+    const Place P = place(E[0]);
+    if (P.Is == Place::Invariant && E[0].Ty->Is == Type::Container)
+      Result.Viewed.insert(P.Outer);
+    if (E.Is == Expr::Data)
+      return Value::pointerTo(firstElement(P, E[0]));
+    if (E[0].Ty->Count || P.Is != Place::Invariant)
+      return E[0].Ty->Count ? Value::of(int64_t(E[0].Ty->Count)) : anyValue(T);
+    firstElement(P, E[0]);
+    return Value::of(Symbols.parameter(P.Outer, ".size()", &T));
+  }
+  case Expr::Cast:
+    return convert(evaluate(E[0]), *E[0].Ty, T);
+  case Expr::Unary:
+    return E.Operator == Op::Negate ? arithmetic(Op::Subtract, Value::of(0), evaluate(E[0]), T)
+                                    : (evaluate(E[0]), anyValue(T));
+  case Expr::Binary: {
+    if (T.Is == Type::Pointer && E.Operator != Op::Comma) {
+      const size_t Side = E[0].Ty->Is == Type::Pointer ? 0 : 1;
+      const Place From = evaluate(E[Side]).Target;
+      const Number By = subscript(E[1 - Side]);
+      return Value::pointerTo(
+          shifted(From, {By.Value * (E.Operator == Op::Add ? 1 : -1), By.Assumes}));
+    }
+    const Value A = evaluate(E[0]), B = evaluate(E[1]);
+    if (E[0].Ty->Is == Type::Pointer && E.Operator == Op::Subtract &&
+        (A.Target.Is == Place::Lost || A.Target.Outer != B.Target.Outer))
+      fail({Diag::Unsupported, {"a difference of pointers into different arrays"}}, E.Where);
+    return E.Operator == Op::Comma ? B : arithmetic(E.Operator, A, B, T);
+  }
+  case Expr::Assign: {
+    Place Target;
+    return assign(E, Target);
+  }
+  case Expr::Select: {
+    const Value V =
+        branch(condition(E[0]), [&] { return evaluate(E[1]); }, [&] { return evaluate(E[2]); });
+    return V.Is == Value::Other ? anyValue(T) : V;
+  }
+  case Expr::Call:
+    return call(E);
+  case Expr::Swap: {
+    const Place A = place(E[0]), B = place(E[1]);
+    const Value First = load(A, E[0]), Second = load(B, E[1]);
+    store(A, Second, E[0]);
+    store(B, First, E[1]);
+    return {};
+  }
+  default:
+    break;
+  }
+
+  std::vector<Value> Operands;
+  for (const Expr *Operand : E.Operands)
+    Operands.push_back(evaluate(*Operand));
+  if (E.Is == Expr::Aggregate && T.Is != Type::Record && !T.isInlineArray() && Operands.size() == 1)
+    return Operands[0];
+  const bool IsAbs = E.Is == Expr::Math && llvm::StringRef(E.Name).ends_with("abs");
+  if (T.Is != Type::Integer || (E.Is != Expr::Min && E.Is != Expr::Max && !IsAbs))
+    return anyValue(T);
+  Number Best = exact(Operands[0], T);
+  if (IsAbs)
+    Best.Value = Symbols.max(Best.Value, 0 - Best.Value);
+  for (const Value &Operand : llvm::drop_begin(Operands)) {
+    const Number Next = exact(Operand, T);
+    Best.Value = E.Is == Expr::Min ? Symbols.min(Best.Value, Next.Value)
+                                   : Symbols.max(Best.Value, Next.Value);
+    append(Best.Assumes, Next.Assumes);
+  }
+  return Value::of(Best.Value, Best.Assumes);
+}
+
+} // namespace cuport

@@ -1,0 +1,348 @@
+// Runs loops: finds their ranges, and closed forms for the variables that move with them.
+
+#include "Analysis/Executor.h"
+
+#include "IR/Walk.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cuport {
+namespace {
+
+constexpr unsigned MaxDepth = 24;
+
+VariableSet assignedInIterations(const Stmt &S) {
+  VariableSet Assigned = assignedVariables(S.body());
+  for (const Expr *E : {S.Value, S.Step})
+    if (E)
+      Assigned.insert_range(assignedVariables(*E));
+  return Assigned;
+}
+
+const Stmt *findExit(const Stmt &S) {
+  const Stmt *Break = findJump(S.body(), Stmt::Break);
+  return Break ? Break : findJump(S.body(), Stmt::Return);
+}
+
+/// Whether a loop in S starts V afresh, as it does its counter.
+bool isResetIn(const Stmt &S, const Variable &V) {
+  bool Found = false;
+  forEachStmt(S, [&](const Stmt &Inner) {
+    Found |= Inner.Declared == &V ||
+             (Inner.IsLoop && Inner.Init && assignedVariables(*Inner.Init).contains(&V));
+  });
+  return Found;
+}
+
+/// Whether the header touches arrays or makes calls, other than to start the counter.
+bool headerDoesMore(const Loop &L) {
+  int Count = 0;
+  const auto Weigh = [&](int Weight) {
+    return [&Count, Weight](const Expr &E) {
+      Count += E.Is == Expr::Index || E.Is == Expr::Deref || E.Is == Expr::Call ? Weight : 0;
+    };
+  };
+  if (L.Source->Init)
+    forEachExpr(*L.Source->Init, Weigh(1));
+  if (L.Header->First)
+    forEachExpr(*L.Header->First, Weigh(-1));
+  for (const Expr *Step : L.Header->OtherSteps)
+    forEachExpr(*Step, Weigh(1));
+  return Count > 0;
+}
+
+unsigned depthOf(const Loop *L) { return L ? 1 + depthOf(L->Parent) : 0; }
+
+} // namespace
+
+/// Notes the range of each counter around the nest whose bounds cannot have changed.
+void Executor::learnFacts(const Function &F) {
+  if (F.Unstructured)
+    return;
+  const llvm::SaveAndRestore Quiet(Recording, false);
+  forEachStmt(*F.Body, [&](const Stmt &S) {
+    if (S.Is != Stmt::For || &S == &Nest || !S.Where.contains(Nest.Where.Begin) ||
+        !contains(S.body(), Nest))
+      return;
+    const auto Match = matchHeader(S);
+    const auto *Header = std::get_if<LoopHeader>(&Match);
+    if (!Header || !Header->Counter->isAutomatic() || !Header->Counter->Escapes.empty() ||
+        Header->StepsInTest || Header->Compare == Op::NotEqual ||
+        Header->Counter->Ty->Signed != Header->Tested->Ty->Signed)
+      return;
+    const VariableSet Assigned = assignedVariables(S);
+    const auto Steady = [&](const Expr *Side) -> std::optional<Poly> {
+      bool IsSteady = Side != nullptr;
+      if (Side)
+        forEachExpr(*Side, [&](const Expr &E) {
+          IsSteady &= E.Is == Expr::Integer || E.Is == Expr::Load || E.Is == Expr::Cast ||
+                      E.Is == Expr::Binary ||
+                      (E.Is == Expr::Var && E.Named->isAutomatic() && !E.Named->IsReference &&
+                       E.Named->Escapes.empty() && !Assigned.contains(E.Named));
+        });
+      if (!IsSteady)
+        return std::nullopt;
+      const Number N = exact(evaluate(*Side), *Side->Ty);
+      return N.Assumes.empty() && !N.Value.varies() ? std::optional(N.Value) : std::nullopt;
+    };
+    const Poly Counter =
+        Symbols.parameter(&Result.whole(*Header->Counter), "", Header->Counter->Ty);
+    const int64_t Sign = Header->Step > 0 ? 1 : -1;
+    if (const std::optional<Poly> First = Steady(Header->First);
+        First && (Sign > 0 || Header->Counter->Ty->Signed))
+      Result.Facts = Result.Facts && atMost(*First * Sign, Counter * Sign);
+    if (const std::optional<Poly> Bound = Steady(Header->Bound))
+      Result.Facts = Result.Facts && less(Counter * Sign, *Bound * Sign + Header->isInclusive());
+  });
+}
+
+VariableSet Executor::changedBy(const VariableSet &Assigned) const {
+  VariableSet Changed;
+  for (const Variable *V : Assigned) {
+    const auto Bound = Bindings.find(V);
+    if (Bound != Bindings.end() && Bound->second.Is == Place::Cell)
+      V = Bound->second.Var;
+    if (Now.Cells.contains(V))
+      Changed.insert(V);
+  }
+  for (const Variable *V : Addressed)
+    if (Now.Cells.contains(V))
+      Changed.insert(V);
+  return Changed;
+}
+
+void Executor::forget(const VariableSet &Changed) {
+  for (const Variable *V : Changed)
+    Now.Cells[V].Held = anyValue(*V->Ty);
+}
+
+void Executor::executeNode(const Stmt &S) {
+  Node &N = Result.Nodes.emplace_back();
+  N.Source = &S;
+  N.Parent = CurrentNode;
+  N.Order = Result.Nodes.size();
+  N.Depth = depthOf(CurrentLoop);
+  if (CurrentNode)
+    CurrentNode->Children.push_back(&N);
+  const llvm::SaveAndRestore Inside(CurrentNode, &N);
+  execute(S);
+}
+
+/// Sets L's bounds, and returns what holds of its counter. Empty if C++ may count otherwise.
+std::optional<Cond> Executor::findRange(Loop &L, const Value &Start, Assumptions &Assumes) {
+  const LoopHeader &Header = *L.Header;
+  const Type &Counted = *Header.Counter->Ty, &Tested = *Header.Tested->Ty;
+  const int64_t Step = Header.Step;
+  const bool Exits = findExit(*L.Source) != nullptr;
+  const size_t Accesses = Result.Accesses.size();
+  Value Limit = evaluate(*Header.Bound);
+  // A 64-bit bound that wrapped would make a loop that never ends.
+  Limit.Wraps &= Tested.Size < 8 || Step < 0 || Exits;
+  const Number First = exact(Start, Counted), Bound = exact(Limit, Tested);
+  L.First = First.Value - Header.StepsInTest;
+  L.End = Bound.Value + (Header.isInclusive() || Header.StepsInTest ? (Step > 0 ? 1 : -1) : 0);
+
+  Assumptions Needed;
+  const auto Need = [&](const Poly &P) { Needed.push_back({P, path()}); };
+  if (Counted.Signed && !Tested.Signed)
+    Need(First.Value);
+  if (Step < 0 && !Header.StepsInTest && (!Counted.Signed || !Tested.Signed))
+    Need(L.End + Step + 1);
+  if (Step > 1 && !Counted.Signed && Counted.Size == 4)
+    Need(int64_t(UINT32_MAX) - L.End - Step + 1);
+  if (Header.Compare == Op::NotEqual && (Exits || (!Counted.Signed && Counted.Size == 4)))
+    Need(L.distance());
+  if (llvm::any_of(Needed, [](const Assumption &A) {
+        return A.NonNegative.isOpaque() || A.NonNegative.constant().value_or(0) < 0;
+      }))
+    return std::nullopt;
+  for (const Assumptions &More : {First.Assumes, Bound.Assumes, Needed})
+    append(Assumes, More);
+
+  const bool ReadsArray =
+      llvm::any_of(llvm::drop_begin(Result.Accesses, Accesses),
+                   [&](const Access &A) { return !Result.Consulted.contains(A.Array); });
+  L.Regular = !L.First.isOpaque() && !L.End.isOpaque() && !ReadsArray &&
+              assignedVariables(*Header.Bound).empty() &&
+              !L.End.involves([&](const Symbol &S) { return &S == L.Counter; });
+  const Poly Gone = Step > 0 ? *L.Counter - L.First : L.First - *L.Counter;
+  Cond Range = atMost(0, Gone) && less(Gone, L.distance());
+  if (std::abs(Step) > 1)
+    Range = Range && equal(Gone, Symbols.quotient(Gone, std::abs(Step)) * std::abs(Step));
+  return L.Regular && !Exits ? Range : Range && Cond::unknown();
+}
+
+/// Runs the test (unless a range stands for it), the body and the step.
+void Executor::iterate(const Loop &L, bool AsNodes) {
+  const Stmt &S = *L.Source;
+  if (!L.Header && S.Is != Stmt::Do && S.Value)
+    assume(condition(*S.Value));
+  Exits Skipped{.Around = CurrentLoop};
+  const size_t Base = Now.Path.size();
+  {
+    const llvm::SaveAndRestore Inside(Continues, &Skipped);
+    const llvm::SaveAndRestore Conditional(Conditions, Conditions + !AsNodes);
+    for (const Stmt *Child : statementsOf(S.body())) {
+      AsNodes ? executeNode(*Child) : execute(*Child);
+      Conditions += !Skipped.Taken.empty();
+    }
+  }
+  rejoin(Skipped, Base, {});
+  if (L.Header)
+    for (const Expr *Step : L.Header->OtherSteps)
+      evaluate(*Step);
+  else if (const Expr *Last = S.Is == Stmt::Do ? S.Value : S.Step)
+    evaluate(*Last);
+}
+
+/// Runs the body once from arbitrary values, to see which variables grow by a fixed stride.
+void Executor::findClosedForms(Loop &L, const State &Before, const VariableSet &Changed,
+                               llvm::MapVector<const Variable *, Number> &Strides) {
+  std::vector<const Variable *> Candidates;
+  for (const Variable *V : Changed)
+    if (V->Ty->Is == Type::Integer && Before.Cells.lookup(V).Held.Is == Value::Integer &&
+        !(L.Header && V == L.Header->Counter) && !isResetIn(L.Source->body(), *V))
+      Candidates.push_back(V);
+  if (Candidates.empty())
+    return;
+
+  State Start = Now;
+  {
+    const llvm::SaveAndRestore Quiet(Recording, false);
+    const llvm::SaveAndRestore<Exits *> NoReturns(Returns, nullptr);
+    iterate(L, /*AsNodes=*/false);
+  }
+  std::swap(Start, Now);
+  const State &End = Start;
+  const auto Moves = [&](const Poly &P) {
+    return P.involves([&](const Symbol &S) {
+      return S.Opaque || (S.Is == Symbol::Counter && S.Id >= L.Counter->Id);
+    });
+  };
+  const Poly Gone = L.step() > 0 ? *L.Counter - L.First : L.First - *L.Counter;
+  for (const Variable *V : Candidates) {
+    const Value After = End.Cells.lookup(V).Held;
+    Number Stride{After.Exact.Value - Now.Cells[V].Held.Exact.Value, {}};
+    for (const Assumption &A : After.Exact.Assumes)
+      append(Stride.Assumes, {{A.NonNegative, {}}});
+    if (!End.Reachable || After.Is != Value::Integer || Moves(Stride.Value) ||
+        llvm::any_of(Stride.Assumes, [&](const Assumption &A) { return Moves(A.NonNegative); }))
+      continue;
+    Value &Held = Now.Cells[V].Held = Before.Cells.lookup(V).Held;
+    Held.Exact.Value = Held.Exact.Value +
+                       Symbols.product(Stride.Value, Symbols.quotient(Gone, std::abs(L.step())));
+    append(Held.Exact.Assumes, Stride.Assumes);
+    Held.Wraps |= !V->Ty->Signed && V->Ty->Size < 8;
+    Result.Factors.push_back(Stride.Value);
+    Strides[V] = Stride;
+    L.ClosedForms[V] = Held.Exact;
+  }
+}
+
+void Executor::executeLoop(const Stmt &S) {
+  Loop Unrecorded;
+  Loop &L = Recording ? Result.Loops.emplace_back() : Unrecorded;
+  L.Source = &S;
+  L.Parent = CurrentLoop;
+  L.At = CurrentNode;
+  L.Outside = path();
+  if (depthOf(&L) > MaxDepth)
+    return fail({Diag::TooComplex, {"the depth of loops"}}, S.Where);
+  const VariableSet Changed = changedBy(assignedInIterations(S));
+  auto Match = matchHeader(S);
+  if (const auto *Header = std::get_if<LoopHeader>(&Match);
+      Header && Now.Cells.contains(Header->Counter) && !Addressed.contains(Header->Counter))
+    L.Header = *Header;
+  const Variable *Counter = L.Header ? L.Header->Counter : nullptr;
+  L.Counter = &Symbols.counter(Counter ? Counter->Name : "", Counter ? Counter->Ty : nullptr);
+
+  // The bound is tested in every iteration, so it is evaluated with all that changes forgotten.
+  if (Counter)
+    noteRead(*Counter, S.Header);
+  State Before = Now;
+  forget(Changed);
+  std::optional<Cond> Range;
+  Assumptions Assumes;
+  if (Counter) {
+    Now.Cells[Counter].Held = Value::of(*L.Counter);
+    Range = findRange(L, Before.Cells[Counter].Held, Assumes);
+    if (Recording)
+      append(Result.Assumes, Assumes);
+  }
+  if (!Range) {
+    L.Header.reset();
+    L.First = 0;
+    forget(Changed);
+  }
+  assume(Range.value_or(atMost(0, *L.Counter) && Cond::unknown()));
+
+  L.Inside = path();
+
+  const Stmt *Exit = findExit(S);
+  const bool IsNode =
+      Recording && CurrentNode->Source == &S && L.Regular && !Exit && !headerDoesMore(L);
+  if (&S == &Nest && !IsNode) {
+    const auto *Why = std::get_if<std::string>(&Match);
+    if (Exit)
+      return fail({Diag::EarlyExit, {Exit->Is == Stmt::Break ? "break" : "return"}}, Exit->Where);
+    return fail({Diag::NotCounted,
+                 {Why ? *Why : "its bounds come from an array, change or may wrap around"}},
+                {});
+  }
+  if (IsNode) {
+    CurrentNode->Counted = &L;
+    for (const Variable *V : Changed)
+      Now.Cells[V].From.push_back({CurrentNode, /*Carried=*/true});
+  } else if (Recording) {
+    CurrentNode->HoldsLoop = true;
+    CurrentNode->Depth = std::max(CurrentNode->Depth, depthOf(&L));
+  }
+  if (L.Header)
+    define(*Counter, Value::of(*L.Counter), /*Whole=*/true);
+
+  llvm::MapVector<const Variable *, Number> Strides;
+  {
+    const llvm::SaveAndRestore Inside(CurrentLoop, &L);
+    findClosedForms(L, Before, Changed, Strides);
+    if (IsNode && S.Init) {
+      L.HeaderVariables = assignedVariables(*S.Init);
+      forEachStmt(*S.Init, [&](const Stmt &Part) {
+        Part.Declared &&L.HeaderVariables.insert(Part.Declared);
+      });
+    }
+    if (IsNode)
+      for (const Expr *Step : L.Header->OtherSteps)
+        L.HeaderVariables.insert_range(assignedVariables(*Step));
+    L.HeaderVariables.remove(Counter);
+    for (const Variable *V : L.HeaderVariables)
+      if (const Value Held = Now.Cells.lookup(V).Held;
+          Held.Is == Value::Integer && !Changed.contains(V))
+        L.ClosedForms[V] = Held.Exact;
+    iterate(L, IsNode);
+  }
+
+  for (const Variable *V : Changed)
+    if (IsNode && !llvm::is_contained(Now.Cells[V].From, Definition{CurrentNode, true}))
+      L.AlwaysAssigned.insert(V);
+  Now = Before;
+  forget(Changed);
+  for (const Variable *V : Changed)
+    for (const Node *Writer : Result.ScalarWrites.lookup(V))
+      if (Writer->isInside(*CurrentNode) &&
+          !llvm::is_contained(Now.Cells[V].From, Definition{Writer}))
+        Now.Cells[V].From.push_back({Writer});
+  if (findJump(S.body(), Stmt::Return))
+    assume(Cond::unknown());
+  if (!L.Regular || Exit)
+    return;
+  const Poly Trips = Symbols.quotient(L.distance() + std::abs(L.step()) - 1, std::abs(L.step()));
+  for (const auto &[V, Stride] : Strides) {
+    Value &Held = Now.Cells[V].Held = Before.Cells[V].Held;
+    Held.Exact.Value = Held.Exact.Value + Symbols.product(Stride.Value, Trips);
+    Held.Wraps |= !V->Ty->Signed && V->Ty->Size < 8;
+    append(Held.Exact.Assumes, Stride.Assumes);
+    append(Held.Exact.Assumes, {{L.distance(), {}}});
+  }
+}
+
+} // namespace cuport

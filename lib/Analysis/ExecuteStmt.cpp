@@ -1,0 +1,277 @@
+// Runs statements, and merges the states in which branches and jumps meet again.
+
+#include "Analysis/Executor.h"
+
+#include "IR/Walk.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cuport {
+namespace {
+
+constexpr unsigned MaxSteps = 100'000;
+/// Once a path has this many alternatives, further ones are taken as unknown.
+constexpr unsigned MaxAlternatives = 32;
+
+/// The number of conjunctions in C, once it is multiplied out.
+double alternatives(const Cond &C) {
+  double Count = C.Is == Cond::Or ? 0 : 1;
+  for (const Cond &Part : C.Parts)
+    Count = C.Is == Cond::Or ? Count + alternatives(Part) : Count * alternatives(Part);
+  return Count;
+}
+
+bool sameShape(const Place &A, const Place &B) {
+  return A.Is == B.Is && A.Outer == B.Outer && A.Var == B.Var &&
+         std::ranges::equal(A.Path, B.Path, [](const PathStep &X, const PathStep &Y) {
+           return X.Selected == Y.Selected;
+         });
+}
+
+} // namespace
+
+void append(Assumptions &To, const Assumptions &More) {
+  for (const Assumption &A : More)
+    if (!llvm::is_contained(To, A))
+      To.push_back(A);
+}
+
+void Executor::fail(Diagnostic Why, const Span &Where) {
+  if (Failure)
+    return;
+  if (!Calls.empty())
+    Why.Notes.push_back({Calls[0]->Where.Begin, "'" + Calls[0]->Callee->Name + "' is called here"});
+  if (Where.inFile())
+    Why.Notes.push_back({Where.Begin, "it is here"});
+  Failure = std::move(Why);
+}
+
+Cond Executor::path(size_t From) const {
+  Cond All = Now.Reachable ? Cond() : Cond::never();
+  for (const Cond &Part : llvm::drop_begin(Now.Path, std::min(From, Now.Path.size())))
+    All = All && Part;
+  return All;
+}
+
+void Executor::assume(const Cond &C) {
+  Now.Path.push_back(
+      alternatives(C) > 1 && alternatives(path() && C) > MaxAlternatives ? Cond::unknown() : C);
+}
+
+Value Executor::join(const Cond &If, const Value &A, const Value &B) {
+  if (A.Is != B.Is || A.Is == Value::Other || !sameShape(A.Target, B.Target))
+    return {};
+  Value Both = A;
+  Both.Exact.Value = Symbols.select(If, A.Exact.Value, B.Exact.Value);
+  append(Both.Exact.Assumes, B.Exact.Assumes);
+  Both.Wraps |= B.Wraps;
+  for (auto [Step, Other] : llvm::zip(Both.Target.Path, B.Target.Path)) {
+    Step.Index = Symbols.select(If, Step.Index, Other.Index);
+    Step.Loose |= Other.Loose;
+  }
+  append(Both.Target.Assumes, B.Target.Assumes);
+  Both.Target.Held.reset();
+  return Both;
+}
+
+/// Other is the state where If holds, and the current one where it does not.
+void Executor::join(const Cond &If, State Other) {
+  if (!Other.Reachable)
+    return;
+  if (!Now.Reachable) {
+    Now = std::move(Other);
+    return;
+  }
+  for (auto &[V, Mine] : Now.Cells) {
+    const auto *Theirs = Other.Cells.find(V);
+    if (Theirs == Other.Cells.end())
+      continue;
+    Mine.Held = join(If, Theirs->second.Held, Mine.Held);
+    for (const Definition &D : Theirs->second.From)
+      if (!llvm::is_contained(Mine.From, D))
+        Mine.From.push_back(D);
+  }
+}
+
+void Executor::summarizeWrites(size_t Then, size_t Else, const Cond &ThenPath,
+                               const Cond &ElsePath) {
+  std::vector<Access> &All = Result.Accesses;
+  for (size_t I = Then, End = All.size(); I < Else; ++I) {
+    const auto Matches = [&](const Access &Other) {
+      return Other.Writes && Other.Under == ElsePath && Other.Array == All[I].Array &&
+             Other.Path == All[I].Path;
+    };
+    if (All[I].Writes && All[I].Under == ThenPath &&
+        llvm::any_of(llvm::ArrayRef(All).slice(Else, End - Else), Matches)) {
+      Access Both = All[I];
+      Both.Under = path();
+      Both.Summary = true;
+      All.push_back(std::move(Both));
+    }
+  }
+}
+
+Value Executor::branch(const Cond &If, llvm::function_ref<Value()> Then,
+                       llvm::function_ref<Value()> Else) {
+  const llvm::SaveAndRestore Conditional(Conditions, Conditions + 1);
+  const State Before = Now;
+  const size_t Base = Before.Path.size(), ThenAccesses = Result.Accesses.size();
+  assume(If);
+  const Cond ThenPath = path();
+  const Value ThenValue = Then();
+  const Cond AfterThen = path(Base);
+  State ThenState = std::exchange(Now, Before);
+
+  const size_t ElseAccesses = Result.Accesses.size();
+  assume(!If);
+  const Cond ElsePath = path();
+  const Value ElseValue = Else();
+  const Cond AfterElse = path(Base);
+
+  const bool BothGoOn = ThenState.Reachable && Now.Reachable;
+  const bool Jumped = ThenState.Path.size() != Base + 1 || Now.Path.size() != Base + 1;
+  join(If, std::move(ThenState));
+  if (BothGoOn) {
+    Now.Path.resize(Base);
+    summarizeWrites(ThenAccesses, ElseAccesses, ThenPath, ElsePath);
+    if (Jumped)
+      assume(AfterThen || AfterElse);
+  }
+  return join(If, ThenValue, ElseValue);
+}
+
+void Executor::leave(Exits *To, Value With) {
+  if (To && Now.Reachable) {
+    // A jump out of a loop happens in some iteration that nothing outside can name.
+    const bool FromLoop = To->Around != CurrentLoop;
+    To->Taken.emplace_back(Now, FromLoop ? Value() : std::move(With));
+    if (FromLoop) {
+      To->Taken.back().first.Path.push_back(Cond::unknown());
+      for (auto &[V, Cell] : To->Taken.back().first.Cells)
+        if (Cell.Held.Exact.Value.varies() || Cell.Held.Is == Value::Pointer)
+          Cell.Held = {};
+    }
+  }
+  Now.Reachable = false;
+}
+
+Value Executor::rejoin(Exits &From, size_t Base, Value Fallen) {
+  const std::vector<Cond> Path(Now.Path.begin(), Now.Path.begin() + static_cast<ptrdiff_t>(Base));
+  for (auto &[Taken, With] : llvm::reverse(From.Taken)) {
+    Cond If;
+    for (const Cond &Part : llvm::drop_begin(Taken.Path, Base))
+      If = If && Part;
+    if (alternatives(!If) > MaxAlternatives)
+      If = Cond::unknown();
+    Fallen = Now.Reachable ? join(If, With, Fallen) : With;
+    join(If, std::move(Taken));
+  }
+  Now.Path = Path;
+  return Fallen;
+}
+
+void Executor::declare(const Variable &V, const Expr *Init) {
+  if (V.IsReference) {
+    bind(V, place(*Init), *Init, nullptr);
+    return;
+  }
+  define(V, {}, /*Whole=*/true);
+  if (Init)
+    define(V, evaluate(*Init), /*Whole=*/true);
+}
+
+/// Any case may be entered from the top or from the one before, so each starts knowing nothing
+/// about what the switch assigns.
+void Executor::executeSwitch(const Stmt &S) {
+  const llvm::SaveAndRestore Conditional(Conditions, Conditions + 1);
+  evaluate(*S.Value);
+  const VariableSet Changed = changedBy(assignedVariables(S.body()));
+  for (const Variable *V : Changed)
+    define(*V, {}, /*Whole=*/false);
+  const State Before = Now;
+  for (const Stmt *Child : statementsOf(S.body())) {
+    for (; Child->Is == Stmt::Case; Child = &Child->body()) {
+      Now = Before;
+      assume(Cond::unknown());
+    }
+    execute(*Child);
+  }
+  Now = Before;
+  if (findJump(S.body(), Stmt::Continue) || findJump(S.body(), Stmt::Return))
+    assume(Cond::unknown());
+}
+
+void Executor::execute(const Stmt &S) {
+  if (++Steps > MaxSteps)
+    fail({Diag::TooComplex, {"statements"}}, {});
+  if (Failure)
+    return;
+  if (S.Init)
+    execute(*S.Init);
+  switch (S.Is) {
+  case Stmt::Declare:
+    return declare(*S.Declared, S.Value);
+  case Stmt::Evaluate:
+    evaluate(*S.Value);
+    return;
+  case Stmt::If:
+    branch(
+        condition(*S.Value), [&] { return execute(S.body()), Value(); },
+        [&] { return S.Children.size() > 1 ? execute(*S.Children[1]) : void(), Value(); });
+    return;
+  case Stmt::For:
+  case Stmt::While:
+  case Stmt::Do:
+    return executeLoop(S);
+  case Stmt::Switch:
+    return executeSwitch(S);
+  case Stmt::Break:
+    return leave(nullptr, {});
+  case Stmt::Continue:
+    return leave(Continues, {});
+  case Stmt::Return:
+    if (S.Value && !Calls.empty() && Calls.back()->Callee->ReturnsReference)
+      return leave(Returns, Value::pointerTo(place(*S.Value)));
+    return leave(Returns, S.Value ? evaluate(*S.Value) : Value());
+  default:
+    for (const Stmt *Child : S.Children)
+      execute(*Child);
+  }
+}
+
+std::optional<Diagnostic> Executor::run(const Function &F) {
+  for (const Variable *V : assignedVariables(Nest)) {
+    const bool IsScalar = V->Ty->isNumber() || V->Ty->Is == Type::Pointer ||
+                          (V->Ty->Is == Type::Record && !Result.whole(*V).isSplit());
+    if (!IsScalar || Nest.Where.contains(V->DeclaredAt))
+      continue;
+    Slot &Cell = Now.Cells[V];
+    Cell.From = {Definition()};
+    if (const std::optional<Reduction> Found = findReduction(Nest, *V)) {
+      Result.Reductions[V] = *Found;
+      continue;
+    }
+    Result.Assigned.insert(V);
+    if (V->Ty->Is == Type::Integer)
+      Cell.Held = Value::of(Symbols.parameter(&Result.whole(*V), "", V->Ty));
+  }
+  learnFacts(F);
+  executeNode(Nest);
+  for (const Variable *V : Result.Assigned)
+    if (const Value &End = Now.Cells[V].Held; End.Is == Value::Integer && !End.Exact.Value.varies())
+      Result.Finals[V] = End.Exact;
+  for (const Access &A : Result.Accesses)
+    if (A.Writes && Result.Consulted.contains(A.Array))
+      fail({Diag::SharedScalar, {Prog.quote(A.Source->Where)}}, A.Source->Where);
+  return Failure;
+}
+
+std::variant<std::unique_ptr<Trace>, Diagnostic> traceNest(const Program &Prog, const Function &F,
+                                                           const Stmt &Nest, bool KeepNames) {
+  auto Result = std::make_unique<Trace>();
+  if (std::optional<Diagnostic> Failure = Executor(Prog, Nest, KeepNames, *Result).run(F))
+    return *Failure;
+  return Result;
+}
+
+} // namespace cuport

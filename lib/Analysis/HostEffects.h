@@ -1,0 +1,76 @@
+// Tells what host code can do to memory that may be on the device at the time.
+
+#ifndef CUPORT_ANALYSIS_HOSTEFFECTS_H
+#define CUPORT_ANALYSIS_HOSTEFFECTS_H
+
+#include "Analysis/Trace.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace cuport {
+
+/// The element types of some arrays. Memory of an unrelated type cannot be part of them.
+class ElementTypes {
+public:
+  explicit ElementTypes(bool StrictAliasing) : StrictAliasing(StrictAliasing) {}
+
+  /// Bytes behind a pointer may belong to anything.
+  void add(const Type &Element, bool BehindPointer);
+  /// Whether an object of type T that has an address may overlap one of the arrays.
+  bool mayHold(const Type &T) const;
+  /// The same for a variable, and for a field of some object.
+  bool mayHold(const Variable &V) const;
+  bool mayHold(const Field &F) const;
+
+private:
+  llvm::SetVector<const Type *> Leaves, Records;
+  bool StrictAliasing, Anything = false;
+};
+
+/// Whether the scalar or record O may lie in one of the arrays.
+bool mayLieIn(const ElementTypes &Arrays, const Object &O);
+
+struct HostEffects {
+  /// Reads of what the device may write, and writes of what it may hold.
+  std::vector<const Expr *> Reads, Writes;
+  /// The same in a callee, where they cannot be marked one by one.
+  bool HiddenReads = false;
+  /// Whether it may write unseen, free memory, throw or run unknown code.
+  bool Unknown = false;
+  /// Whether it calls a function that keeps arrays on the device.
+  bool CallsResident = false;
+
+  bool isNone() const { return Reads.empty() && Writes.empty() && !HiddenReads && !Unknown; }
+  void add(const HostEffects &More);
+};
+
+class HostEffectFinder {
+public:
+  HostEffectFinder(ElementTypes Held, ElementTypes Written)
+      : Held(std::move(Held)), Written(std::move(Written)) {}
+
+  HostEffects effects(const Expr &E);
+  /// Of the statement's own expressions and declaration, not of the statements inside it.
+  HostEffects ownEffects(const Stmt &S);
+  HostEffects allEffects(const Stmt &S);
+  /// Whether memory that the device may hold dies with V.
+  bool owns(const Variable &V) const;
+
+  const ElementTypes Held, Written;
+  /// The functions that mark all their own accesses, so that a caller need not.
+  llvm::SetVector<const Function *> Resident;
+  /// The functions that launch kernels but expect the host to be current.
+  llvm::SetVector<const Function *> Isolated;
+
+private:
+  void noteAccess(const Expr &Place, bool Writes, HostEffects &Into) const;
+  void noteCall(const Function &Callee, HostEffects &Into);
+
+  llvm::DenseMap<const Function *, HostEffects> Summaries;
+  unsigned CallDepth = 0;
+};
+
+} // namespace cuport
+
+#endif

@@ -1,0 +1,287 @@
+#include "Analysis/Solver.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <isl/constraint.h>
+#include <isl/cpp.h>
+
+#include <set>
+
+namespace cuport {
+namespace {
+
+constexpr unsigned long OperationsPerQuestion = 400'000;
+/// After this many questions have run out of budget, no more are asked.
+constexpr unsigned MaxExhaustions = 4;
+
+/// Writes a condition in isl's notation. A product of parameters becomes one more parameter, and an
+/// atom that is still not linear is dropped.
+class Writer {
+public:
+  enum Mode { First, Second, HideCounters };
+
+  Writer(std::map<std::string, Monomial> &Names, Mode How) : Names(Names), How(How) {}
+
+  /// The set of values of Value, or of the parameters alone.
+  std::string set(const Cond &C, const Poly *Value = nullptr) {
+    std::string Body = write(C);
+    if (Value)
+      Body += " and " + (isLinear(*Value) ? "x = " + write(*Value) : "true");
+    for (size_t I = 0; I < Seen.size(); ++I)
+      if (!Seen[I]->Meaning.isTrue())
+        Body += " and " + write(Seen[I]->Meaning);
+    if (!Hidden.empty())
+      Body = "exists (" + llvm::join(Hidden, ", ") + " : " + Body + ")";
+    return "[" + llvm::join(Parameters, ", ") + "] -> { " + (Value ? "[x]" : "") + " : " + Body +
+           " }";
+  }
+
+  bool Exact = true;
+
+private:
+  static bool isLinear(const Poly &P) {
+    return llvm::none_of(P.terms(), [](const auto &Term) {
+      return Term.first.size() > 1 && Poly(Term.first, 1).varies();
+    });
+  }
+
+  std::string name(const Monomial &M) {
+    const Symbol &Head = *M.front();
+    if (Head.Is == Symbol::Twin)
+      return *Parameters.insert("t" + std::to_string(Head.A.terms().begin()->first[0]->Id)).first;
+    std::string Name = Head.Is == Symbol::Counter && How == Second ? "t" : "v";
+    for (const Symbol *S : M) {
+      Name += (S == &Head && Name.size() == 1 ? "" : "_") + std::to_string(S->Id);
+      Seen.insert(S);
+      Exact &= !S->Opaque;
+    }
+    const bool Hide = Head.Varies && (Head.Is != Symbol::Counter || How == HideCounters);
+    (Hide ? Hidden : Parameters).insert(Name);
+    Names[Name] = M;
+    return Name;
+  }
+
+  std::string write(const Poly &P) {
+    std::string Text = "0";
+    for (const auto &[M, Coefficient] : P.terms())
+      Text += (Coefficient < 0 ? " - " : " + ") + std::to_string(std::abs(Coefficient)) +
+              (M.empty() ? "" : "*" + name(M));
+    return Text;
+  }
+
+  std::string write(const Cond &C) {
+    if (C.Is == Cond::Unknown || !isLinear(C.Value)) {
+      Exact = false;
+      return "true";
+    }
+    if (C.Is == Cond::NonNegative || C.Is == Cond::Zero)
+      return write(C.Value) + (C.Is == Cond::Zero ? " = 0" : " >= 0");
+    if (C.Parts.empty())
+      return C.isTrue() ? "true" : "false";
+    std::vector<std::string> Parts;
+    for (const Cond &Part : C.Parts)
+      Parts.push_back(write(Part));
+    return "(" + llvm::join(Parts, C.Is == Cond::And ? " and " : " or ") + ")";
+  }
+
+  std::map<std::string, Monomial> &Names;
+  Mode How;
+  llvm::SetVector<const Symbol *> Seen;
+  std::set<std::string> Parameters, Hidden;
+};
+
+/// Scale * x <= Limit.
+struct UpperBound {
+  Poly Limit;
+  int64_t Scale;
+  bool operator==(const UpperBound &) const = default;
+};
+
+struct Context {
+  isl_ctx *Raw = isl_ctx_alloc();
+  ~Context() { isl_ctx_free(Raw); }
+};
+
+} // namespace
+
+struct Solver::Implementation {
+  explicit Implementation(SymbolTable &Symbols) : Symbols(Symbols) {
+    isl_options_set_on_error(Isl.Raw, ISL_ON_ERROR_CONTINUE);
+    isl_ctx_set_max_operations(Isl.Raw, OperationsPerQuestion);
+  }
+
+  /// Runs one question, and gives Cautious if isl cannot answer it.
+  template <class Answer, class Question> Answer ask(Answer Cautious, Question Ask) {
+    if (Exhaustions >= MaxExhaustions)
+      return Cautious;
+    isl_ctx_reset_operations(Isl.Raw);
+    try {
+      return Ask();
+    } catch (const isl::exception &) {
+      isl_ctx_reset_error(Isl.Raw);
+      ++Exhaustions;
+      return Cautious;
+    }
+  }
+
+  isl::set parse(const std::string &Text) {
+    const auto Found = Parsed.find(Text);
+    return Found != Parsed.end() ? Found->second
+                                 : Parsed.emplace(Text, isl::set(Isl.Raw, Text)).first->second;
+  }
+  isl::set set(const Cond &C, Writer::Mode How = Writer::First, const Poly *Value = nullptr) {
+    return parse(Writer(Names, How).set(C, Value));
+  }
+  isl::set withFacts(const isl::set &S) { return S.intersect_params(set(Facts)); }
+
+  std::vector<UpperBound> upperBounds(const isl::basic_set &Piece) {
+    std::vector<UpperBound> Bounds;
+    isl_constraint_list *List = isl_basic_set_get_constraint_list(Piece.get());
+    for (int I = 0; I < isl_constraint_list_size(List); ++I) {
+      isl_constraint *C = isl_constraint_list_get_at(List, I);
+      const auto Number = [](isl_val *V) { return isl::manage(V).get_num_si(); };
+      const int64_t Scale = -Number(isl_constraint_get_coefficient_val(C, isl_dim_set, 0));
+      Poly Limit = Number(isl_constraint_get_constant_val(C));
+      for (int P = 0; P < isl_constraint_dim(C, isl_dim_param); ++P)
+        Limit = Limit + Poly(Names[isl_constraint_get_dim_name(C, isl_dim_param, P)],
+                             Number(isl_constraint_get_coefficient_val(C, isl_dim_param, P)));
+      if (Scale > 0)
+        Bounds.push_back({Limit, Scale});
+      else if (Scale < 0 && isl_constraint_is_equality(C))
+        Bounds.push_back({0 - Limit, -Scale});
+      isl_constraint_free(C);
+    }
+    isl_constraint_list_free(List);
+    return Bounds;
+  }
+
+  /// The least (or with Greatest, the greatest) of Values, leaving out those that never are.
+  Poly extreme(std::vector<Poly> Values, const isl::set &Where, bool Greatest) {
+    llvm::stable_sort(
+        Values, [](const Poly &A, const Poly &B) { return A.terms().size() < B.terms().size(); });
+    for (size_t I = Values.size(); I-- > 0;) {
+      const auto Beats = [&](const Poly &Other) {
+        return &Other != &Values[I] &&
+               Where.intersect(set(Greatest ? less(Other, Values[I]) : less(Values[I], Other)))
+                   .is_empty();
+      };
+      if (llvm::any_of(Values, Beats))
+        Values.erase(Values.begin() + static_cast<ptrdiff_t>(I));
+    }
+    Poly Result = Values.front();
+    for (const Poly &Other : llvm::drop_begin(Values))
+      Result = Greatest ? Symbols.max(Result, Other) : Symbols.min(Result, Other);
+    return Result;
+  }
+
+  std::optional<Poly> highest(const std::vector<Sample> &Samples) {
+    isl::set All = parse("{ [x] : false }");
+    for (const Sample &S : Samples)
+      All = All.unite(
+          isl::manage(isl_set_remove_divs(set(S.Under, Writer::HideCounters, &S.Value).release())));
+    const isl::set Reached = withFacts(All);
+    if (Reached.is_empty())
+      return Samples.front().Value.varies() ? Poly() : Samples.front().Value;
+    const isl::set Where = Reached.params().coalesce();
+
+    std::vector<Poly> Valid, OfPieces;
+    std::vector<UpperBound> Tried;
+    bool Bounded = true;
+    const auto Try = [&](const UpperBound &Bound) {
+      Poly Value = Symbols.quotient(Bound.Limit, Bound.Scale);
+      if (llvm::is_contained(Tried, Bound))
+        return Value;
+      Tried.push_back(Bound);
+      const Poly Beyond = Symbols.counter("", nullptr);
+      if (Reached
+              .intersect(
+                  set(less(Bound.Limit, Beyond * Bound.Scale), Writer::HideCounters, &Beyond))
+              .is_empty())
+        Valid.push_back(Value);
+      return Value;
+    };
+    All.foreach_basic_set([&](const isl::basic_set &Piece) {
+      std::vector<Poly> Values;
+      for (const UpperBound &Bound : upperBounds(Piece))
+        Values.push_back(Try(Bound));
+      if (!Values.empty())
+        OfPieces.push_back(Values.front());
+      else if (!withFacts(Piece).is_empty())
+        Bounded = false;
+    });
+    if (!Valid.empty())
+      return extreme(Valid, Where, /*Greatest=*/false);
+    return Bounded ? std::optional(extreme(OfPieces, Where, /*Greatest=*/true)) : std::nullopt;
+  }
+
+  Context Isl; // Outlives the sets below.
+  SymbolTable &Symbols;
+  Cond Facts;
+  std::map<std::string, Monomial> Names;
+  std::map<std::string, isl::set> Parsed;
+  /// An empty entry is one that isl could not work out.
+  std::vector<std::optional<isl::set>> Pairs;
+  unsigned Exhaustions = 0;
+};
+
+Solver::Solver(SymbolTable &Symbols, const Cond &Facts)
+    : Impl(std::make_unique<Implementation>(Symbols)) {
+  Impl->Facts = Facts;
+}
+
+Solver::~Solver() = default;
+
+bool Solver::exhausted() const { return Impl->Exhaustions > 0; }
+
+bool Solver::possible(const Cond &C) {
+  return !C.isFalse() && Impl->ask(true, [&] { return !Impl->withFacts(Impl->set(C)).is_empty(); });
+}
+
+std::optional<Solver::Pair> Solver::pair(const Cond &First, const Cond &Second) {
+  std::optional<isl::set> Both;
+  const bool Empty = Impl->ask(false, [&] {
+    Both = Impl->withFacts(Impl->set(First).intersect(Impl->set(Second, Writer::Second)));
+    return Both->is_empty();
+  });
+  if (Empty)
+    return std::nullopt;
+  Impl->Pairs.push_back(std::move(Both));
+  return Impl->Pairs.size() - 1;
+}
+
+bool Solver::possible(Pair Both, const Cond &C) {
+  const std::optional<isl::set> &Known = Impl->Pairs[Both];
+  return !C.isFalse() &&
+         (!Known || Impl->ask(true, [&] { return !Known->intersect(Impl->set(C)).is_empty(); }));
+}
+
+std::optional<Poly> Solver::highest(const std::vector<Sample> &Samples) {
+  const Poly &First = Samples.front().Value;
+  if (!First.varies() && llvm::all_of(Samples, [&](const Sample &S) { return S.Value == First; }))
+    return First;
+  return Impl->ask(std::optional<Poly>(), [&] { return Impl->highest(Samples); });
+}
+
+std::optional<Poly> Solver::lowest(std::vector<Sample> Samples) {
+  for (Sample &S : Samples)
+    S.Value = 0 - S.Value;
+  const std::optional<Poly> Negated = highest(Samples);
+  return Negated ? std::optional(Impl->Symbols.negate(*Negated)) : std::nullopt;
+}
+
+bool Solver::covers(const std::vector<Cond> &Parts, const Cond &Whole) {
+  return Impl->ask(false, [&] {
+    isl::set Left = Impl->withFacts(Impl->set(Whole));
+    for (const Cond &Part : Parts) {
+      Writer Out(Impl->Names, Writer::HideCounters);
+      const std::string Text = Out.set(Part);
+      if (Out.Exact)
+        Left = Left.subtract(Impl->parse(Text));
+    }
+    return Left.is_empty();
+  });
+}
+
+} // namespace cuport

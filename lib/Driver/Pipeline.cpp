@@ -1,0 +1,40 @@
+#include "Driver/Pipeline.h"
+
+#include "Emit/Dumps.h"
+#include "Emit/RenderPort.h"
+#include "Frontend/Parse.h"
+#include "IR/Printer.h"
+#include "Plan/ChooseNests.h"
+#include "Plan/Transfers.h"
+#include "Plan/Verdicts.h"
+
+namespace cuport {
+
+llvm::Expected<PortedFile> portFile(const SourceFile &File, const PortOptions &Options,
+                                    llvm::raw_ostream &DumpStream) {
+  llvm::Expected<std::unique_ptr<Program>> Parsed =
+      parseFile(File.Path, File.Directory, File.Flags);
+  if (!Parsed)
+    return Parsed.takeError();
+  Program &Prog = **Parsed;
+  Prog.Closed = !Options.HasOtherFiles &&
+                llvm::any_of(Prog.Functions, [](const Function &F) { return F.IsMain; });
+  findEscapes(Prog);
+  if (Options.Dump == Stage::IR)
+    printProgram(Prog, DumpStream);
+
+  PortPlan Plan = chooseNests(Prog, Options);
+  if (Options.Dump == Stage::Accesses)
+    printAccesses(Prog, Plan, DumpStream);
+  if (Options.Dump == Stage::Kernels)
+    printKernels(Prog, Plan, DumpStream);
+
+  // What host code must announce depends on all the arrays that any kernel of the file holds.
+  planTransfers(Prog, Plan);
+  if (Options.Dump == Stage::Transfers)
+    printTransfers(Prog, Plan, DumpStream);
+
+  return PortedFile{renderPort(Prog, Plan, Options), !Plan.Nests.empty(), reportLoops(Prog, Plan)};
+}
+
+} // namespace cuport

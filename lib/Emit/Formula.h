@@ -1,0 +1,34 @@
+// Writes polynomials and conditions as C++ that computes their mathematical value.
+
+#ifndef CUPORT_EMIT_FORMULA_H
+#define CUPORT_EMIT_FORMULA_H
+
+#include "Analysis/Trace.h"
+
+#include <functional>
+
+namespace cuport {
+
+class FormulaWriter {
+public:
+  /// Spell says how an object is written where the formula stands.
+  explicit FormulaWriter(std::function<std::string(const Object &)> Spell = &Object::spelling)
+      : Spell(std::move(Spell)) {}
+
+  /// A value that is right once it is converted to `long`, as the runtime does with its arguments.
+  std::string operator()(const Poly &P) const { return write(P, /*Signed=*/false); }
+  std::string operator()(const Cond &C) const;
+  /// P in brackets, unless it can be a factor without them.
+  std::string factor(const Poly &P, bool Signed = false) const;
+
+private:
+  std::string write(const Poly &P, bool Signed) const;
+  std::string write(const Monomial &M, int64_t Size, bool Signed, bool Wide) const;
+  std::string write(const Symbol &S) const;
+
+  std::function<std::string(const Object &)> Spell;
+};
+
+} // namespace cuport
+
+#endif

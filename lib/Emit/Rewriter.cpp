@@ -1,0 +1,42 @@
+#include "Emit/Rewriter.h"
+
+namespace cuport {
+
+void Rewriter::insert(unsigned Offset, std::string Text, Rank Order) {
+  Edits.insert({{Offset, Order}, {Offset, Offset, std::move(Text)}});
+}
+
+void Rewriter::replace(unsigned Begin, unsigned End, std::string Text) {
+  // Of two replacements that start together, the longer holds the other.
+  auto [Position, Last] = Edits.equal_range({Begin, Replace});
+  while (Position != Last && Position->second.End > End)
+    ++Position;
+  Edits.insert(Position, {{Begin, Replace}, {Begin, End, std::move(Text)}});
+}
+
+void Rewriter::add(const std::vector<Edit> &More) {
+  for (const Edit &E : More) {
+    if (E.Begin == E.End)
+      insert(E.Begin, E.Text, E.Text == ")" ? Close : OpenOuter);
+    else
+      replace(E.Begin, E.End, E.Text);
+  }
+}
+
+std::string Rewriter::render(unsigned Begin, unsigned End,
+                             llvm::function_ref<std::string(const Edit &)> Finish) const {
+  std::string Text;
+  unsigned Done = Begin;
+  const auto Last = Edits.upper_bound({End, Close});
+  for (auto Each = Edits.upper_bound({Begin, Close}); Each != Last; ++Each) {
+    const Edit &E = Each->second;
+    if (E.Begin < Done || E.End > End)
+      continue;
+    Text += Prog->text(Done, E.Begin);
+    Text += Finish ? Finish(E) : E.Text;
+    Done = E.End;
+  }
+  return Text += Prog->text(Done, End);
+}
+
+} // namespace cuport

@@ -1,0 +1,37 @@
+// Collects edits to a file, and renders any part of it with them applied.
+
+#ifndef CUPORT_EMIT_REWRITER_H
+#define CUPORT_EMIT_REWRITER_H
+
+#include "IR/Program.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace cuport {
+
+class Rewriter {
+public:
+  /// The order of edits that start at the same offset.
+  enum Rank { Close, Declaration, Statement, OpenOuter, OpenInner, Replace };
+
+  explicit Rewriter(const Program &Prog) : Prog(&Prog) {}
+
+  void insert(unsigned Offset, std::string Text, Rank Order);
+  /// Edits inside the replaced bytes are dropped.
+  void replace(unsigned Begin, unsigned End, std::string Text);
+  /// Edits within expressions, which replace text or put brackets around it.
+  void add(const std::vector<Edit> &More);
+
+  std::string render(const Span &S) const { return render(S.Begin, S.End); }
+  /// Finish may change each edit's text.
+  std::string render(unsigned Begin, unsigned End,
+                     llvm::function_ref<std::string(const Edit &)> Finish = nullptr) const;
+
+private:
+  const Program *Prog;
+  std::multimap<std::pair<unsigned, Rank>, Edit> Edits;
+};
+
+} // namespace cuport
+
+#endif

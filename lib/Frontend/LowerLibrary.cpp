@@ -1,0 +1,199 @@
+// Lowers the calls of the standard library that cuport knows. This is the allow-list for device
+// code: nvcc accepts some other calls and silently drops them.
+
+#include "Frontend/Lowering.h"
+
+#include "llvm/ADT/StringSet.h"
+
+namespace cuport {
+
+bool isMathFunction(llvm::StringRef Name) {
+  static const llvm::StringSet<> Names = {
+      "abs",    "labs",   "llabs",   "acos",      "acosh",     "asin",     "asinh",     "atan",
+      "atan2",  "atanh",  "cbrt",    "ceil",      "copysign",  "cos",      "cosh",      "erf",
+      "erfc",   "exp",    "exp2",    "expm1",     "fabs",      "fdim",     "floor",     "fma",
+      "fmax",   "fmin",   "fmod",    "hypot",     "ilogb",     "isfinite", "isinf",     "isnan",
+      "ldexp",  "lgamma", "llrint",  "llround",   "log",       "log10",    "log1p",     "log2",
+      "logb",   "lrint",  "lround",  "nearbyint", "nextafter", "pow",      "remainder", "rint",
+      "round",  "scalbn", "signbit", "sin",       "sinh",      "sqrt",     "tan",       "tanh",
+      "tgamma", "trunc"};
+  return Names.contains(Name) || (Name.ends_with("f") && Names.contains(Name.drop_back()));
+}
+
+const Expr *Lowering::containerCall(const clang::CallExpr *E, const clang::CXXMethodDecl *Method) {
+  const auto *MemberCall = llvm::dyn_cast<clang::CXXMemberCallExpr>(E);
+  const clang::Expr *Object = MemberCall ? MemberCall->getImplicitObjectArgument() : E->getArg(0);
+  const std::string Name = Method->getNameAsString();
+  if (!llvm::is_contained(
+          {"operator[]", "size", "length", "empty", "data", "front", "back", "swap"}, Name) ||
+      (Name == "operator[]") == (MemberCall != nullptr))
+    return nullptr;
+  // The cast to const that comes with a const method would hide the container's own type.
+  const Expr *Container =
+      Object->getType()->isPointerType() ? deref(value(Object), Object) : lvalue(Object);
+  if (Container->Ty->Is != Type::Container)
+    return nullptr;
+  if (Name == "swap")
+    return Container->Ty->isInlineArray() ? nullptr
+                                          : make(Expr::Swap, E, {Container, lvalue(E->getArg(0))});
+  if (Name == "size" || Name == "length")
+    return make(Expr::Size, E, {Container});
+  if (Name == "data")
+    return make(Expr::Data, E, {Container});
+
+  const Type *SizeType = type(Context.getSizeType());
+  Expr *Size = derive(Expr::Size, SizeType, Container, {Container});
+  Size->Where.Exact = false;
+  Expr *Number = derive(Expr::Integer, SizeType, Size);
+  if (Name == "empty") {
+    Expr *Empty = make(Expr::Binary, E, {Size, Number});
+    Empty->Operator = Op::Equal;
+    return Empty;
+  }
+  const Expr *Subscript = Name == "operator[]" ? value(E->getArg(1)) : Number;
+  if (Name == "back") {
+    Number->Value = 1;
+    Expr *Last = derive(Expr::Binary, SizeType, Size, {Size, Number});
+    Last->Operator = Op::Subtract;
+    Subscript = Last;
+  }
+  Expr *Data =
+      derive(Expr::Data, type(Context.getPointerType(E->getType())), Container, {Container});
+  Expr *Element = make(Expr::Index, E, {Data, Subscript});
+  if (Name != "operator[]")
+    Element->Name = Name;
+  return Element;
+}
+
+const Expr *Lowering::extremeCall(const clang::CallExpr *E, llvm::StringRef Name) {
+  if (!E->getType()->isArithmeticType())
+    return nullptr;
+  std::vector<const clang::Expr *> Arguments(E->arg_begin(), E->arg_end());
+  if (const auto *List =
+          llvm::dyn_cast<clang::CXXStdInitializerListExpr>(Arguments[0]->IgnoreImplicit());
+      List && Arguments.size() == 1) {
+    const auto *Items = llvm::cast<clang::InitListExpr>(List->getSubExpr()->IgnoreImplicit());
+    Arguments.assign(Items->inits().begin(), Items->inits().end());
+  } else if (Arguments.size() != (Name == "clamp" ? 3 : 2) || !E->isGLValue()) {
+    return nullptr;
+  }
+  Expr *Result = make(Name == "max" ? Expr::Max : Expr::Min, E);
+  Result->IsLValue = false;
+  for (const clang::Expr *Argument : Arguments) {
+    const Expr *Place = expr(Argument);
+    const Expr *Value = load(Place);
+    // Device code may use a constant's value, but not bind a reference to it.
+    if (Place->Is == Expr::Var && !Place->Named->isAutomatic() && Value->Is != Expr::Load) {
+      Expr *Copy = derive(Expr::Cast, Value->Ty, Value, {Value});
+      if (Place->Where.editable())
+        Copy->DeviceEdit = {Place->Where.Begin, Place->Where.End,
+                            (Value->Ty->Name.find(' ') == std::string::npos
+                                 ? Value->Ty->Name
+                                 : "(" + Value->Ty->Name + ")") +
+                                "(" + std::string(Prog.text(Place->Where)) + ")"};
+      else
+        return nullptr;
+      Value = Copy;
+    }
+    Result->Operands.push_back(Value);
+  }
+  if (Name == "clamp") {
+    Expr *Raised =
+        derive(Expr::Max, Result->Ty, Result, {Result->Operands[0], Result->Operands[1]});
+    Raised->Where.Exact = false;
+    Result->Operands = {Raised, Result->Operands[2]};
+  }
+  return E->isGLValue() ? derive(Expr::Temporary, Result->Ty, Result, {Result}) : Result;
+}
+
+const Expr *Lowering::swapCall(const clang::CallExpr *E) {
+  const Type *T = type(E->getArg(0)->getType());
+  if (T->isInlineArray() || !(T->Plain || T->Is == Type::Pointer || T->Is == Type::Container))
+    return nullptr;
+  Expr *Result = make(Expr::Swap, E, {lvalue(E->getArg(0)), lvalue(E->getArg(1))});
+  if (Context.getLangOpts().CPlusPlus20)
+    return Result;
+  // Before C++20, std::swap is not constexpr, so device code cannot call it.
+  const Span Name = span(E->getCallee()->getSourceRange());
+  if (!Name.editable())
+    return nullptr;
+  Result->DeviceEdit = {Name.Begin, Name.End, "cuport::swap"};
+  return Result;
+}
+
+const Expr *Lowering::mathCall(const clang::CallExpr *E, llvm::StringRef Name) {
+  if ((Name == "hypot" && E->getNumArgs() != 2) ||
+      llvm::any_of(E->arguments(),
+                   [&](const clang::Expr *A) { return !type(A->getType())->isNumber(); }))
+    return nullptr;
+  Expr *Result = make(Expr::Math, E);
+  Result->Name = Name;
+  for (const clang::Expr *Argument : E->arguments())
+    Result->Operands.push_back(value(Argument));
+  return Result;
+}
+
+/// Output of numbers and literals, and rand.
+const Expr *Lowering::hostCall(const clang::CallExpr *E, const clang::FunctionDecl *Callee) {
+  const std::string Name = Callee->getNameAsString();
+  if (!llvm::is_contained(
+          {"printf", "fprintf", "puts", "fputs", "putchar", "fflush", "rand", "operator<<"},
+          Name) ||
+      llvm::isa<clang::CXXMemberCallExpr>(E))
+    return nullptr;
+  Expr *Result = make(Expr::HostCall, E);
+  Result->Name = Name;
+  bool HasStream = Name != "operator<<";
+  for (const clang::Expr *Argument : E->arguments()) {
+    const clang::Expr *Bare = Argument->IgnoreParenImpCasts();
+    const auto *Named = llvm::dyn_cast<clang::DeclRefExpr>(Bare);
+    if (Named && isLibrary(Named->getDecl()) &&
+        llvm::is_contained({"stdout", "stderr", "cout", "cerr", "endl", "flush"},
+                           Named->getDecl()->getNameAsString())) {
+      HasStream |= Argument == E->getArg(0);
+      continue;
+    }
+    if (llvm::isa<clang::StringLiteral>(Bare))
+      continue;
+    const auto *Chained = llvm::dyn_cast<clang::CXXOperatorCallExpr>(Bare);
+    if (Chained && Argument == E->getArg(0) && Chained->getDirectCallee() &&
+        isLibrary(Chained->getDirectCallee())) {
+      Result->Operands.push_back(hostCall(Chained, Chained->getDirectCallee()));
+      if (!Result->Operands.back())
+        return nullptr;
+      HasStream = true;
+    } else if (Argument->getType()->isArithmeticType()) {
+      Result->Operands.push_back(value(Argument));
+    } else {
+      return nullptr;
+    }
+  }
+  return HasStream ? Result : nullptr;
+}
+
+const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::FunctionDecl *Callee) {
+  const std::string Name = Callee->getNameAsString();
+  if (const Expr *Output = hostCall(E, Callee))
+    return Output;
+  if (const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(Callee)) {
+    if (!Method->getParent()->isInStdNamespace())
+      return nullptr;
+    if (Method->isStatic())
+      return Method->getParent()->getName() == "numeric_limits" ? constant(E) : nullptr;
+    return containerCall(E, Method);
+  }
+  if (llvm::is_contained({"__builtin_inff", "__builtin_inf", "__builtin_huge_val",
+                          "__builtin_huge_valf", "__builtin_nanf"},
+                         Name))
+    return constant(E);
+  if (!Callee->isInStdNamespace() &&
+      !Callee->getDeclContext()->getRedeclContext()->isTranslationUnit())
+    return nullptr;
+  if (isMathFunction(Name))
+    return mathCall(E, Name);
+  if (Name == "min" || Name == "max" || Name == "clamp")
+    return extremeCall(E, Name);
+  return Name == "swap" && E->getNumArgs() == 2 ? swapCall(E) : nullptr;
+}
+
+} // namespace cuport

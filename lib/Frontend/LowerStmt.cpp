@@ -1,0 +1,196 @@
+// Lowers statements.
+
+#include "Frontend/Lowering.h"
+
+namespace cuport {
+namespace {
+
+/// The statement with which S ends, such as the body of a loop.
+const clang::Stmt *lastStatement(const clang::Stmt *S) {
+  if (llvm::isa<clang::ForStmt, clang::WhileStmt, clang::IfStmt, clang::CXXForRangeStmt,
+                clang::SwitchStmt, clang::SwitchCase, clang::LabelStmt, clang::AttributedStmt,
+                clang::CXXTryStmt, clang::CXXCatchStmt>(S)) {
+    const clang::Stmt *Last = nullptr;
+    for (const clang::Stmt *Child : S->children())
+      if (Child)
+        Last = Child;
+    return lastStatement(Last);
+  }
+  return S;
+}
+
+} // namespace
+
+Span Lowering::statementSpan(const clang::Stmt *S) const {
+  Span Result = span(S->getSourceRange());
+  if (!Result.inFile() ||
+      llvm::isa<clang::CompoundStmt, clang::DeclStmt, clang::NullStmt>(lastStatement(S)))
+    return Result;
+  // Clang leaves the semicolon out of most statements.
+  const clang::FileID Main = Sources.getMainFileID();
+  clang::Lexer Lexer(Sources.getLocForStartOfFile(Main), Context.getLangOpts(), Prog.Text.data(),
+                     Prog.Text.data() + Result.End, Prog.Text.data() + Prog.Text.size());
+  clang::Token Next;
+  Lexer.LexFromRawLexer(Next);
+  if (Next.is(clang::tok::semi))
+    Result.End = offset(Next.getLocation()) + 1;
+  else
+    Result.Exact = false;
+  return Result;
+}
+
+const Stmt *Lowering::prelude(const clang::Stmt *Init, const clang::Stmt *ConditionVariable) {
+  if (!Init || !ConditionVariable)
+    return stmt(Init ? Init : ConditionVariable);
+  Stmt &Both = Prog.Stmts.emplace_back();
+  Both.Is = Stmt::Group;
+  Both.Children = {stmt(Init), stmt(ConditionVariable)};
+  return &Both;
+}
+
+void Lowering::lowerDeclarations(Stmt &Result, const clang::DeclStmt *S) {
+  Result.Is = Stmt::Group;
+  for (const clang::Decl *Each : S->decls()) {
+    const auto *D = llvm::dyn_cast<clang::VarDecl>(Each);
+    if (!D)
+      continue;
+    Stmt &One = Prog.Stmts.emplace_back();
+    One.Is = Stmt::Declare;
+    One.Where = Result.Where;
+    One.Declared = variable(D);
+    if (const clang::Expr *Init = D->getInit())
+      One.Value = One.Declared->IsReference ? lvalue(Init) : value(Init);
+    if (llvm::isa<clang::DecompositionDecl>(D) || D->getType()->isVariablyModifiedType() ||
+        D->hasAttr<clang::CleanupAttr>()) {
+      Expr &Unknown = Prog.Exprs.emplace_back();
+      Unknown.Ty = One.Declared->Ty;
+      Unknown.Where = One.Where;
+      Unknown.Name = "the declaration '" + Prog.quote(One.Where) + "'";
+      if (One.Value)
+        Unknown.Operands = {One.Value};
+      One.Value = &Unknown;
+    }
+    Result.Children.push_back(&One);
+  }
+  if (Result.Children.size() == 1)
+    Result = *Result.Children.front();
+}
+
+/// Keeps the statements inside S, whose loops can still be ported one by one.
+void Lowering::lowerOther(Stmt &Result, const clang::Stmt *S) {
+  Result.Is = Stmt::Other;
+  Result.Name = "this statement";
+  if (const auto *Range = llvm::dyn_cast<clang::CXXForRangeStmt>(S)) {
+    Result.Name = "a range-based for";
+    Result.IsLoop = true;
+    Result.Init = prelude(Range->getInit(), Range->getRangeStmt());
+    Result.Children = {stmt(Range->getBody())};
+    return;
+  }
+  Current->Unstructured = true;
+  if (const auto *Directive = llvm::dyn_cast<clang::OMPExecutableDirective>(S)) {
+    Result.Name = "an OpenMP directive";
+    Current->Unportable = "a function with OpenMP directives";
+    if (Directive->hasAssociatedStmt())
+      Result.Children = {stmt(Directive->getRawStmt())};
+    return;
+  }
+  if (llvm::isa<clang::GotoStmt, clang::LabelStmt>(S))
+    Result.Name = "a goto or label";
+  else if (llvm::isa<clang::CXXTryStmt>(S))
+    Result.Name = "a try block";
+  for (const clang::Stmt *Child : S->children())
+    if (Child)
+      Result.Children.push_back(stmt(Child));
+}
+
+const Stmt *Lowering::stmt(const clang::Stmt *S) {
+  if (!S)
+    return nullptr;
+  if (const auto *Attributed = llvm::dyn_cast<clang::AttributedStmt>(S))
+    return stmt(Attributed->getSubStmt());
+  Stmt &Result = Prog.Stmts.emplace_back();
+  Result.Where = statementSpan(S);
+  const auto Set = [&](Stmt::Kind Is, const Stmt *Init, const clang::Expr *Value,
+                       const clang::Stmt *Body) {
+    Result.Is = Is;
+    Result.IsLoop = Is == Stmt::For || Is == Stmt::While || Is == Stmt::Do;
+    Result.Init = Init;
+    Result.Value = Value ? expr(Value) : nullptr;
+    if (Body)
+      Result.Children = {stmt(Body)};
+  };
+
+  if (const auto *Block = llvm::dyn_cast<clang::CompoundStmt>(S)) {
+    Result.Is = Stmt::Block;
+    for (const clang::Stmt *Child : Block->body())
+      Result.Children.push_back(stmt(Child));
+  } else if (const auto *Declarations = llvm::dyn_cast<clang::DeclStmt>(S)) {
+    lowerDeclarations(Result, Declarations);
+  } else if (const auto *E = llvm::dyn_cast<clang::Expr>(S)) {
+    Set(Stmt::Evaluate, nullptr, E, nullptr);
+  } else if (const auto *If = llvm::dyn_cast<clang::IfStmt>(S); If && If->getCond()) {
+    Set(Stmt::If, prelude(If->getInit(), If->getConditionVariableDeclStmt()), If->getCond(),
+        If->getThen());
+    if (If->getElse())
+      Result.Children.push_back(stmt(If->getElse()));
+  } else if (const auto *For = llvm::dyn_cast<clang::ForStmt>(S);
+             For && !For->getConditionVariable()) {
+    Set(Stmt::For, stmt(For->getInit()), For->getCond(), For->getBody());
+    Result.Step = For->getInc() ? expr(For->getInc()) : nullptr;
+    Result.Header = span({For->getForLoc(), For->getRParenLoc()});
+  } else if (const auto *While = llvm::dyn_cast<clang::WhileStmt>(S);
+             While && !While->getConditionVariable()) {
+    Set(Stmt::While, nullptr, While->getCond(), While->getBody());
+  } else if (const auto *Do = llvm::dyn_cast<clang::DoStmt>(S)) {
+    Set(Stmt::Do, nullptr, Do->getCond(), Do->getBody());
+  } else if (const auto *Switch = llvm::dyn_cast<clang::SwitchStmt>(S)) {
+    Set(Stmt::Switch, prelude(Switch->getInit(), Switch->getConditionVariableDeclStmt()),
+        Switch->getCond(), Switch->getBody());
+  } else if (const auto *Case = llvm::dyn_cast<clang::SwitchCase>(S)) {
+    Set(Stmt::Case, nullptr, nullptr, Case->getSubStmt());
+  } else if (const auto *Return = llvm::dyn_cast<clang::ReturnStmt>(S)) {
+    Set(Stmt::Return, nullptr, Return->getRetValue(), nullptr);
+  } else if (llvm::isa<clang::BreakStmt>(S)) {
+    Result.Is = Stmt::Break;
+  } else if (llvm::isa<clang::ContinueStmt>(S)) {
+    Result.Is = Stmt::Continue;
+  } else if (llvm::isa<clang::NullStmt>(S)) {
+    Result.Is = Stmt::Group;
+  } else {
+    lowerOther(Result, S);
+  }
+  return &Result;
+}
+
+/// A constructor's initialisers become assignments ahead of its body.
+const Stmt *Lowering::body(const clang::FunctionDecl *D) {
+  const auto *Constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(D);
+  if (!Constructor)
+    return stmt(D->getBody());
+  Stmt &Whole = Prog.Stmts.emplace_back();
+  Whole.Is = Stmt::Group;
+  for (const clang::CXXCtorInitializer *Init : Constructor->inits()) {
+    const Expr *Value = expr(Init->getInit());
+    if (Init->isMemberInitializer() && !Init->getMember()->getType()->isReferenceType()) {
+      Expr *Self = derive(Expr::Var, Current->Parameters[0]->Ty, Value);
+      Self->Named = Current->Parameters[0];
+      Expr *Member = derive(Expr::Member, Value->Ty, Value, {Self});
+      Member->Selected = field(Init->getMember());
+      Value = derive(Expr::Assign, Value->Ty, Value, {Member, Value});
+    } else {
+      Expr *Unknown = derive(Expr::Opaque, Value->Ty, Value, {Value});
+      Unknown->Name = "the constructor of " + Current->Name;
+      Value = Unknown;
+    }
+    Stmt &One = Prog.Stmts.emplace_back();
+    One.Is = Stmt::Evaluate;
+    One.Value = Value;
+    Whole.Children.push_back(&One);
+  }
+  Whole.Children.push_back(stmt(D->getBody()));
+  Whole.Where = Whole.Children.back()->Where;
+  return &Whole;
+}
+
+} // namespace cuport

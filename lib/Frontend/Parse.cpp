@@ -1,0 +1,157 @@
+#include "Frontend/Parse.h"
+
+#include "Frontend/Lowering.h"
+
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendAction.h"
+#include "clang/Lex/PPCallbacks.h"
+#include "clang/Lex/Preprocessor.h"
+#include "clang/Tooling/Tooling.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+namespace cuport {
+namespace {
+
+/// Records the macros that make text mean something else in another place.
+class MacroWatcher : public clang::PPCallbacks {
+public:
+  MacroWatcher(const clang::SourceManager &Sources, Program &Prog) : Sources(Sources), Prog(Prog) {}
+
+  void MacroDefined(const clang::Token &Name, const clang::MacroDirective *) override {
+    const clang::SourceLocation L = Name.getLocation();
+    if (!Sources.isInSystemHeader(L) && !Sources.isWrittenInBuiltinFile(L))
+      Prog.Facts.UserMacros.insert(Name.getIdentifierInfo()->getName().str());
+  }
+
+  void MacroExpands(const clang::Token &Name, const clang::MacroDefinition &Definition,
+                    clang::SourceRange, const clang::MacroArgs *) override {
+    const llvm::StringRef Spelled = Name.getIdentifierInfo()->getName();
+    const clang::SourceLocation Use = Sources.getExpansionLoc(Name.getLocation());
+    if (Spelled == "errno" && !Sources.isInSystemHeader(Use))
+      Prog.ReadsErrno = true;
+    if (!Sources.isWrittenInMainFile(Use))
+      return;
+    const unsigned Offset = Sources.getFileOffset(Use);
+    if (Spelled == "__LINE__" &&
+        !Sources.isInSystemHeader(Sources.getSpellingLoc(Name.getLocation())))
+      Prog.Facts.LineUses.push_back(Offset);
+    Mention M{.Offset = Offset, .Name = Spelled.str()};
+    const clang::SourceLocation Defined = Definition.getMacroInfo()->getDefinitionLoc();
+    if (Spelled == "__LINE__" || Spelled == "__COUNTER__")
+      M.VisibleFrom = Nowhere;
+    else if (Defined.isValid() && Sources.isWrittenInMainFile(Defined))
+      M.VisibleFrom = Sources.getFileOffset(Defined);
+    else
+      return;
+    Prog.Facts.Mentions.push_back(std::move(M));
+  }
+
+private:
+  const clang::SourceManager &Sources;
+  Program &Prog;
+};
+
+/// Finds the identifiers, the directives, and the end of the `#include <...>` lines that open the
+/// file.
+void scanTokens(const clang::ASTContext &Context, Program &Prog) {
+  const clang::SourceManager &Sources = Context.getSourceManager();
+  const clang::FileID Main = Sources.getMainFileID();
+  clang::Lexer Lexer(Main, Sources.getBufferOrFake(Main), Sources, Context.getLangOpts());
+  bool Opening = true, Placed = false;
+  clang::Token Token;
+  const auto Advance = [&] {
+    Lexer.LexFromRawLexer(Token);
+    if (Token.is(clang::tok::raw_identifier))
+      Prog.Facts.Identifiers.insert(Token.getRawIdentifier().str());
+  };
+  Advance();
+  while (Token.isNot(clang::tok::eof)) {
+    const unsigned Offset = Sources.getFileOffset(Token.getLocation());
+    const bool IsDirective = Token.is(clang::tok::hash) && Token.isAtStartOfLine();
+    if (!std::exchange(Placed, true))
+      Prog.Facts.IncludeOffset = Offset;
+    Advance();
+    if (!IsDirective || Token.isNot(clang::tok::raw_identifier)) {
+      Opening = false;
+      continue;
+    }
+    Prog.Facts.Directives.push_back({Offset, Token.getRawIdentifier().str()});
+    const llvm::StringRef Line = llvm::StringRef(Prog.Text).substr(Offset).split('\n').first;
+    Opening &= Token.getRawIdentifier() == "include" && Line.contains('<') &&
+               Line.count("/*") == Line.count("*/");
+    if (Opening)
+      Prog.Facts.IncludeOffset = Offset + Line.size() + 1;
+    while (Token.isNot(clang::tok::eof) && !Token.isAtStartOfLine())
+      Advance();
+  }
+}
+
+class Consumer : public clang::ASTConsumer {
+public:
+  explicit Consumer(Program &Prog) : Prog(Prog) {}
+
+  void HandleTranslationUnit(clang::ASTContext &Context) override {
+    if (Context.getDiagnostics().hasErrorOccurred())
+      return;
+    const clang::SourceManager &Sources = Context.getSourceManager();
+    Prog.Text = Sources.getBufferData(Sources.getMainFileID());
+    Prog.indexLines();
+    Prog.Facts.Identifiers = Prog.Facts.UserMacros;
+    scanTokens(Context, Prog);
+    Lowering Lower(Context, Prog);
+    pinNames(Lower);
+    surveyFile(Lower);
+  }
+
+private:
+  Program &Prog;
+};
+
+class Action : public clang::ASTFrontendAction {
+public:
+  explicit Action(Program &Prog) : Prog(Prog) {}
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &Compiler,
+                                                        llvm::StringRef) override {
+    Compiler.getPreprocessor().addPPCallbacks(
+        std::make_unique<MacroWatcher>(Compiler.getSourceManager(), Prog));
+    return std::make_unique<Consumer>(Prog);
+  }
+
+private:
+  Program &Prog;
+};
+
+} // namespace
+
+llvm::Expected<std::unique_ptr<Program>> parseFile(const std::string &Path,
+                                                   const std::string &Directory,
+                                                   const std::vector<std::string> &Flags) {
+  llvm::SmallString<256> Input(Path);
+  const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk(llvm::vfs::createPhysicalFileSystem());
+  if (!Directory.empty() && !llvm::sys::fs::equivalent(Directory, ".")) {
+    if (const std::error_code Failure = Disk->makeAbsolute(Input))
+      return llvm::createFileError(Path, Failure);
+    if (const std::error_code Failure = Disk->setCurrentWorkingDirectory(Directory))
+      return llvm::createFileError(Directory, Failure);
+  }
+
+  // Warnings are the business of the user's own compiler.
+  std::vector<std::string> Command = {"clang++", "-fsyntax-only", "-w",
+                                      "-resource-dir=" CUPORT_CLANG_RESOURCE_DIR};
+  llvm::append_range(Command, Flags);
+  Command.insert(Command.end(), {"-x", "c++", "--", Input.str().str()});
+
+  auto Prog = std::make_unique<Program>();
+  Prog->Path = Path;
+  Prog->StrictAliasing = !llvm::is_contained(Flags, "-fno-strict-aliasing");
+  const auto Files =
+      llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), Disk);
+  clang::tooling::ToolInvocation Invocation(Command, std::make_unique<Action>(*Prog), Files.get());
+  if (!Invocation.run())
+    return llvm::createStringError("'" + Path + "' does not compile");
+  return Prog;
+}
+
+} // namespace cuport

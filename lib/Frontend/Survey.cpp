@@ -1,0 +1,221 @@
+// Walks all that is written in the user's files, templates and lambdas included, to list its loops
+// and the names it mentions.
+
+#include "Frontend/Lowering.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cuport {
+namespace {
+
+bool isAlgorithm(llvm::StringRef Name) {
+  static const llvm::StringSet<> Names = {"accumulate",
+                                          "adjacent_difference",
+                                          "all_of",
+                                          "any_of",
+                                          "copy",
+                                          "copy_if",
+                                          "copy_n",
+                                          "count",
+                                          "count_if",
+                                          "equal",
+                                          "exclusive_scan",
+                                          "fill",
+                                          "fill_n",
+                                          "find",
+                                          "find_if",
+                                          "for_each",
+                                          "generate",
+                                          "inclusive_scan",
+                                          "inner_product",
+                                          "iota",
+                                          "max_element",
+                                          "min_element",
+                                          "minmax_element",
+                                          "none_of",
+                                          "partial_sum",
+                                          "reduce",
+                                          "replace",
+                                          "reverse",
+                                          "sort",
+                                          "stable_sort",
+                                          "transform",
+                                          "transform_exclusive_scan",
+                                          "transform_inclusive_scan",
+                                          "transform_reduce"};
+  return Names.contains(Name);
+}
+
+class Survey : public clang::DynamicRecursiveASTVisitor {
+public:
+  explicit Survey(Lowering &Lower) : Lower(Lower), Prog(Lower.Prog) {}
+
+  bool TraverseDecl(clang::Decl *D) override {
+    if (!D || (!llvm::isa<clang::TranslationUnitDecl>(D) && Lower.isLibrary(D)))
+      return true;
+    const auto *F = llvm::dyn_cast<clang::FunctionDecl>(D);
+    const auto *V = llvm::dyn_cast<clang::VarDecl>(D);
+    const llvm::SaveAndRestore Inside(Enclosing, F ? F : Enclosing);
+    const llvm::SaveAndRestore Constant(CompileTime, CompileTime || (V && V->isConstexpr()) ||
+                                                         llvm::isa<clang::StaticAssertDecl>(D));
+    if (F) {
+      if (F->doesThisDeclarationHaveABody() && !F->isTemplated() &&
+          Lower.offset(F->getLocation()) != Nowhere)
+        Lower.function(F);
+    }
+    return clang::DynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool TraverseLambdaExpr(clang::LambdaExpr *E) override {
+    const llvm::SaveAndRestore<const char *> Inside(Unlowered, "a lambda");
+    return clang::DynamicRecursiveASTVisitor::TraverseLambdaExpr(E);
+  }
+  bool TraverseStmtExpr(clang::StmtExpr *E) override {
+    const llvm::SaveAndRestore<const char *> Inside(Unlowered, "a statement expression");
+    return clang::DynamicRecursiveASTVisitor::TraverseStmtExpr(E);
+  }
+  bool TraverseTypeLoc(clang::TypeLoc T, bool Qualifier) override {
+    const llvm::SaveAndRestore Constant(CompileTime, true);
+    return clang::DynamicRecursiveASTVisitor::TraverseTypeLoc(T, Qualifier);
+  }
+  bool TraverseTemplateArgumentLoc(const clang::TemplateArgumentLoc &Argument) override {
+    const llvm::SaveAndRestore Constant(CompileTime, true);
+    return clang::DynamicRecursiveASTVisitor::TraverseTemplateArgumentLoc(Argument);
+  }
+  bool TraverseConstantExpr(clang::ConstantExpr *E) override {
+    const llvm::SaveAndRestore Constant(CompileTime, true);
+    return clang::DynamicRecursiveASTVisitor::TraverseConstantExpr(E);
+  }
+  bool TraverseUnaryExprOrTypeTraitExpr(clang::UnaryExprOrTypeTraitExpr *E) override {
+    const llvm::SaveAndRestore Constant(CompileTime, true);
+    return clang::DynamicRecursiveASTVisitor::TraverseUnaryExprOrTypeTraitExpr(E);
+  }
+
+  bool VisitStmt(clang::Stmt *S) override {
+    if (llvm::isa<clang::ForStmt, clang::WhileStmt, clang::CXXForRangeStmt>(S) ||
+        (llvm::isa<clang::DoStmt>(S) && !S->getBeginLoc().isMacroID()))
+      addLoop(S, "");
+    return true;
+  }
+
+  bool VisitCallExpr(clang::CallExpr *E) override {
+    const clang::FunctionDecl *Callee = E->getDirectCallee();
+    Called.insert(E->getCallee()->IgnoreParenImpCasts());
+    if (Callee && Callee->isInStdNamespace() && isAlgorithm(Callee->getNameAsString()))
+      addLoop(E, "std::" + Callee->getNameAsString());
+    return true;
+  }
+
+  bool VisitUsingDirectiveDecl(clang::UsingDirectiveDecl *D) override { return addUsing(D); }
+  bool VisitUsingDecl(clang::UsingDecl *D) override { return addUsing(D); }
+  bool VisitNamespaceAliasDecl(clang::NamespaceAliasDecl *D) override { return addUsing(D); }
+
+  bool VisitDeclRefExpr(clang::DeclRefExpr *E) override {
+    const clang::ValueDecl *D = E->getDecl();
+    Mention *M = addMention(E->getLocation(), D, E->hasQualifier());
+    if (const auto *F = llvm::dyn_cast<clang::FunctionDecl>(D);
+        F && !Called.contains(E) && !Lower.isLibrary(F) && !F->isTemplated())
+      Lower.function(F)->FixedSignature = true;
+    if (!llvm::isa<clang::VarDecl, clang::BindingDecl>(D))
+      return true;
+    // Code that is not lowered may do anything with a variable.
+    const bool Lowered = !Unlowered && Enclosing && !Enclosing->isTemplated() &&
+                         Lower.offset(E->getLocation()) != Nowhere;
+    if (Enclosing && Enclosing->isTemplated() && D->getDeclContext()->isDependentContext())
+      return true;
+    Variable *V = Lower.variable(D);
+    if (!Lowered && V->ConstantValue.empty())
+      V->Escapes.push_back(Nowhere);
+    if (M) {
+      M->Var = V;
+      M->Name = E->hasQualifier() ? D->getQualifiedNameAsString() : M->Name;
+    }
+    return true;
+  }
+
+  bool VisitMemberExpr(clang::MemberExpr *E) override {
+    const clang::ValueDecl *D = E->getMemberDecl();
+    if (E->getBase()->IgnoreParenImpCasts()->isImplicitCXXThis() ||
+        llvm::isa<clang::CXXThisExpr>(E->getBase()->IgnoreParenImpCasts()))
+      return true;
+    if (D->getAccess() != clang::AS_public)
+      addMention(E->getMemberLoc(), D, true);
+    return true;
+  }
+
+  bool VisitPredefinedExpr(clang::PredefinedExpr *E) override {
+    Prog.Facts.Mentions.push_back(
+        {.Offset = Lower.offset(E->getLocation()), .Name = "__func__", .VisibleFrom = Nowhere});
+    return true;
+  }
+
+  bool VisitTagTypeLoc(clang::TagTypeLoc T) override {
+    addMention(T.getNameLoc(), T.getDecl(), T.getQualifierLoc().hasQualifier());
+    return true;
+  }
+  bool VisitTypedefTypeLoc(clang::TypedefTypeLoc T) override {
+    addMention(T.getNameLoc(), T.getDecl(), T.getQualifierLoc().hasQualifier());
+    return true;
+  }
+
+private:
+  bool addUsing(const clang::Decl *D) {
+    if (Enclosing)
+      Prog.Facts.LocalUsings.push_back(Lower.span(D->getSourceRange()));
+    return true;
+  }
+
+  void addLoop(const clang::Stmt *S, std::string Algorithm) {
+    const unsigned Offset = Lower.span(S->getSourceRange()).Begin;
+    if (Offset == Nowhere)
+      return;
+    Prog.Loops.push_back({Offset, Enclosing ? Enclosing->getNameAsString() : "",
+                          std::move(Algorithm),
+                          Unlowered   ? Unlowered
+                          : Enclosing ? Lower.whyUnportable(Enclosing)
+                                      : ""});
+  }
+
+  Mention *addMention(clang::SourceLocation L, const clang::NamedDecl *D, bool Qualified) {
+    const unsigned Offset = Lower.fileOffset(L);
+    if (Offset == Nowhere || !Enclosing || Enclosing->isTemplated())
+      return nullptr;
+    Mention M{.Offset = Offset, .Name = D->getNameAsString()};
+    M.DeclaredAt = Lower.offset(D->getLocation());
+    M.VisibleFrom = Lower.visibleFrom(D);
+    M.CompileTime = CompileTime;
+    // Outside its class, a member needs the class's name. So does a member of a namespace, when
+    // the function is defined outside that namespace.
+    const clang::DeclContext *Home = D->getDeclContext()->getRedeclContext();
+    const clang::DeclContext *Outside = Enclosing->getLexicalDeclContext();
+    while (!Outside->isFileContext())
+      Outside = Outside->getLexicalParent();
+    if (!Qualified && !D->getDeclName().getCXXOverloadedOperator() &&
+        (Home->isRecord() ||
+         (Home->isNamespace() && Home->Encloses(Enclosing) && !Home->Encloses(Outside))))
+      M.VisibleFrom = Nowhere;
+    return &Prog.Facts.Mentions.emplace_back(std::move(M));
+  }
+
+  Lowering &Lower;
+  Program &Prog;
+  const clang::FunctionDecl *Enclosing = nullptr;
+  /// The kind of the surrounding code, if the IR does not hold it.
+  const char *Unlowered = nullptr;
+  bool CompileTime = false;
+  llvm::DenseSet<const clang::Expr *> Called;
+};
+
+} // namespace
+
+void surveyFile(Lowering &Lower) {
+  Survey(Lower).TraverseAST(Lower.Context);
+  Lower.lowerBodies();
+  llvm::stable_sort(Lower.Prog.Facts.Mentions,
+                    [](const Mention &A, const Mention &B) { return A.Offset < B.Offset; });
+  llvm::stable_sort(Lower.Prog.Loops,
+                    [](const LoopSite &A, const LoopSite &B) { return A.Offset < B.Offset; });
+}
+
+} // namespace cuport

@@ -1,0 +1,323 @@
+// A source file as plain data: its types, variables, functions and the text they came from.
+//
+// C++ is reduced to a few forms. Every read of memory is a Load, `p->x` is Member(Deref(p)),
+// `v[i]` is Index(Data(v), i), and `this` is a reference parameter. What cuport does not
+// understand is Opaque, and may do anything.
+
+#ifndef CUPORT_IR_PROGRAM_H
+#define CUPORT_IR_PROGRAM_H
+
+#include "Support/Diagnostics.h"
+
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cuport {
+
+/// An offset past the end of every file.
+constexpr unsigned Nowhere = std::numeric_limits<unsigned>::max();
+
+/// Bytes of the file being ported.
+struct Span {
+  unsigned Begin = Nowhere, End = Nowhere;
+  /// Whether the bytes spell the node and nothing else. If not, they are the macro call around it.
+  bool Exact = false;
+  /// Whether the bytes are a macro's argument, which may be expanded any number of times.
+  bool InMacroArgument = false;
+
+  bool inFile() const { return Begin != Nowhere; }
+  bool editable() const { return Exact && !InMacroArgument; }
+  bool contains(unsigned Offset) const { return Begin <= Offset && Offset < End; }
+};
+
+/// Replaces the bytes from Begin to End.
+struct Edit {
+  unsigned Begin = 0, End = 0;
+  std::string Text;
+  bool operator==(const Edit &) const = default;
+};
+
+struct Type;
+
+struct Field {
+  std::string Name;
+  const Type *Ty = nullptr;
+  const Type *Parent = nullptr;
+  /// The bytes it may touch. Members of a union and bit-fields claim their whole record.
+  uint64_t Offset = 0, Size = 0;
+  bool IsReference = false, IsBitField = false;
+  /// Whether a pointer to this field of some object may exist.
+  bool Escapes = false;
+};
+
+struct Type {
+  enum Kind { Void, Bool, Integer, Floating, Pointer, Array, Record, Container, Other };
+  Kind Is = Other;
+  /// How to write it at namespace scope, without `const`. Empty for pointers and arrays.
+  std::string Name;
+  /// The same type without typedefs and qualifiers.
+  Type *Bare = nullptr;
+  /// What a pointer points at, or an array or container holds.
+  const Type *Element = nullptr;
+  std::vector<const Field *> Fields;
+  uint64_t Size = 0;
+  /// The length of an array or std::array; 0 where it is not fixed.
+  uint64_t Count = 0;
+  /// The offset from which the type can be named at namespace scope.
+  unsigned VisibleFrom = 0;
+  bool Signed = false, Const = false, Volatile = false, IsEnum = false;
+  /// Whether a copy of its bytes means the same on the device.
+  bool Plain = false;
+  bool HasDestructor = false;
+  /// Whether a pointer to this record is cast to point at something else. Set on Bare.
+  bool Punned = false;
+
+  bool isIntegral() const { return Is == Bool || Is == Integer; }
+  bool isNumber() const { return isIntegral() || Is == Floating; }
+  /// Whether its elements lie inside the object itself.
+  bool isInlineArray() const { return Is == Array || (Is == Container && Count != 0); }
+};
+
+struct Function;
+
+struct Variable {
+  enum Kind { Local, Parameter, Self, Global, StaticLocal, ThreadLocal };
+  Kind Is = Local;
+  std::string Name;
+  /// For a reference, the type referred to.
+  const Type *Ty = nullptr;
+  unsigned DeclaredAt = Nowhere;
+  /// The offset from which it can be named at namespace scope.
+  unsigned VisibleFrom = Nowhere;
+  /// Its value as a literal, if it is a number known at compile time.
+  std::string ConstantValue;
+  /// Where its address is taken in a way that is not followed.
+  std::vector<unsigned> Escapes;
+  /// For a parameter, its type in each declaration of the function.
+  std::vector<Span> TypeSpans;
+  /// Whether it is a parameter that its function may assign.
+  bool Assigned = false;
+  bool IsReference = false, HasExternalLinkage = false;
+
+  bool isAutomatic() const { return Is == Local || Is == Parameter || Is == Self; }
+};
+
+enum class Op {
+  None,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Remainder,
+  ShiftLeft,
+  ShiftRight,
+  BitAnd,
+  BitOr,
+  BitXor,
+  Less,
+  LessEqual,
+  Greater,
+  GreaterEqual,
+  Equal,
+  NotEqual,
+  And,
+  Or,
+  Comma,
+  Negate,
+  Not,
+  Complement,
+};
+
+struct Expr {
+  enum Kind {
+    Integer,   ///< The constant Value; Name is the macro or variable that gives it.
+    Literal,   ///< Any other constant, and null.
+    Var,       ///< An lvalue.
+    Member,    ///< An lvalue: (object).
+    Index,     ///< An lvalue: (pointer, subscript).
+    Deref,     ///< An lvalue: (pointer).
+    Temporary, ///< An lvalue that holds (value).
+    Address,   ///< (lvalue)
+    Data,      ///< A pointer to the first element of (array or container).
+    Size,      ///< (container)
+    Load,      ///< (lvalue)
+    Cast,      ///< (value)
+    Unary,     ///< Operator (value).
+    Binary,    ///< Operator (value, value).
+    Assign,    ///< (lvalue, value); with an Operator, a compound assignment or `++`.
+    Select,    ///< (condition, value, value), or the same with lvalues.
+    Aggregate, ///< A record or array made of (values...).
+    Call,      ///< Callee (arguments...). A reference parameter takes an lvalue.
+    Min,       ///< The first of the least of (values...).
+    Max,       ///< The first of the greatest of (values...).
+    Swap,      ///< (lvalue, lvalue)
+    Math,      ///< The <cmath> function Name of (values...).
+    HostCall,  ///< The library function Name, which touches none of the user's memory.
+    Opaque,    ///< Anything else; Name describes it.
+  };
+  Kind Is = Opaque;
+  const Type *Ty = nullptr;
+  Span Where;
+  std::vector<const Expr *> Operands;
+  Op Operator = Op::None;
+  int64_t Value = 0;
+  Variable *Named = nullptr;
+  Field *Selected = nullptr;
+  const Function *Callee = nullptr;
+  std::string Name;
+  bool IsLValue = false;
+  /// An Assign that yields the old value.
+  bool Postfix = false;
+  /// An Opaque node that calls the function Name.
+  bool IsCall = false;
+  /// What to rewrite when this runs on the device.
+  std::optional<Edit> DeviceEdit;
+
+  const Expr &operator[](size_t I) const { return *Operands[I]; }
+};
+
+struct Stmt {
+  enum Kind {
+    Block,
+    Declare,  ///< Declared, with Value as its initialiser. `int a, b;` is a Group of two.
+    Group,    ///< Statements that share their text and their scope.
+    Evaluate, ///< Value.
+    If,       ///< Init; Value ? Children[0] : Children[1].
+    For,      ///< Init; Value; Step; Children[0].
+    While,    ///< Init; Value; Children[0].
+    Do,       ///< Children[0]; Value.
+    Switch,   ///< Init; Value; Children[0].
+    Case,     ///< Children[0].
+    Break,
+    Continue,
+    Return, ///< Value, if any.
+    Other,  ///< Name describes it; Children are the statements inside.
+  };
+  Kind Is = Other;
+  /// With the closing semicolon.
+  Span Where;
+  /// A loop from its keyword to its closing parenthesis.
+  Span Header;
+  std::vector<const Stmt *> Children;
+  const Stmt *Init = nullptr;
+  const Expr *Value = nullptr, *Step = nullptr;
+  Variable *Declared = nullptr;
+  std::string Name;
+  bool IsLoop = false;
+
+  const Stmt &body() const { return *Children.front(); }
+};
+
+struct Function {
+  std::string Name, QualifiedName;
+  /// A member function's object comes first.
+  std::vector<Variable *> Parameters;
+  /// Null when it is not in this translation unit.
+  const Stmt *Body = nullptr;
+  /// Where `__host__ __device__` goes in each declaration; Nowhere for one that cannot be edited.
+  std::vector<unsigned> Declarations;
+  /// The start of the declaration at namespace scope that holds the definition.
+  unsigned TopLevelBegin = Nowhere;
+  /// Why its loops cannot become launches ("a template"), if they cannot.
+  std::string Unportable;
+  bool ReturnsReference = false, IsConstructor = false, IsMain = false;
+  /// Whether device code can call it as it stands.
+  bool RunsOnDevice = false;
+  /// Whether it has a label or a `try`, so that control flow does not follow the nesting.
+  bool Unstructured = false;
+  bool IsInstantiation = false, IsExternal = false;
+  /// Whether its signature must stay: it is overloaded, or used other than by calling it.
+  bool FixedSignature = false;
+};
+
+/// A name in the text. Unlike expressions, mentions include types and unevaluated operands.
+struct Mention {
+  unsigned Offset = 0;
+  std::string Name;
+  /// Null for anything but a variable.
+  const Variable *Var = nullptr;
+  unsigned DeclaredAt = Nowhere;
+  /// The offset from which the name means the same at namespace scope.
+  unsigned VisibleFrom = 0;
+  /// Whether it stands in a type, a `sizeof` or a constant expression.
+  bool CompileTime = false;
+};
+
+/// A loop or a call of a standard algorithm, wherever it stands.
+struct LoopSite {
+  unsigned Offset = 0;
+  std::string Function;
+  /// The algorithm's name; empty for a loop.
+  std::string Algorithm;
+  /// The kind of place ("a lambda"), if loops there are not ported.
+  std::string Unportable;
+};
+
+struct Directive {
+  unsigned Offset = 0;
+  std::string Name;
+};
+
+/// What the text needs in order to keep its meaning as CUDA, and in another place.
+struct TextFacts {
+  std::vector<Mention> Mentions;
+  std::vector<Directive> Directives;
+  /// The using-declarations, using-directives and namespace aliases inside functions.
+  std::vector<Span> LocalUsings;
+  /// Where `__LINE__` is expanded.
+  std::vector<unsigned> LineUses;
+  /// Every identifier in the file, and every name that the user's headers declare or define.
+  std::set<std::string, std::less<>> Identifiers;
+  std::set<std::string, std::less<>> UserMacros;
+  /// Edits that keep CUDA's headers from capturing the user's names and calls.
+  std::vector<Edit> Pins;
+  /// The global names that those edits change, and what they become.
+  std::map<std::string, std::string> Renamed;
+  /// Set when one of those edits cannot be made.
+  std::optional<Diagnostic> Unpinnable;
+  /// Where the runtime's header can be included.
+  unsigned IncludeOffset = 0;
+};
+
+struct Program {
+  std::string Path, Text;
+  std::deque<Type> Types;
+  std::deque<Field> Fields;
+  std::deque<Variable> Variables;
+  std::deque<Expr> Exprs;
+  std::deque<Stmt> Stmts;
+  std::deque<Function> Functions;
+  std::vector<LoopSite> Loops;
+  TextFacts Facts;
+  bool ReadsErrno = false, StrictAliasing = true;
+  /// Whether this file is the whole program.
+  bool Closed = false;
+
+  std::string_view text(unsigned Begin, unsigned End) const {
+    return std::string_view(Text).substr(Begin, End - Begin);
+  }
+  std::string_view text(const Span &S) const { return S.inFile() ? text(S.Begin, S.End) : ""; }
+  /// The text on one line, for a message.
+  std::string quote(const Span &S) const;
+  unsigned lineOf(unsigned Offset) const;
+  unsigned lineStart(unsigned Offset) const;
+  /// Finds the lines of Text.
+  void indexLines();
+
+private:
+  std::vector<unsigned> LineStarts;
+};
+
+/// Spells a declaration of Name, or the type alone if Name is empty.
+std::string declare(const Type &T, const std::string &Name);
+
+} // namespace cuport
+
+#endif

@@ -1,0 +1,91 @@
+#include "IR/Walk.h"
+
+#include <algorithm>
+
+namespace cuport {
+
+void forEachStmt(const Stmt &S, llvm::function_ref<void(const Stmt &)> Visit) {
+  Visit(S);
+  if (S.Init)
+    forEachStmt(*S.Init, Visit);
+  for (const Stmt *Child : S.Children)
+    forEachStmt(*Child, Visit);
+}
+
+void forEachExpr(const Expr &E, llvm::function_ref<void(const Expr &)> Visit) {
+  Visit(E);
+  for (const Expr *Operand : E.Operands)
+    forEachExpr(*Operand, Visit);
+}
+
+void forEachExpr(const Stmt &S, llvm::function_ref<void(const Expr &)> Visit) {
+  forEachStmt(S, [&](const Stmt &Inner) {
+    for (const Expr *E : {Inner.Value, Inner.Step})
+      if (E)
+        forEachExpr(*E, Visit);
+  });
+}
+
+bool contains(const Stmt &Outer, const Stmt &Inner) {
+  bool Found = false;
+  forEachStmt(Outer, [&](const Stmt &S) { Found |= &S == &Inner; });
+  return Found;
+}
+
+bool mentions(const Expr &E, const Variable &V) {
+  bool Found = false;
+  forEachExpr(E, [&](const Expr &Inner) { Found |= Inner.Named == &V; });
+  return Found;
+}
+
+bool mentions(const Stmt &S, const Variable &V) {
+  bool Found = false;
+  forEachExpr(S, [&](const Expr &E) { Found |= E.Named == &V; });
+  return Found;
+}
+
+bool mayHaveEffects(const Expr &E) {
+  bool Found = false;
+  forEachExpr(E, [&](const Expr &Inner) {
+    Found |= Inner.Is == Expr::Assign || Inner.Is == Expr::Swap || Inner.Is == Expr::Call ||
+             Inner.Is == Expr::HostCall || Inner.Is == Expr::Opaque;
+  });
+  return Found;
+}
+
+bool sameExpr(const Expr &A, const Expr &B) {
+  return A.Is == B.Is && A.Ty->Bare == B.Ty->Bare && A.Operator == B.Operator &&
+         A.Value == B.Value && A.Named == B.Named && A.Selected == B.Selected &&
+         A.Callee == B.Callee && A.Name == B.Name &&
+         std::ranges::equal(A.Operands, B.Operands,
+                            [](const Expr *X, const Expr *Y) { return sameExpr(*X, *Y); });
+}
+
+const Expr &withoutCasts(const Expr &E) { return E.Is == Expr::Cast ? withoutCasts(E[0]) : E; }
+
+const Variable *loadedVariable(const Expr &E) {
+  return E.Is == Expr::Load && E[0].Is == Expr::Var ? E[0].Named : nullptr;
+}
+
+Variable *rootVariable(const Expr &E) {
+  if (E.Is == Expr::Member && !E.Selected->IsReference)
+    return rootVariable(E[0]);
+  return E.Is == Expr::Var ? E.Named : nullptr;
+}
+
+std::vector<const Stmt *> statementsOf(const Stmt &S) {
+  return S.Is == Stmt::Block ? S.Children : std::vector<const Stmt *>{&S};
+}
+
+const Stmt *findJump(const Stmt &Body, Stmt::Kind Jump) {
+  if (Body.Is == Jump)
+    return &Body;
+  if ((Body.IsLoop && Jump != Stmt::Return) || (Body.Is == Stmt::Switch && Jump == Stmt::Break))
+    return nullptr;
+  for (const Stmt *Child : Body.Children)
+    if (const Stmt *Found = findJump(*Child, Jump))
+      return Found;
+  return nullptr;
+}
+
+} // namespace cuport

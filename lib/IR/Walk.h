@@ -1,0 +1,37 @@
+// Traversals of statements and expressions, and simple questions about their shape.
+
+#ifndef CUPORT_IR_WALK_H
+#define CUPORT_IR_WALK_H
+
+#include "IR/Program.h"
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+namespace cuport {
+
+/// These visit a node before what it contains, and do not follow calls.
+void forEachStmt(const Stmt &S, llvm::function_ref<void(const Stmt &)> Visit);
+void forEachExpr(const Expr &E, llvm::function_ref<void(const Expr &)> Visit);
+void forEachExpr(const Stmt &S, llvm::function_ref<void(const Expr &)> Visit);
+
+bool contains(const Stmt &Outer, const Stmt &Inner);
+bool mentions(const Expr &E, const Variable &V);
+bool mentions(const Stmt &S, const Variable &V);
+/// Whether E assigns, or calls anything but a <cmath> function.
+bool mayHaveEffects(const Expr &E);
+/// Whether two expressions are written alike.
+bool sameExpr(const Expr &A, const Expr &B);
+
+const Expr &withoutCasts(const Expr &E);
+/// The variable whose value E is, or null.
+const Variable *loadedVariable(const Expr &E);
+/// The variable that the lvalue E is, or is a field of; null if it is reached through a pointer.
+Variable *rootVariable(const Expr &E);
+/// The statements of a block, or S alone.
+std::vector<const Stmt *> statementsOf(const Stmt &S);
+/// A statement of kind Jump in Body that belongs to the loop around Body, or null.
+const Stmt *findJump(const Stmt &Body, Stmt::Kind Jump);
+
+} // namespace cuport
+
+#endif

@@ -1,0 +1,16 @@
+// Chooses the loops of a file that become kernels, trying each from the outside in.
+
+#ifndef CUPORT_PLAN_CHOOSENESTS_H
+#define CUPORT_PLAN_CHOOSENESTS_H
+
+#include "Plan/Plan.h"
+#include "Support/Options.h"
+
+namespace cuport {
+
+/// The plan, but for its transfers.
+PortPlan chooseNests(const Program &Prog, const PortOptions &Options);
+
+} // namespace cuport
+
+#endif

@@ -1,0 +1,58 @@
+// Estimates the operations of one thread, from which the runtime decides between host and device.
+// Only the deepest loops count, and the estimate never affects the result.
+
+#include "Plan/Schedule.h"
+
+namespace cuport {
+namespace {
+
+/// The iterations assumed of a loop that ends when its data says so.
+constexpr double UnknownTrips = 32;
+/// A thread whose iteration is light takes this many rows, which share their loads of neighbours.
+constexpr unsigned RowsOfLightThreads = 4;
+constexpr double LightWork = 64;
+
+void multiplyByTrips(const Scheduler &S, const Loop &L, Work &W) {
+  std::optional<Poly> Distance;
+  if (Guards Unused; L.Regular)
+    Distance = L.distance().varies() ? S.Layouts.bounded({{L.distance(), L.Outside}}, Unused).high()
+                                     : L.distance();
+  if (!Distance) {
+    W.Scale *= UnknownTrips;
+    return;
+  }
+  W.Scale /= static_cast<double>(std::abs(L.step())) *
+             (L.distance().varies() && !Distance->constant() ? 2 : 1);
+  if (const std::optional<int64_t> Known = Distance->constant())
+    W.Scale *= static_cast<double>(*Known);
+  else
+    W.Factors.push_back(*Distance);
+}
+
+} // namespace
+
+void estimateWork(const Scheduler &S, Kernel &K) {
+  bool HasInnerLoop = false;
+  for (const Loop &Innermost : S.Nest.Loops) {
+    if (!K.Nodes.contains(Innermost.At) || Innermost.Operations == 0)
+      continue;
+    Work W{static_cast<double>(Innermost.Operations), {}};
+    for (const Loop *L = &Innermost; L; L = L->Parent) {
+      const Axis *A = L->At->Counted == L ? K.axisOf(*L->At) : nullptr;
+      if (A && !(K.Wave && A == &K.Wave->Inner))
+        continue;
+      multiplyByTrips(S, *L, W);
+      HasInnerLoop = true;
+    }
+    if (W.Factors.size() > K.PerThread.Factors.size())
+      K.PerThread = W;
+    else if (W.Factors.size() == K.PerThread.Factors.size())
+      K.PerThread.Scale += W.Scale;
+  }
+  const auto Plain = [](const Axis &A) { return A.loop().isRectangular() && A.Loops.size() == 1; };
+  if (K.Axes.size() == 2 && K.Axes[0].Along == Axis::Y && llvm::all_of(K.Axes, Plain) &&
+      !K.BlockPerRow && K.Reductions.empty() && !HasInnerLoop && K.PerThread.Scale <= LightWork)
+    K.RowsPerThread = RowsOfLightThreads;
+}
+
+} // namespace cuport

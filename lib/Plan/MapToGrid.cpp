@@ -1,0 +1,216 @@
+// Flattens loops into a grid. A loop can be an axis if no dependence joins two of its iterations,
+// wherever it stands; it is then interchanged with the sequential loops around it:
+//
+//   for i                                for i in grid_y
+//     for j: c[i][j] *= beta               for j in grid_x
+//     for k                         ->       c[i][j] *= beta
+//       for j: c[i][j] += ...                for k: c[i][j] += ...
+
+#include "Plan/Schedule.h"
+
+#include "IR/Walk.h"
+
+#include <cmath>
+
+namespace cuport {
+namespace {
+
+bool sameRange(const Loop &A, const Loop &B) {
+  return A.Counter->Name == B.Counter->Name && A.Counter->Ty->Bare == B.Counter->Ty->Bare &&
+         A.First == B.First && A.End == B.End && A.step() == B.step();
+}
+
+/// The groups of loops with the same range that hold every effect in Nodes, outermost first.
+std::vector<Axis> findCandidates(const NodeSet &Nodes) {
+  std::vector<Axis> Groups;
+  for (const Node *N : Nodes) {
+    if (!N->Counted || !N->Source->Header.editable())
+      continue;
+    const auto Group =
+        llvm::find_if(Groups, [&](const Axis &A) { return sameRange(A.loop(), *N->Counted); });
+    if (Group == Groups.end())
+      Groups.push_back({.Loops = {N}});
+    else if (!Group->around(*N))
+      Group->Loops.push_back(N);
+  }
+  // What lies outside an axis is repeated by each of its threads, so it must be cheap.
+  llvm::erase_if(Groups, [&](const Axis &A) {
+    return llvm::any_of(Nodes, [&](const Node *N) {
+      const bool Encloses = llvm::any_of(A.Loops, [&](const Node *L) { return L->isInside(*N); });
+      return !A.around(*N) && !Encloses && (N->HasEffect || N->HoldsLoop || N->Counted);
+    });
+  });
+  return Groups;
+}
+
+class GridMapper {
+public:
+  GridMapper(const Scheduler &S, const NodeSet &Nodes) : S(S) { K.Nodes = Nodes; }
+
+  Kernel map() {
+    for (Axis &A : findCandidates(K.Nodes))
+      tryAxis(std::move(A));
+    while (!K.Axes.empty() && !assignDirections())
+      ;
+    for (size_t I = 0; I < K.Axes.size(); ++I)
+      K.Axes[I].Hoisted = shouldHoist(I);
+    return std::move(K);
+  }
+
+private:
+  /// Whether the bounds follow only the counters of axes.
+  bool boundsFit(const Axis &A) const {
+    const auto Foreign = [&](const Symbol &Counter) {
+      return Counter.Is == Symbol::Counter && llvm::none_of(K.Axes, [&](const Axis &Outer) {
+               return Outer.loop().Counter == &Counter;
+             });
+    };
+    return !A.loop().First.involves(Foreign) && !A.loop().End.involves(Foreign);
+  }
+
+  void tryAxis(Axis A) {
+    // Axes must nest the same way everywhere.
+    const auto Inside = [&](const Node *L) { return K.Axes.empty() || K.Axes.back().around(*L); };
+    if (K.BlockPerRow || !llvm::all_of(A.Loops, Inside) || !boundsFit(A) ||
+        S.Legal.checkScalars(A, K.Nodes))
+      return;
+    std::vector<Sample> Distances;
+    for (const Node *L : A.Loops)
+      Distances.push_back({L->Counted->distance(), L->Counted->Outside});
+    Guards Needed;
+    const std::optional<Poly> Distance = A.loop().distance().varies()
+                                             ? S.Layouts.bounded(Distances, Needed).high()
+                                             : A.loop().distance();
+    if (!Distance || !Needed.empty())
+      return;
+    A.Distance = *Distance;
+    if (S.Legal.checkArrays(A, K.Nodes, /*Barrier=*/false)) {
+      const Node &Root = S.Nest.root();
+      const bool EndsRow =
+          K.Axes.size() == 1 && K.Axes[0].Loops[0] == &Root && S.Nest.Reductions.empty() &&
+          A.Loops == std::vector{Root.Children.back()} && A.Loops[0]->Source->Where.editable();
+      if (!EndsRow || S.Legal.checkArrays(A, K.Nodes, /*Barrier=*/true))
+        return;
+      K.BlockPerRow = true;
+    }
+    K.Axes.push_back(std::move(A));
+  }
+
+  /// How well neighbouring threads along A would touch neighbouring elements.
+  double coalescing(const Axis &A) const {
+    double Score = 0;
+    for (const Access &Each : S.Nest.Accesses) {
+      const Node *L = K.Nodes.contains(Each.At) ? A.around(*Each.At) : nullptr;
+      if (!L)
+        continue;
+      const auto IsCounter = [&](const Symbol &Other) { return &Other == L->Counted->Counter; };
+      const PathStep *Last = nullptr;
+      bool Adjacent = false, Strided = false;
+      for (const PathStep &Step : Each.Path)
+        Last = Step.Selected ? Last : &Step;
+      for (const PathStep &Step : Each.Path)
+        for (const auto &[M, Coefficient] : Step.Index.terms())
+          if (Poly(M, 1).involves(IsCounter))
+            (&Step == Last && M.size() == 1 && std::abs(Coefficient) == 1 ? Adjacent : Strided) =
+                true;
+      Score += (Strided ? -1 : Adjacent) * (Each.Writes ? 1.5 : 1) * std::pow(8, Each.At->Depth);
+    }
+    return Score;
+  }
+
+  /// Whether the axes can share z: they are rectangular and directly inside one another.
+  static bool canCollapse(const std::vector<Axis *> &Axes) {
+    for (size_t I = 0; I < Axes.size(); ++I) {
+      const Loop &L = Axes[I]->loop();
+      if (Axes[I]->Loops.size() != 1 || !L.isRectangular() || !L.ClosedForms.empty() ||
+          L.Counter->Ty->Bare != Axes[0]->loop().Counter->Ty->Bare ||
+          (I > 0 && Axes[I - 1]->Loops[0]->Children != Axes[I]->Loops))
+        return false;
+    }
+    return true;
+  }
+
+  /// Returns false if it had to give up an axis instead.
+  bool assignDirections() {
+    Axis *X = &K.Axes.back();
+    for (Axis &A : llvm::reverse(K.Axes))
+      if (!K.BlockPerRow && coalescing(A) > coalescing(*X))
+        X = &A;
+    std::vector<Axis *> Rest;
+    for (Axis &A : K.Axes) {
+      A.Along = &A == X ? Axis::X : Axis::Z;
+      if (&A != X)
+        Rest.push_back(&A);
+    }
+    if (!Rest.empty()) {
+      Rest.back()->Along = Axis::Y;
+      Rest.pop_back();
+    }
+    if (Rest.size() <= 1 || canCollapse(Rest))
+      return true;
+    K.Axes.erase(K.Axes.begin() + (Rest.back() - K.Axes.data()));
+    for (Axis &A : std::exchange(K.Axes, {}))
+      if (boundsFit(A))
+        K.Axes.push_back(std::move(A));
+    return false;
+  }
+
+  /// An axis that stays in place is still right: each thread takes its own iteration of it, in
+  /// every iteration of the loops around. Hoisting it lets the thread keep values in registers.
+  bool shouldHoist(size_t Index) const {
+    const Axis &A = K.Axes[Index];
+    const Axis *Host = nullptr;
+    for (const Axis &Outer : llvm::ArrayRef(K.Axes).take_front(Index))
+      Host = Outer.Hoisted ? Host : &Outer;
+    bool Crosses = false;
+    for (const Node *L : A.Loops)
+      for (const Node *N = L->Parent; N && !(Host && K.axisOf(*N) == Host); N = N->Parent)
+        Crosses |= !K.axisOf(*N);
+    const bool Collapsed = A.Along == Axis::Z && llvm::count_if(K.Axes, [](const Axis &Each) {
+                                                   return Each.Along == Axis::Z;
+                                                 }) > 1;
+    if (!Crosses || Collapsed || (Host && Host->Loops.size() > 1) ||
+        llvm::any_of(A.Loops,
+                     [](const Node *L) { return findJump(L->Source->body(), Stmt::Continue); }) ||
+        llvm::any_of(K.Nodes, [](const Node *N) {
+          return !N->Source->Where.editable() || (N->Counted && !N->Source->Header.editable());
+        }))
+      return false;
+    // The counter's name must be free in the wider scope, and each iteration must start afresh.
+    const bool NameTaken = llvm::any_of(S.Prog.Facts.Mentions, [&](const Mention &M) {
+      return M.Name == A.loop().Counter->Name && K.runs(M.Offset) &&
+             llvm::none_of(A.Loops,
+                           [&](const Node *L) { return L->Source->Where.contains(M.Offset); });
+    });
+    return !NameTaken && llvm::none_of(K.Nodes, [&](const Node *N) {
+      bool Declares = false;
+      forEachStmt(*N->Source, [&](const Stmt &Part) {
+        Declares |= !N->Counted && !A.around(*N) && Part.Declared &&
+                    Part.Declared->Name == A.loop().Counter->Name;
+      });
+      return Declares;
+    }) && llvm::none_of(S.Nest.ScalarReads, [](const ScalarRead &Read) {
+      return llvm::is_contained(Read.From, Definition());
+    });
+  }
+
+  const Scheduler &S;
+  Kernel K;
+};
+
+} // namespace
+
+Kernel mapToGrid(const Scheduler &S, const NodeSet &Nodes) { return GridMapper(S, Nodes).map(); }
+
+NodeSet allNodes(const Trace &Nest) {
+  return {llvm::from_range, llvm::make_pointer_range(Nest.Nodes)};
+}
+
+unsigned depthOf(const Kernel &K) {
+  unsigned Depth = 0;
+  for (const Node *N : K.Nodes)
+    Depth = std::max(Depth, N->HasEffect ? N->Depth : 0);
+  return Depth;
+}
+
+} // namespace cuport

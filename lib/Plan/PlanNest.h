@@ -1,0 +1,23 @@
+// Plans one loop, with all that is inside it, as kernels.
+
+#ifndef CUPORT_PLAN_PLANNEST_H
+#define CUPORT_PLAN_PLANNEST_H
+
+#include "Plan/Plan.h"
+#include "Support/Options.h"
+
+namespace cuport {
+
+struct NestOutcome {
+  /// Null if the loop cannot be ported.
+  std::unique_ptr<NestPlan> Plan;
+  /// Why not; or, beside a plan, why the loop's own iterations are not independent.
+  std::optional<Diagnostic> Obstacle;
+};
+
+NestOutcome planNest(const Program &Prog, const Function &F, const Stmt &Loop,
+                     const PortOptions &Options);
+
+} // namespace cuport
+
+#endif

@@ -1,0 +1,35 @@
+// Chooses the kernels of a nest, and the loops that their threads share.
+
+#ifndef CUPORT_PLAN_SCHEDULE_H
+#define CUPORT_PLAN_SCHEDULE_H
+
+#include "Plan/Legality.h"
+
+namespace cuport {
+
+struct Scheduler {
+  const Program &Prog;
+  Trace &Nest;
+  const Legality &Legal;
+  LayoutFinder &Layouts;
+  Solver &Isl;
+};
+
+/// One kernel that runs Nodes, with as many axes as are legal. It may have none.
+Kernel mapToGrid(const Scheduler &S, const NodeSet &Nodes);
+
+/// Several kernels in a row, each with an axis; empty if the nest cannot be split so.
+std::vector<Kernel> distribute(const Scheduler &S);
+
+std::optional<Kernel> mapToWavefront(const Scheduler &S);
+
+/// Fills in how much each thread of K does, and how many rows it takes.
+void estimateWork(const Scheduler &S, Kernel &K);
+
+NodeSet allNodes(const Trace &Nest);
+/// The depth of the deepest statement with an effect that K runs.
+unsigned depthOf(const Kernel &K);
+
+} // namespace cuport
+
+#endif
