@@ -5,6 +5,8 @@
 namespace cuport {
 namespace {
 
+constexpr int64_t SmallOffset = 4;
+
 bool isLong(const Symbol &S) {
   return S.Ty ? S.Ty->Size == 8
               : (S.Is != Symbol::Quotient && S.Is != Symbol::Remainder && S.Is != Symbol::Select);
@@ -67,8 +69,10 @@ std::string FormulaWriter::write(const Poly &P, bool Signed) const {
                         [](const Symbol *S) { return S->Ty && !S->Ty->Signed && !isLong(*S); });
   });
 
-  bool SumIsNarrow =
-      llvm::count_if(Terms, [](const auto &Term) { return !Term.first.empty(); }) > 1;
+  // Only a symbol plus a small number, as the user would write it too, is left to `int`.
+  bool SumIsNarrow = llvm::count_if(Terms, [&](const auto &Term) {
+                       return !Term.first.empty() || std::abs(Term.second) > SmallOffset;
+                     }) > 1;
   std::string Text;
   for (const auto &[M, Coefficient] : Terms) {
     const bool Multiplies = M.size() > 1 || std::abs(Coefficient) > 1;

@@ -164,8 +164,7 @@ void Lowering::nameType(Type &T, clang::QualType Written) {
         !D->getName().starts_with("_") && !D->getDescribedTemplate() &&
         !Alias->desugar().isConstQualified()) {
       llvm::raw_string_ostream Name(T.Name);
-      if (Alias->getQualifier() && isLibrary(D) && !D->isInStdNamespace())
-        Alias->getQualifier().print(Name, Policy);
+
       if (isLibrary(D) && D->isInStdNamespace() && D->getName() == "size_t")
         Name << "std::size_t";
       else
@@ -203,17 +202,19 @@ bool Lowering::describeContainer(Type &T, const clang::CXXRecordDecl *D) {
 
 void Lowering::describeRecord(Type &T, const clang::CXXRecordDecl *D) {
   T.Is = Type::Record;
-  T.Plain = D->isTriviallyCopyable() && !D->isDynamicClass() && !D->isLambda() &&
-            !D->hasFlexibleArrayMember();
+  // A type or field that is met again while it is being described leads to itself, so is not plain.
+  bool Plain = D->isTriviallyCopyable() && !D->isDynamicClass() && !D->isLambda() &&
+               !D->hasFlexibleArrayMember();
   for (const clang::CXXBaseSpecifier &Base : D->bases()) {
     const Type *Inherited = type(Base.getType());
-    T.Plain &= Inherited->Plain;
+    Plain &= Inherited->Plain;
     llvm::append_range(T.Fields, Inherited->Fields);
   }
   for (const clang::FieldDecl *Member : D->fields()) {
-    T.Fields.push_back(field(Member));
-    T.Plain &= T.Fields.back()->Ty->Plain && !T.Fields.back()->IsReference && !Member->isMutable();
+    const Field &F = *T.Fields.emplace_back(field(Member));
+    Plain &= F.Ty && F.Ty->Plain && !F.IsReference && !Member->isMutable();
   }
+  T.Plain = Plain;
 }
 
 Field *Lowering::field(const clang::FieldDecl *D) {
@@ -238,7 +239,8 @@ Variable *Lowering::variable(const clang::ValueDecl *Any) {
     return Known;
   Variable &V = Prog.Variables.emplace_back();
   Variables[Key] = &V;
-  V.Name = Any->getNameAsString();
+  llvm::raw_string_ostream Name(V.Name);
+  Any->printName(Name);
   V.Ty = type(Any->getType());
   V.DeclaredAt = offset(Any->getLocation());
   const auto *D = llvm::dyn_cast<clang::VarDecl>(Any);

@@ -100,6 +100,12 @@ const Expr *Lowering::load(const Expr *Place) {
     return Place;
   if (Place->Is == Expr::Temporary)
     return &(*Place)[0];
+  if (Place->Is == Expr::Assign && Place->Ty->isNumber()) {
+    // In `a[i] = b[i] = x`, the value is x, whatever b[i] held.
+    Expr &Stored = Prog.Exprs.emplace_back(*Place);
+    Stored.IsLValue = false;
+    return &Stored;
+  }
   if (Place->Is == Expr::Select)
     return derive(Expr::Select, Place->Ty, Place,
                   {Place->Operands[0], load(Place->Operands[1]), load(Place->Operands[2])});
@@ -339,6 +345,13 @@ const Expr *Lowering::expr(const clang::Expr *E) {
   }
   if (const Expr *Named = macroConstant(E))
     return Named;
+  // A default is written elsewhere, where its names mean what they mean there.
+  if (llvm::isa<clang::CXXDefaultArgExpr, clang::CXXDefaultInitExpr>(E) &&
+      !wrapped(E)->IgnoreImplicit()->isConstantInitializer(Context, /*ForRef=*/false)) {
+    Expr *Unknown = make(Expr::Opaque, E, {expr(wrapped(E))});
+    Unknown->Name = "a default value that is not a constant";
+    return Unknown;
+  }
   if (const clang::Expr *Inner = wrapped(E))
     return expr(Inner);
   if (llvm::isa<clang::IntegerLiteral, clang::FloatingLiteral, clang::CharacterLiteral,
