@@ -33,6 +33,7 @@ using cuport::emulate::threadIdx;
 #define __host__
 #define __device__
 #define __constant__
+#define __grid_constant__
 #define __launch_bounds__(...)
 #define __forceinline__ inline __attribute__((always_inline))
 // The blocks of a launch run one after another, on the host thread that launched them.
