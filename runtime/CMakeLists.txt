@@ -61,7 +61,8 @@ set(host_sources
     src/result_store.cpp
     src/settings.cpp
     src/startup.cpp
-    src/stats.cpp)
+    src/stats.cpp
+    src/workspaces.cpp)
 
 if(CMAKE_CUDA_COMPILER)
   add_library(cuport_runtime STATIC ${host_sources} src/kernels.cu)

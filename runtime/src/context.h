@@ -4,6 +4,7 @@
 #include "queue.h"
 #include "residency.h"
 #include "result_store.h"
+#include "workspaces.h"
 
 #include <memory>
 
@@ -21,6 +22,7 @@ struct context {
   queue transfers;
   residency table{transfers};
   result_store results{transfers};
+  workspaces temporary{transfers};
 };
 
 } // namespace cuport::detail

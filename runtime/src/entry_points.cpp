@@ -43,6 +43,10 @@ nest &expect_open(nest *open) {
   return *open;
 }
 
+host_range bytes_from(const volatile void *first, long size) {
+  return {address_of(first), address_of(first) + static_cast<address>(most(size, 0))};
+}
+
 residency &table_for_host_code() {
   expect_no_open_launch();
   return context::current()->table;
@@ -82,6 +86,21 @@ void *device_pointer(nest *open, const volatile void *host) noexcept {
 result_slot slot_of(nest *open, const volatile void *variable) noexcept {
   const user_call call(expect_open(open).where());
   return open->slot_of(address_of(variable));
+}
+
+void *workspace_of(nest *open, const volatile void *key) noexcept {
+  const user_call call(expect_open(open).where());
+  return open->workspace(address_of(key));
+}
+
+void fetch_to_host(nest *open, void *host, const void *device, long bytes) noexcept {
+  const user_call call(expect_open(open).where());
+  open->fetch(bytes_from(host, bytes), device);
+}
+
+void forget_range(nest *open, const void *host, long bytes) noexcept {
+  const user_call call(expect_open(open).where());
+  open->forget(bytes_from(host, bytes));
 }
 
 bool next_kernel(nest *open, const kernel_name &name, const nest_shape &shape) noexcept {

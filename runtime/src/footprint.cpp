@@ -30,6 +30,12 @@ footprint::footprint(const argument *arguments, int count) {
       guards_hold &= given->routine;
     } else if (given->use == role::no_fallback) {
       has_fallback = false;
+    } else if (given->use == role::strided) {
+      strided = true;
+    } else if (given->use == role::workspace) {
+      const long size = std::max(given->end, 0L);
+      workspaces.push_back({address_of(given->base), static_cast<std::size_t>(size),
+                            static_cast<std::size_t>(std::clamp(given->first, 0L, size))});
     } else if (const std::optional<host_range> bytes = bytes_of(*given)) {
       operands.push_back(
           {given->use, given->bounded, given->granule, address_of(given->base), *bytes});
@@ -37,6 +43,7 @@ footprint::footprint(const argument *arguments, int count) {
       addressable = false;
     }
   }
+  strided |= has(role::reduce);
 }
 
 bool footprint::has(role use) const {
@@ -49,7 +56,8 @@ bool footprint::has_conflict() const {
     if (!written.is_written())
       continue;
     for (const operand &other : operands)
-      if (&other != &written && other.bytes.overlaps(written.bytes))
+      if (&other != &written && other.bytes.overlaps(written.bytes) &&
+          !(written.use == role::reduce && other.use == role::record))
         return true;
   }
   return false;

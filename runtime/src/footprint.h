@@ -20,13 +20,22 @@ struct operand {
 
   bool is_array() const { return use == role::read || use == role::update || use == role::write; }
   bool is_result() const { return use == role::reduce || use == role::last; }
-  bool is_written() const { return use != role::read && use != role::constant; }
+  bool is_written() const { return use == role::update || use == role::write || is_result(); }
+};
+
+struct workspace_request {
+  address key;
+  std::size_t size;
+  std::size_t zeroed;
 };
 
 struct footprint {
   footprint(const argument *arguments, int count);
 
   std::vector<operand> operands;
+  std::vector<workspace_request> workspaces;
+  /// Whether every kernel strides along x, so that the grid is capped.
+  bool strided = false;
   bool guards_hold = true;
   /// Whether every range lies within the address space. If not, the operands mean nothing.
   bool addressable = true;

@@ -46,6 +46,25 @@ result_slot nest::slot_of(address variable) const {
   return *slot;
 }
 
+void *nest::workspace(address key) const {
+  std::byte *memory = own_.temporary.find(key);
+  if (memory == nullptr)
+    fail("misuse", "%s is given a workspace that its acquire does not list", name_.text);
+  return memory;
+}
+
+void nest::fetch(host_range to, const void *device) {
+  forget(to);
+  if (!to.empty())
+    own_.transfers.download(
+        {bytes_at(to.first), static_cast<const std::byte *>(device), nullptr, to.size(), 1});
+}
+
+void nest::forget(host_range range) {
+  end_launches();
+  own_.table.to_host(range, true);
+}
+
 bool nest::next_kernel(const kernel_name &name, const nest_shape &shape) {
   announces_launches_ = true;
   end_launch();
@@ -64,11 +83,16 @@ void nest::next_wave(bool launches) {
     begin_launch(name_);
 }
 
-void nest::close() {
-  if (!announces_launches_)
+void nest::end_launches() {
+  if (!std::exchange(announces_launches_, true))
     begin_launch(name_);
   end_launch();
   user_call::line = name_.where;
+}
+
+void nest::close() {
+  end_launches();
+  own_.temporary.clear();
   own_.results.collect(touched_);
   own_.table.note_launch();
   if (!settings().check)
@@ -80,7 +104,7 @@ void nest::close() {
 
 void nest::set_shape(const kernel_name &name, const nest_shape &shape) {
   const std::optional<geometry> chosen =
-      choose_geometry(shape, touched_.has(role::reduce), device::multiprocessors());
+      choose_geometry(shape, touched_.strided, device::multiprocessors());
   if (!chosen)
     fail("shape", "no grid covers the shape of %s", name.text);
   geometry_ = *chosen;

@@ -20,6 +20,11 @@ public:
 
   void *device_pointer(address host) const;
   result_slot slot_of(address variable) const;
+  void *workspace(address key) const;
+
+  /// These follow a launch.
+  void fetch(host_range to, const void *device);
+  void forget(host_range range);
 
   /// Each of these ends the launch before it, if any, and announces another. With neither, the nest
   /// has made one launch by the time it closes.
@@ -32,6 +37,7 @@ private:
   void set_shape(const kernel_name &name, const nest_shape &shape);
   void begin_launch(const kernel_name &name);
   void end_launch();
+  void end_launches();
 
   context &own_;
   kernel_name name_;

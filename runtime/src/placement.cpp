@@ -68,7 +68,7 @@ const refusal *decide(const nest_shape &shape, const footprint &touched) {
     return &outside_main;
   if (!device_starts(touched))
     return &no_device;
-  if (!choose_geometry(shape, touched.has(role::reduce), device::multiprocessors()))
+  if (!choose_geometry(shape, touched.strided, device::multiprocessors()))
     return &too_large;
   return nullptr;
 }
@@ -89,7 +89,7 @@ bool allocate(context &own, const footprint &touched) {
   for (const operand &each : touched.operands)
     if (needs_block(each) && each.use == role::update && !own.table.block_of(each.bytes).add_twin())
       return false;
-  return true;
+  return own.temporary.prepare(touched);
 }
 
 void move_to_device(residency &table, const footprint &touched) {
@@ -121,8 +121,10 @@ const refusal *prepare(context &own, const footprint &touched) {
     if (!allocate(own, touched))
       return &no_room;
   }
-  if (!own.results.prepare(touched))
+  if (!own.results.prepare(touched)) {
+    own.temporary.clear();
     return &no_room;
+  }
   move_to_device(own.table, touched);
   return nullptr;
 }

@@ -2,6 +2,7 @@
 
 #include "device.h"
 #include "geometry.h"
+#include "platform.h"
 #include "report.h"
 #include "stats.h"
 
@@ -13,19 +14,29 @@ namespace {
 
 constexpr std::size_t fewest_slots = 8;
 constexpr std::size_t value_alignment = 64;
-constexpr std::size_t largest_arithmetic_type = 16;
 
 /// The count of finished blocks, then a partial result for each block.
-std::size_t scratch_size() {
+std::size_t scratch_size(std::size_t value_size) {
   const auto blocks = static_cast<std::size_t>(resident_blocks(device::multiprocessors()));
-  return (1 + blocks) * largest_arithmetic_type;
+  return value_alignment + blocks * std::min<std::size_t>(value_size, largest_reduction);
 }
 
 template <class Visit> void for_each_result(const footprint &touched, Visit visit) {
   std::size_t index = 0;
   for (const operand &each : touched.operands)
     if (each.is_result())
-      visit(each.bytes, index++);
+      visit(each, index++);
+}
+
+/// An element that no thread set must not be written: it may not be the loop's own.
+void store_changes(const operand &variable, const std::byte *value) {
+  for (address at = variable.bytes.first; at < variable.bytes.end; at += variable.granule) {
+    std::byte before[8];
+    read_host(before, bytes_at(at), variable.granule);
+    if (std::memcmp(before, value, variable.granule) != 0)
+      std::memcpy(bytes_at(at), value, variable.granule);
+    value += variable.granule;
+  }
 }
 
 } // namespace
@@ -36,10 +47,10 @@ bool result_store::reserve(std::size_t count, std::size_t size) {
   count = std::max({count, slots_, fewest_slots});
   size = std::max(value_size_, (size + value_alignment - 1) / value_alignment * value_alignment);
   pinned_memory values = allocate_pinned(count * size);
-  device_memory scratch = allocate_on_device(count * scratch_size(), transfers_.stream());
+  device_memory scratch = allocate_on_device(count * scratch_size(size), transfers_.stream());
   if (!values || !scratch)
     return false;
-  check(cudaMemsetAsync(scratch.get(), 0, count * scratch_size(), transfers_.stream()),
+  check(cudaMemsetAsync(scratch.get(), 0, count * scratch_size(size), transfers_.stream()),
         "clear the memory for reductions");
   values_ = std::move(values);
   scratch_ = std::move(scratch);
@@ -51,41 +62,41 @@ bool result_store::reserve(std::size_t count, std::size_t size) {
 bool result_store::prepare(const footprint &touched) {
   std::size_t count = 0;
   std::size_t size = 0;
-  for_each_result(touched, [&](host_range variable, std::size_t /*index*/) {
+  bool fits = true;
+  for_each_result(touched, [&](const operand &variable, std::size_t /*index*/) {
     ++count;
-    size = std::max(size, variable.size());
+    size = std::max(size, variable.bytes.size());
+    fits &= variable.use != role::reduce || variable.bytes.size() <= largest_reduction;
   });
-  if (!reserve(count, size))
+  if (!fits || !reserve(count, size))
     return false;
-  for_each_result(touched, [&](host_range variable, std::size_t index) {
-    std::memcpy(slot(index).value, bytes_at(variable.first), variable.size());
+  for_each_result(touched, [&](const operand &variable, std::size_t index) {
+    read_host(slot(index).value, bytes_at(variable.bytes.first), variable.bytes.size());
   });
   return true;
 }
 
 std::optional<result_slot> result_store::find(const footprint &touched, address variable) const {
   std::optional<result_slot> found;
-  for_each_result(touched, [&](host_range bytes, std::size_t index) {
-    if (bytes.first == variable)
+  for_each_result(touched, [&](const operand &each, std::size_t index) {
+    if (each.bytes.first == variable)
       found = slot(index);
   });
   return found;
 }
 
 void result_store::collect(const footprint &touched) {
-  for_each_result(touched, [&](host_range variable, std::size_t index) {
+  for_each_result(touched, [&](const operand &variable, std::size_t index) {
     transfers_.wait();
-    log_event("copy", "copy a result of %zu bytes to the host", variable.size());
-    stats::bytes_to_host += variable.size();
-    // A variable that no thread set must not be written.
-    if (std::memcmp(bytes_at(variable.first), slot(index).value, variable.size()) != 0)
-      std::memcpy(bytes_at(variable.first), slot(index).value, variable.size());
+    log_event("copy", "copy a result of %zu bytes to the host", variable.bytes.size());
+    stats::bytes_to_host += variable.bytes.size();
+    store_changes(variable, static_cast<const std::byte *>(slot(index).value));
   });
 }
 
 result_slot result_store::slot(std::size_t index) const {
-  std::byte *scratch = scratch_.get() + index * scratch_size();
-  return {values_.get() + index * value_size_, scratch + largest_arithmetic_type,
+  std::byte *scratch = scratch_.get() + index * scratch_size(value_size_);
+  return {values_.get() + index * value_size_, scratch + value_alignment,
           reinterpret_cast<unsigned *>(scratch)};
 }
 

@@ -1,5 +1,11 @@
 # One program for each target. CTest runs it once for each suite, which is a file here.
 set(common_suites cost launches ranges reductions residency settings transfers)
+foreach(suite atomics choices complex scans)
+  file(GLOB found CONFIGURE_DEPENDS ${suite}.cu)
+  if(found)
+    list(APPEND common_suites ${suite})
+  endif()
+endforeach()
 
 # The tests are written as users write, with implicit conversions.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-conversion>")

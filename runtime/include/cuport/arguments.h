@@ -9,7 +9,22 @@
 namespace cuport {
 namespace detail {
 
-enum class role : unsigned char { read, update, write, constant, reduce, last, guard, no_fallback };
+enum class role : unsigned char {
+  read,
+  update,
+  write,
+  constant,
+  record, ///< a constant of class type, which may hold the variable of a reduction
+  reduce,
+  last,
+  guard,
+  no_fallback,
+  strided,
+  workspace,
+};
+
+/// The most bytes that one reduction can combine.
+constexpr long largest_reduction = 256;
 
 /// The elements [first, end) from `base`, or a guard.
 struct argument {
@@ -71,6 +86,12 @@ template <class Value> argument object(role use, Value &value) {
   return elements(use, __builtin_addressof(value), 0, 1, true);
 }
 
+/// `bytes` of device memory, aligned to 256, for as long as the launch object lives. The first
+/// `zeroed` of them are cleared. `key` names it to `launch::workspace`.
+inline argument workspace(const volatile void *key, long bytes, long zeroed) {
+  return {role::workspace, true, true, 1, key, zeroed, bytes};
+}
+
 } // namespace detail
 
 /// The nest reads these elements and writes none.
@@ -103,14 +124,23 @@ detail::argument write(Array &&array, First first, End end) {
 
 /// The kernel takes `value` by value, which is wrong if the nest writes an array that holds it.
 template <class Value> detail::argument constant(const Value &value) {
-  return detail::object(detail::role::constant, value);
+  return detail::object(std::is_class_v<Value> ? detail::role::record : detail::role::constant,
+                        value);
 }
 
 /// `value` receives a reduction when the launch ends.
 template <class Value> detail::argument reduce(Value &value) {
-  static_assert(std::is_arithmetic_v<Value> && !std::is_const_v<Value>,
-                "a reduction needs a variable of arithmetic type");
+  static_assert(std::is_trivially_copyable_v<Value> && !std::is_const_v<Value>,
+                "a reduction comes back as bytes, into a variable");
+  static_assert(sizeof(Value) <= detail::largest_reduction, "this is too large for a reduction");
   return detail::object(detail::role::reduce, value);
+}
+
+/// These elements are one result. The kernel fixes their number, so the range is not cut down.
+template <class Array, class First, class End>
+detail::argument reduce(Array &&array, First first, End end) {
+  return detail::elements(detail::role::reduce, detail::data_of(array), static_cast<long>(first),
+                          static_cast<long>(end), false);
 }
 
 /// `value` receives what one thread sets, when the launch ends.
@@ -124,6 +154,9 @@ template <class Value> detail::argument last(Value &value) {
 template <class Condition> constexpr detail::argument require(const Condition &condition) {
   return {detail::role::guard, static_cast<bool>(condition)};
 }
+
+/// Every kernel of the nest strides along x, so the grid is capped as for a reduction.
+inline constexpr detail::argument strided{detail::role::strided};
 
 /// The nest has no host path: whatever keeps it off the device stops the program.
 inline constexpr detail::argument no_fallback{detail::role::no_fallback, false};

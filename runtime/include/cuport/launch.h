@@ -37,6 +37,9 @@ geometry geometry_of(const nest &open) noexcept;
 cudaStream_t stream_of(const nest &open) noexcept;
 void *device_pointer(nest *open, const volatile void *host) noexcept;
 result_slot slot_of(nest *open, const volatile void *variable) noexcept;
+void *workspace_of(nest *open, const volatile void *key) noexcept;
+void fetch_to_host(nest *open, void *host, const void *device, long bytes) noexcept;
+void forget_range(nest *open, const void *host, long bytes) noexcept;
 bool next_kernel(nest *open, const kernel_name &name, const nest_shape &shape) noexcept;
 void next_wave(nest *open, bool launches) noexcept;
 
@@ -91,6 +94,22 @@ public:
   template <class Value> cuport::result<Value> result(Value &variable) const {
     return {variable, detail::slot_of(open_, __builtin_addressof(variable))};
   }
+
+  /// The memory behind the result that starts at this address.
+  detail::result_slot slot(const volatile void *first_byte) const {
+    return detail::slot_of(open_, first_byte);
+  }
+
+  /// The memory of a `detail::workspace` argument.
+  void *workspace(const volatile void *key) const { return detail::workspace_of(open_, key); }
+
+  /// Follows a launch: waits for it, and copies device memory to the host.
+  void fetch(void *host, const void *device, long bytes) const {
+    detail::fetch_to_host(open_, host, device, bytes);
+  }
+
+  /// Follows a launch: brings these bytes back and drops their copy, so the host may free them.
+  void forget(const void *host, long bytes) const { detail::forget_range(open_, host, bytes); }
 
   /// Comes before each launch in a nest of several kernels, and sets `grid` and `block` for it.
   /// False if the shape is empty.
