@@ -43,8 +43,27 @@ inline void __syncthreads() { cuport::emulate::block_barrier(false); }
 inline int __syncthreads_or(int vote) { return cuport::emulate::block_barrier(vote != 0) ? 1 : 0; }
 inline void __syncwarp() { cuport::emulate::warp_barrier(nullptr); }
 inline void __threadfence() { cuport::emulate::fence(); }
+inline void __nanosleep(unsigned /*nanoseconds*/) {}
+inline int __ffs(int bits) { return __builtin_ffs(bits); }
+
+/// A fiber's stack takes atomics as any memory does.
+inline bool __isLocal(const void * /*address*/) { return false; }
 
 namespace cuport::emulate {
+
+constexpr unsigned lanes = 32;
+
+/// Returns what `look` makes of the value of each lane of the warp, given as `of(lane)`.
+template <class Value, class Look> auto across_warp(const Value &mine, Look look) {
+  const void *const *values = warp_barrier(&mine);
+  const auto seen = look([&](unsigned lane) { return *static_cast<const Value *>(values[lane]); });
+  __syncwarp(); // keeps each lane's value alive until the others have read it
+  return seen;
+}
+
+inline unsigned own_lane() {
+  return ((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) % lanes;
+}
 
 /// Relaxed, as on a GPU, so that an atomic hides no race. Nothing runs between the load and the
 /// store, since threads change only at barriers.
@@ -58,9 +77,56 @@ template <class Value, class Change> Value change_atomically(Value *address, Cha
 
 } // namespace cuport::emulate
 
+inline unsigned __ballot_sync(unsigned /*all_lanes*/, int vote) {
+  return cuport::emulate::across_warp(vote, [](auto of) {
+    unsigned votes = 0;
+    for (unsigned lane = 0; lane < cuport::emulate::lanes; ++lane)
+      votes |= of(lane) != 0 ? 1U << lane : 0;
+    return votes;
+  });
+}
+
+inline int __syncthreads_count(int vote) {
+  __shared__ int votes;
+  votes = 0;
+  __syncthreads();
+  votes += vote != 0 ? 1 : 0;
+  __syncthreads();
+  const int counted = votes;
+  __syncthreads();
+  return counted;
+}
+
 template <class Value, class Amount> Value atomicAdd(Value *address, Amount amount) {
   return cuport::emulate::change_atomically(
       address, [=](Value before) { return before + static_cast<Value>(amount); });
+}
+
+template <class Word> Word atomicOr(Word *address, Word operand) {
+  return cuport::emulate::change_atomically(address, [=](Word before) { return before | operand; });
+}
+
+template <class Word> Word atomicAnd(Word *address, Word operand) {
+  return cuport::emulate::change_atomically(address, [=](Word before) { return before & operand; });
+}
+
+template <class Word> Word atomicXor(Word *address, Word operand) {
+  return cuport::emulate::change_atomically(address, [=](Word before) { return before ^ operand; });
+}
+
+template <class Word> Word atomicMin(Word *address, Word operand) {
+  return cuport::emulate::change_atomically(
+      address, [=](Word before) { return operand < before ? operand : before; });
+}
+
+template <class Word> Word atomicMax(Word *address, Word operand) {
+  return cuport::emulate::change_atomically(
+      address, [=](Word before) { return before < operand ? operand : before; });
+}
+
+template <class Word> Word atomicCAS(Word *address, Word expected, Word wanted) {
+  return cuport::emulate::change_atomically(
+      address, [=](Word before) { return before == expected ? wanted : before; });
 }
 
 inline unsigned atomicInc(unsigned *address, unsigned limit) {

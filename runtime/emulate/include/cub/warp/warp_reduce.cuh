@@ -14,18 +14,18 @@ public:
 
   /// The result is in lane 0. Values combine pairwise, as they do with shuffles.
   template <class Combine> Value Reduce(Value mine, Combine combine) {
-    constexpr unsigned lanes = 32;
-    const void *const *values = cuport::emulate::warp_barrier(&mine);
-    Value tree[lanes] = {mine};
-    if (values[0] == &mine) {
-      for (unsigned lane = 1; lane < lanes; ++lane)
-        tree[lane] = *static_cast<const Value *>(values[lane]);
-      for (unsigned distance = 1; distance < lanes; distance *= 2)
-        for (unsigned lane = 0; lane < lanes; lane += 2 * distance)
-          tree[lane] = combine(tree[lane], tree[lane + distance]);
-    }
-    __syncwarp(); // keeps the other lanes' values alive until lane 0 has read them
-    return tree[0];
+    return cuport::emulate::across_warp(mine, [&](auto of) {
+      return cuport::emulate::own_lane() == 0 ? fold(of, combine, 0, cuport::emulate::lanes) : mine;
+    });
+  }
+
+private:
+  template <class Lanes, class Combine>
+  static Value fold(Lanes of, Combine combine, unsigned first, unsigned count) {
+    const unsigned half = count / 2;
+    return half == 0
+               ? of(first)
+               : combine(fold(of, combine, first, half), fold(of, combine, first + half, half));
   }
 };
 
