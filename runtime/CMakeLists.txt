@@ -42,26 +42,37 @@ endfunction()
 set(host_sources
     src/block.cpp
     src/changes.cpp
+    src/checkpoint.cpp
     src/context.cpp
     src/copy_team.cpp
     src/cost.cpp
     src/device.cpp
+    src/device_arrays.cpp
     src/entry_points.cpp
     src/footprint.cpp
     src/geometry.cpp
+    src/image.cpp
+    src/index_facts.cpp
+    src/index_scan.cpp
     src/interval_map.cpp
     src/lane.cpp
+    src/mirroring.cpp
     src/nest.cpp
+    src/out_of_range.cpp
     src/placement.cpp
+    src/preparation.cpp
     src/queue.cpp
+    src/range_list.cpp
     src/readable.cpp
     src/report.cpp
     src/residency.cpp
     src/resources.cpp
     src/result_store.cpp
+    src/row_table.cpp
     src/settings.cpp
     src/startup.cpp
     src/stats.cpp
+    src/table_reading.cpp
     src/workspaces.cpp)
 
 if(CMAKE_CUDA_COMPILER)

@@ -3,6 +3,7 @@
 #include "device.h"
 #include "races.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <sys/mman.h>
 
@@ -25,13 +26,23 @@ char *new_stack() {
 
 fiber::fiber() : identity_(races::current_identity()) {}
 
+fiber::fiber(void (*body)()) : body_(body), stack_(new_stack()), identity_(races::new_identity()) {
+  aim_at_body();
+}
+
+void fiber::restart() {
+  races::drop_identity(identity_);
+  identity_ = races::new_identity();
+  aim_at_body();
+}
+
 #ifdef CUPORT_EMULATE_UCONTEXT
 
-fiber::fiber(void (*body)()) : identity_(races::new_identity()) {
+void fiber::aim_at_body() {
   getcontext(&context_);
-  context_.uc_stack.ss_sp = new_stack();
+  context_.uc_stack.ss_sp = stack_;
   context_.uc_stack.ss_size = stack_size;
-  makecontext(&context_, body, 0);
+  makecontext(&context_, body_, 0);
 }
 
 void fiber::switch_to(fiber &next) {
@@ -62,12 +73,13 @@ cuport_switch_stacks:
   .popsection
 )");
 
-fiber::fiber(void (*body)()) : identity_(races::new_identity()) {
+void fiber::aim_at_body() {
   // Stacks start at different offsets, or their tops would all compete for the same cache sets.
   static std::size_t made = 0;
-  void **top = reinterpret_cast<void **>(new_stack() + stack_size - made++ % 64 * 320);
+  void **top = reinterpret_cast<void **>(stack_ + stack_size - made++ % 64 * 320);
   // As if `body` had been called from address 0, with six zeroed registers saved below.
-  top[-2] = reinterpret_cast<void *>(body);
+  std::fill(top - 8, top, nullptr);
+  top[-2] = reinterpret_cast<void *>(body_);
   stack_pointer_ = static_cast<void *>(top - 8);
 }
 

@@ -24,10 +24,18 @@ public:
   fiber(const fiber &) = delete;
   fiber &operator=(const fiber &) = delete;
 
+  /// Drops all that is on the stack, so that the next switch starts `body` again. Called on another
+  /// fiber.
+  void restart();
+
   /// Called on the running fiber. Returns when another switches to it.
   void switch_to(fiber &next);
 
 private:
+  void aim_at_body();
+
+  void (*body_)() = nullptr;
+  char *stack_ = nullptr;
 #ifdef CUPORT_EMULATE_UCONTEXT
   ucontext_t context_{};
 #else

@@ -16,6 +16,7 @@ namespace cuport::emulate::races {
 constexpr bool detected = true;
 
 inline void *new_identity() { return __tsan_create_fiber(0); }
+inline void drop_identity(void *identity) { __tsan_destroy_fiber(identity); }
 inline void *current_identity() { return __tsan_get_current_fiber(); }
 inline void assume(void *identity) {
   __tsan_switch_to_fiber(identity, __tsan_switch_to_fiber_no_sync);
@@ -33,6 +34,7 @@ void exempt_shared_memory();
 constexpr bool detected = false;
 
 inline void *new_identity() { return nullptr; }
+inline void drop_identity(void * /*identity*/) {}
 inline void *current_identity() { return nullptr; }
 inline void assume(void * /*identity*/) {}
 inline void release(void * /*token*/) {}

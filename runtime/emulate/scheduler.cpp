@@ -12,6 +12,8 @@
 #include "races.h"
 #include "shuffle.h"
 
+#include <cuport/alarm.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <memory>
@@ -24,6 +26,7 @@ __thread uint3 threadIdx;
 __thread uint3 blockIdx;
 __thread dim3 blockDim;
 __thread dim3 gridDim;
+__thread unsigned *armed_flag;
 
 namespace {
 
@@ -43,6 +46,7 @@ void run_threads();
 
 struct worker {
   fiber stack{run_threads};
+  /// Null between threads.
   const gpu_thread *thread = nullptr;
   worker *next_waiting = nullptr;
   /// The last launch whose start this fiber is ordered after.
@@ -88,6 +92,7 @@ struct scheduler {
   const gpu_thread *unstarted;
   const gpu_thread *order_end;
   unsigned finished;
+  bool abandoned;
   block_barriers *barriers;
   const void *offered[most_threads_per_block];
 };
@@ -107,6 +112,7 @@ void run_threads() {
       state.kernel.run(state.kernel.closure);
       ++state.finished;
     } while (!races::detected && state.unstarted != state.order_end);
+    self.thread = nullptr;
     races::release(&state.end_token);
     self.stack.switch_to(*state.host);
   }
@@ -125,6 +131,7 @@ bool wait_at(barrier &point, unsigned expected, bool vote) {
     ++point.round;
   }
   races::release(&point.tokens[slot]);
+  races::release(&state.end_token); // the launch may be abandoned while this thread waits
   self.stack.switch_to(*state.host);
   races::acquire(&point.tokens[slot]);
   return point.votes[slot];
@@ -135,25 +142,39 @@ void resume(worker &next) {
   state.host->switch_to(next.stack);
 }
 
+/// Frees the fibers that an abandoned launch left in the middle of a thread.
+void restart_unfinished(worker *const *first, worker *const *end) {
+  for (; first != end; ++first) {
+    if ((*first)->thread == nullptr)
+      continue;
+    (*first)->stack.restart();
+    (*first)->thread = nullptr;
+  }
+  state.ready_count = 0;
+}
+
 void run_block(worker **workers) {
   const auto barriers = std::make_unique<block_barriers>();
   state.barriers = barriers.get();
   state.unstarted = state.order + random_below(state.threads);
   state.order_end = state.unstarted + state.threads;
   state.finished = 0;
-  for (; state.unstarted != state.order_end; ++workers) {
+  worker **const first_worker = workers;
+  for (; state.unstarted != state.order_end && !state.abandoned; ++workers) {
     if (*workers == nullptr)
       *workers = new worker;
     resume(**workers);
   }
-  while (state.ready_count != 0) {
+  while (state.ready_count != 0 && !state.abandoned) {
     worker *&chosen = state.ready[random_below(state.ready_count)];
     worker &next = *chosen;
     chosen = state.ready[--state.ready_count];
     threadIdx = next.thread->index;
     resume(next);
   }
-  if (state.finished != state.threads)
+  if (state.abandoned)
+    restart_unfinished(first_worker, workers);
+  else if (state.finished != state.threads)
     stop("some threads of a block wait at a barrier that the others never reach");
 }
 
@@ -180,6 +201,8 @@ void run_grid(const configuration &shape, const bound_kernel &kernel) {
   state.kernel = kernel;
   state.thread_index = &threadIdx;
   ++state.launch;
+  state.abandoned = false;
+  armed_flag = nullptr;
   gridDim = shape.grid;
   blockDim = shape.block;
   shuffle_threads(shape.block);
@@ -190,13 +213,24 @@ void run_grid(const configuration &shape, const bound_kernel &kernel) {
   races::exempt_shared_memory();
   races::release(&state.start_token);
   in_kernel = true;
-  for (std::uint64_t turn = 0; turn < blocks; ++turn) {
+  for (std::uint64_t turn = 0; turn < blocks && !state.abandoned; ++turn) {
     blockIdx = position_in(gridDim, block_order.next());
     run_block(state.workers + turn % fiber_sets * state.threads);
   }
   in_kernel = false;
   races::acquire(&state.end_token);
   state.host = nullptr;
+}
+
+void abandon_launch() {
+  if (!in_kernel)
+    stop("the statements of a CUPORT_FAIL returned");
+  if (armed_flag == nullptr)
+    stop("a thread fails in a kernel that has not armed an alarm");
+  state.abandoned = true;
+  races::release(&state.end_token);
+  state.running->stack.switch_to(*state.host);
+  __builtin_unreachable();
 }
 
 bool block_barrier(bool vote) { return wait_at(state.barriers->of_block, state.threads, vote); }

@@ -75,6 +75,11 @@ void block::mark_updated(host_range range, std::uint8_t granule) {
   });
 }
 
+void block::restore(host_range range, status state, const std::byte *saved) {
+  transfers_->copy_on_device(on_device(range.first), saved, range.size());
+  states_.assign(range, state);
+}
+
 void block::poison_host(host_range range) {
   states_.for_each(range, [&](host_range piece, status state) {
     if (state.newer_on_device())

@@ -42,6 +42,8 @@ public:
   void mark_updated(host_range range, std::uint8_t granule);
   /// For when a kernel is about to write all of the range.
   void mark_overwritten(host_range range) { states_.assign(range, {holder::device}); }
+  /// Puts back what the range held, from a copy on the device, with the status that it had.
+  void restore(host_range range, status state, const std::byte *saved);
   void poison_host(host_range range);
 
 private:

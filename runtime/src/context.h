@@ -1,9 +1,13 @@
 // What a host thread owns on the device. Threads share none of it, so it needs no locks.
 #pragma once
 
+#include "checkpoint.h"
+#include "image.h"
 #include "queue.h"
+#include "recent.h"
 #include "residency.h"
 #include "result_store.h"
+#include "row_table.h"
 #include "workspaces.h"
 
 #include <memory>
@@ -19,10 +23,26 @@ struct context {
   /// The calling thread's, made if need be; null if there is no room. The device must be running.
   static context *attach();
 
+  /// Waits for the device, makes the host current and frees every copy.
+  void clear() {
+    table.clear();
+    row_tables.clear();
+    images.clear();
+  }
+
+  /// Frees what lasts for one nest.
+  void end_nest() {
+    temporary.clear();
+    undo.clear();
+  }
+
   queue transfers;
   residency table{transfers};
   result_store results{transfers};
   workspaces temporary{transfers};
+  checkpoint undo{transfers, table};
+  image_store images{transfers};
+  recent<row_table> row_tables;
 };
 
 } // namespace cuport::detail

@@ -17,6 +17,10 @@ constexpr double thread_ns_per_operation = 4;
 /// The fixed cost of a copy, or of waiting for a result.
 constexpr double round_trip_ns = 10e3;
 constexpr double copied_bytes_per_ns = 10;
+/// For each row of a table: to find and translate it, and at each launch to see that it is the
+/// same.
+constexpr double new_row_ns = 100;
+constexpr double known_row_ns = 2;
 
 /// What staying on the device has cost this thread since a launch last saved time.
 thread_local double lost_ns = 0;
@@ -28,7 +32,7 @@ double copy_ns(std::size_t bytes) {
 double device_ns(const nest_shape &shape, const footprint &touched) {
   const double per_operation =
       std::max(shape.points() * device_ns_per_operation, thread_ns_per_operation);
-  const bool waits = touched.has(role::reduce) || touched.has(role::last);
+  const bool waits = touched.has(role::reduce) || touched.has(role::last) || touched.may_fail;
   return std::max(shape.launch_count, 1.0) * launch_ns + shape.operations * per_operation +
          (waits ? round_trip_ns : 0);
 }
@@ -37,13 +41,24 @@ double device_ns(const nest_shape &shape, const footprint &touched) {
 struct copies {
   double for_device_ns = 0;
   double for_host_ns = 0;
+  /// The rows of the tables, which every launch has to look at.
+  double rows = 0;
 };
 
 copies copies_of(const footprint &touched, residency *table) {
   copies cost;
-  for (const operand &array : touched.operands) {
-    if (!array.is_array())
+  for (const table_operand &each : touched.tables) {
+    if (each.found) {
+      cost.rows += static_cast<double>(each.found->row_count());
       continue;
+    }
+    const table_size size = estimate_size(each.shape);
+    cost.rows += size.rows;
+    cost.for_device_ns +=
+        size.rows * new_row_ns +
+        (round_trip_ns + size.bytes / copied_bytes_per_ns) * (each.is_written() ? 2 : 1);
+  }
+  touched.for_each_array([&](const operand &array) {
     const census bytes = table != nullptr ? table->count(array.bytes) : census{array.bytes.size()};
     cost.for_host_ns += copy_ns(bytes.on_device);
     if (array.use != role::write)
@@ -52,7 +67,7 @@ copies copies_of(const footprint &touched, residency *table) {
       cost.for_device_ns += copy_ns(bytes.on_host + bytes.on_both);
       cost.for_host_ns += copy_ns(bytes.on_device + bytes.on_both);
     }
-  }
+  });
   return cost;
 }
 
@@ -70,7 +85,7 @@ bool start_up_is_paid(double saving_ns) {
 
 bool device_pays(const nest_shape &shape, const footprint &touched, residency *table) {
   const copies cost = copies_of(touched, table);
-  const double saving_ns = shape.host_ns() - device_ns(shape, touched);
+  const double saving_ns = shape.host_ns() - device_ns(shape, touched) - cost.rows * known_row_ns;
   // Leaving the device is an investment like the others.
   if (!(saving_ns > 0)) {
     lost_ns -= saving_ns;

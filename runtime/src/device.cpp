@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include "platform.h"
+#include "report.h"
 #include "stats.h"
 
 #include <atomic>
@@ -70,5 +71,14 @@ const char *start() {
 bool start_tried() { return tried; }
 int ordinal() { return chosen_ordinal; }
 int multiprocessors() { return multiprocessor_count; }
+
+std::size_t memory_size() {
+  static const std::size_t size = [] {
+    std::size_t total = 0;
+    check(query_memory_size(total), "find the size of the GPU's memory");
+    return total;
+  }();
+  return size;
+}
 
 } // namespace cuport::detail::device

@@ -1,6 +1,8 @@
 // The GPU's start and end. CUDA starts when a nest first wants it, and at most once.
 #pragma once
 
+#include <cstddef>
+
 namespace cuport::detail::device {
 
 /// CUDA can be used only after the kernels have been registered, by static constructors, and before
@@ -17,5 +19,6 @@ bool start_tried();
 // These need a running device.
 int ordinal();
 int multiprocessors();
+std::size_t memory_size();
 
 } // namespace cuport::detail::device

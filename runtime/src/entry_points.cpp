@@ -2,13 +2,17 @@
 #include "context.h"
 #include "cost.h"
 #include "device.h"
+#include "index_facts.h"
 #include "nest.h"
 #include "placement.h"
+#include "readable.h"
 #include "report.h"
 #include "settings.h"
 
+#include <cuport/indices.h>
 #include <cuport/launch.h>
 #include <cuport/region.h>
+#include <cuport/sized.h>
 
 #include <memory>
 #include <utility>
@@ -16,6 +20,7 @@
 namespace cuport::detail {
 
 __thread thread_state this_thread;
+__thread const recorded_array *newest_array;
 
 namespace {
 
@@ -60,6 +65,7 @@ nest *open_nest(const kernel_name &name, const nest_shape &shape, const argument
   expect_no_open_launch();
   footprint touched(arguments, count);
   context *own = place(name.text, shape, touched);
+  index_facts::settle(own != nullptr ? &touched : nullptr);
   update_shortcut();
   if (own == nullptr)
     return nullptr;
@@ -103,6 +109,27 @@ void forget_range(nest *open, const void *host, long bytes) noexcept {
   open->forget(bytes_from(host, bytes));
 }
 
+scratch_memory scratch_of(nest *open, const volatile void *key) noexcept {
+  const user_call call(expect_open(open).where());
+  return open->scratch(address_of(key));
+}
+
+void make_mirror(nest *open, const mirrored_part *parts, int count, bool by_value,
+                 void *to) noexcept {
+  const user_call call(expect_open(open).where());
+  open->mirror(parts, count, by_value, to);
+}
+
+unsigned *alarm_of(nest *open) noexcept {
+  const user_call call(expect_open(open).where());
+  return open->alarm();
+}
+
+bool nest_succeeded(nest *open) noexcept {
+  const user_call call(expect_open(open).where());
+  return open->succeeded();
+}
+
 bool next_kernel(nest *open, const kernel_name &name, const nest_shape &shape) noexcept {
   const user_call call(name.where);
   return expect_open(open).next_kernel(name, shape);
@@ -111,6 +138,29 @@ bool next_kernel(nest *open, const kernel_name &name, const nest_shape &shape) n
 void next_wave(nest *open, bool launches) noexcept {
   const user_call call(expect_open(open).where());
   open->next_wave(launches);
+}
+
+value_range examine(question asked, const argument &array, bool is_signed) noexcept {
+  constexpr value_range unknown{0, -1, false};
+  if (settings().offload == offload_mode::never || array.use == role::guard)
+    return unknown;
+  const user_call call({nullptr, 0});
+  const std::optional<host_range> bytes =
+      range_of_elements(address_of(array.base), array.first, array.end, array.element_size);
+  if (!bytes || bytes->empty())
+    return {0, -1, bytes.has_value()};
+  const index_query query{asked, *bytes, array.element_size, is_signed};
+  if (const std::optional<value_range> known = index_facts::recall(query))
+    return *known;
+  if (!array.bounded && !is_readable(*bytes))
+    return unknown;
+  if (this_thread.resident)
+    table_for_host_code().to_host(*bytes, false);
+  log_event("scan", "look through %zu bytes of indices", bytes->size());
+  const value_range answer = scan_indices(query);
+  index_facts::propose(query, answer);
+  this_thread.trivial_ns = 0; // the next acquire has to settle it, however small its nest
+  return answer;
 }
 
 void access_on_host(const volatile void *object, size_type size, bool writes, site where) noexcept {
@@ -126,9 +176,9 @@ void sync_host(site where) noexcept {
 
 void release_device(site where) noexcept {
   const user_call call(where);
-  residency &table = table_for_host_code();
+  expect_no_open_launch();
   if (device::is_open()) // a static region can outlast CUDA
-    table.clear();
+    context::current()->clear();
   this_thread.resident = false;
   update_shortcut();
 }

@@ -6,44 +6,98 @@
 namespace cuport::detail {
 namespace {
 
-/// No process has memory outside these bounds, and sums of addresses within them cannot overflow.
-constexpr __int128_t lowest_address = 4096;
-constexpr __int128_t highest_address = __int128_t(1) << 57;
-
-std::optional<host_range> bytes_of(const argument &given) {
-  if (given.end <= given.first)
-    return host_range{};
-  const __int128_t base = address_of(given.base);
-  const __int128_t first = base + __int128_t(given.first) * given.element_size;
-  const __int128_t end = base + __int128_t(given.end) * given.element_size;
-  if (base == 0 || first < lowest_address || end > highest_address)
-    return std::nullopt;
-  return host_range{static_cast<address>(first), static_cast<address>(end)};
+bool clash(const operand &a, const operand &b) {
+  const auto lies_in_record = [](const operand &result, const operand &record) {
+    return result.use == role::reduce && record.use == role::record;
+  };
+  return (a.is_written() || b.is_written()) && a.bytes.overlaps(b.bytes) && !lies_in_record(a, b) &&
+         !lies_in_record(b, a);
 }
+
+bool clash(const table_operand &table, const operand &other) {
+  return ((table.is_written() || other.is_written()) &&
+          table.found->rows().overlaps(other.bytes)) ||
+         (other.is_written() && table.found->directory().overlaps(other.bytes));
+}
+
+/// Whether the first writes what the second, which may be the same, reads or writes.
+bool disturbs(const table_operand &written, const table_operand &other) {
+  const range_list &rows = written.found->rows();
+  return written.is_written() &&
+         ((&written == &other ? rows.had_overlap() : rows.overlaps(other.found->rows())) ||
+          rows.overlaps(other.found->directory()));
+}
+
+bool is_guarded(const table_operand &table) { return table.found && !table.is_hull; }
 
 } // namespace
 
 footprint::footprint(const argument *arguments, int count) {
   operands.reserve(static_cast<std::size_t>(count));
-  for (const argument *given = arguments; given != arguments + count; ++given) {
-    if (given->use == role::guard) {
-      guards_hold &= given->routine;
-    } else if (given->use == role::no_fallback) {
-      has_fallback = false;
-    } else if (given->use == role::strided) {
-      strided = true;
-    } else if (given->use == role::workspace) {
-      const long size = std::max(given->end, 0L);
-      workspaces.push_back({address_of(given->base), static_cast<std::size_t>(size),
-                            static_cast<std::size_t>(std::clamp(given->first, 0L, size))});
-    } else if (const std::optional<host_range> bytes = bytes_of(*given)) {
-      operands.push_back(
-          {given->use, given->bounded, given->granule, address_of(given->base), *bytes});
-    } else {
-      addressable = false;
-    }
+  std::for_each(arguments, arguments + count, [&](const argument &given) { add(given); });
+  strided |= has(role::reduce) || !scratch.empty();
+  join_tables();
+}
+
+void footprint::add(const argument &given) {
+  const long count = std::max(given.end, 0L);
+  switch (given.use) {
+  case role::guard:
+    guards_hold &= given.routine;
+    break;
+  case role::no_fallback:
+    has_fallback = false;
+    break;
+  case role::strided:
+    strided = true;
+    break;
+  case role::may_fail:
+    may_fail = true;
+    break;
+  case role::workspace:
+    workspaces.push_back({address_of(given.base), static_cast<std::size_t>(count),
+                          static_cast<std::size_t>(std::clamp(given.first, 0L, count))});
+    break;
+  case role::scratch:
+    scratch.push_back({address_of(given.base), count,
+                       capped_product(static_cast<std::size_t>(count),
+                                      static_cast<std::size_t>(given.element_size))});
+    break;
+  default:
+    add_range(given);
   }
-  strided |= has(role::reduce);
+}
+
+void footprint::add_range(const argument &given) {
+  const address base = address_of(given.base);
+  const std::optional<host_range> bytes =
+      range_of_elements(base, given.first, given.end, given.element_size);
+  const auto element_size = static_cast<std::size_t>(given.element_size);
+  if (!bytes)
+    addressable = false;
+  else if (given.inner[0].type == nullptr)
+    operands.push_back({given.use, given.bounded, given.granule, base, *bytes, element_size});
+  else
+    tables.push_back(
+        {given.use, {base, *bytes, element_size, given.bounded, {given.inner[0], given.inner[1]}}});
+}
+
+void footprint::join_tables() {
+  const std::size_t given = tables.size();
+  for (std::size_t index = 0; index < given; ++index) {
+    table_shape hull = tables[index].shape;
+    if (table_at(hull.base)->is_hull && table_at(hull.base)->shape.is_same_table(hull))
+      continue;
+    bool has_others = false;
+    for (std::size_t other = index + 1; other < given; ++other) {
+      if (!hull.is_same_table(tables[other].shape))
+        continue;
+      hull = hull.joined(tables[other].shape);
+      has_others = true;
+    }
+    if (has_others)
+      tables.push_back({role::read, hull, true});
+  }
 }
 
 bool footprint::has(role use) const {
@@ -52,12 +106,18 @@ bool footprint::has(role use) const {
 }
 
 bool footprint::has_conflict() const {
-  for (const operand &written : operands) {
-    if (!written.is_written())
+  for (auto one = operands.begin(); one != operands.end(); ++one)
+    if (std::any_of(one + 1, operands.end(),
+                    [&](const operand &other) { return clash(*one, other); }))
+      return true;
+  for (const table_operand &table : tables) {
+    if (!is_guarded(table))
       continue;
     for (const operand &other : operands)
-      if (&other != &written && other.bytes.overlaps(written.bytes) &&
-          !(written.use == role::reduce && other.use == role::record))
+      if (clash(table, other))
+        return true;
+    for (const table_operand &other : tables)
+      if (is_guarded(other) && disturbs(table, other))
         return true;
   }
   return false;
@@ -69,6 +129,29 @@ host_range footprint::hull(address base) const {
     if (each.is_array() && each.base == base)
       all = all.joined(each.bytes);
   return all;
+}
+
+const table_operand *footprint::table_at(address pointer) const {
+  const table_operand *around = nullptr;
+  for (auto each = tables.rbegin(); each != tables.rend(); ++each) { // hulls come last
+    if (each->shape.base == pointer)
+      return &*each;
+    if (around == nullptr && each->shape.top.contains({pointer, pointer + 1}))
+      around = &*each;
+  }
+  return around != nullptr ? table_at(around->shape.base) : nullptr;
+}
+
+interval_map footprint::written_within(host_range range) const {
+  interval_map written;
+  const auto mark = [&](host_range part) { written.assign(part.within(range), {holder::device}); };
+  for (const operand &each : operands)
+    if (each.is_array() && each.is_written())
+      mark(each.bytes);
+  for (const table_operand &table : tables)
+    if (table.is_written())
+      table.found->rows().for_each(range, mark);
+  return written;
 }
 
 } // namespace cuport::detail

@@ -1,13 +1,11 @@
 #include "geometry.h"
 
 #include <algorithm>
+#include <climits>
 
 namespace cuport::detail {
 namespace {
 
-constexpr long warp = 32;
-/// The most that can be launched whatever registers a kernel needs.
-constexpr long largest_block = 256;
 constexpr long widest_tile = 128;
 constexpr long deepest_block = 64;
 constexpr long most_blocks_x = 0x7fffffff;
@@ -34,9 +32,10 @@ long power_of_two_for(long count, long limit) {
 }
 
 /// Smaller blocks where full ones would leave multiprocessors idle.
-long threads_per_block(extent threads, int multiprocessors) {
-  const double total = static_cast<double>(threads.x) * static_cast<double>(threads.y) *
-                       static_cast<double>(threads.z);
+long threads_per_block(extent threads, int multiprocessors, long most_threads) {
+  const double total = std::min(static_cast<double>(threads.x) * static_cast<double>(threads.y) *
+                                    static_cast<double>(threads.z),
+                                static_cast<double>(most_threads));
   long size = largest_block;
   while (size > warp && total < static_cast<double>(2 * size * multiprocessors))
     size /= 2;
@@ -55,8 +54,7 @@ long block_width(extent threads, long size) {
   return width;
 }
 
-extent choose_block(extent threads, bool whole_warps, int multiprocessors) {
-  const long size = threads_per_block(threads, multiprocessors);
+extent choose_block(extent threads, bool whole_warps, long size) {
   const auto fit = [&](long count, long room) {
     return whole_warps ? power_of_two_for(count, room) : std::min(count, room);
   };
@@ -67,6 +65,13 @@ extent choose_block(extent threads, bool whole_warps, int multiprocessors) {
   if (whole_warps)
     block.x = std::max(block.x, warp / (block.y * block.z));
   return block;
+}
+
+extent block_for_row(long length, long most_threads) {
+  long width = std::max(warp, power_of_two_for(length, largest_block));
+  while (width > most_threads)
+    width /= 2;
+  return {width, 1, 1};
 }
 
 /// In a large and light 3-D nest, a thread's set-up costs as much as a point. Striding over a few
@@ -92,12 +97,14 @@ extent capped(extent grid, long most_blocks) {
 
 } // namespace
 
-std::optional<geometry> choose_geometry(const nest_shape &shape, bool reduces,
-                                        int multiprocessors) {
+std::optional<geometry> choose_geometry(const nest_shape &shape, bool strided, int multiprocessors,
+                                        std::optional<long> most_threads) {
+  const long limit = most_threads.value_or(LONG_MAX);
   const extent threads{shape.x, divide_up(shape.y, shape.rows_per_thread), shape.z};
-  const extent block = shape.row_per_block
-                           ? extent{std::max(warp, power_of_two_for(shape.x, largest_block)), 1, 1}
-                           : choose_block(threads, reduces, multiprocessors);
+  const extent block =
+      shape.row_per_block
+          ? block_for_row(shape.x, limit)
+          : choose_block(threads, strided, threads_per_block(threads, multiprocessors, limit));
   extent grid{shape.row_per_block ? 1 : divide_up(threads.x, block.x),
               divide_up(threads.y, block.y), divide_up(threads.z, block.z)};
 
@@ -105,14 +112,15 @@ std::optional<geometry> choose_geometry(const nest_shape &shape, bool reduces,
     // These rows do not stride, so the grid can be folded but not cut down.
     grid.z = divide_up(grid.y, most_blocks_yz);
     grid.y = divide_up(grid.y, grid.z);
-    if (reduces || grid.z > most_blocks_yz)
+    if (strided || grid.z > most_blocks_yz)
       return std::nullopt;
   }
   grid.y = divide_up(grid.y, rows_to_stride(shape, grid, multiprocessors));
   grid.y = std::min(grid.y, most_blocks_yz);
   grid.z = std::min(grid.z, most_blocks_yz);
-  if (reduces)
-    grid = capped(grid, resident_blocks(multiprocessors));
+  if (strided)
+    grid = capped(
+        grid, std::min(resident_blocks(multiprocessors), limit / (block.x * block.y * block.z)));
   if (grid.x > most_blocks_x)
     return std::nullopt;
   return geometry{grid.narrowed(), block.narrowed()};

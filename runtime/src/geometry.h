@@ -8,11 +8,17 @@
 
 namespace cuport::detail {
 
+constexpr long warp = 32;
+/// The most that can be launched whatever registers a kernel needs.
+constexpr long largest_block = 256;
+
 /// The full-size blocks that the device holds at once. A reduction gets no more than these.
 constexpr long resident_blocks(int multiprocessors) { return 8L * multiprocessors; }
 
-/// Nothing if no grid covers the shape, which must not be empty. A kernel that `reduces` strides
-/// along every axis, and needs blocks of whole warps.
-std::optional<geometry> choose_geometry(const nest_shape &shape, bool reduces, int multiprocessors);
+/// Nothing if no grid covers the shape, which must not be empty. A `strided` kernel strides along
+/// every axis, and needs blocks of whole warps. Only then may there be `most_threads`, a warp or
+/// more.
+std::optional<geometry> choose_geometry(const nest_shape &shape, bool strided, int multiprocessors,
+                                        std::optional<long> most_threads = std::nullopt);
 
 } // namespace cuport::detail

@@ -34,6 +34,9 @@ public:
     status state;
   };
 
+  /// Whether the host holds everything.
+  bool empty() const { return intervals_.empty(); }
+
   /// The longest run of one status at the start of `range`, which must not be empty.
   piece first_piece(host_range range) const;
 

@@ -1,20 +1,18 @@
 #include "nest.h"
 
 #include "device.h"
+#include "device_arrays.h"
 #include "geometry.h"
+#include "mirroring.h"
+#include "placement.h"
 #include "report.h"
 #include "settings.h"
 #include "stats.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace cuport::detail {
-namespace {
-
-/// Stands for an array of which the nest touches nothing: not null, and not mapped.
-constexpr address untouched_array = 256;
-
-} // namespace
 
 nest::nest(context &own, const kernel_name &name, const nest_shape &shape, footprint touched)
     : own_(own), name_(name), touched_(std::move(touched)), profiled_(name.text), launched_(name) {
@@ -22,19 +20,10 @@ nest::nest(context &own, const kernel_name &name, const nest_shape &shape, footp
 }
 
 void *nest::device_pointer(address host) const {
-  host_range range = touched_.hull(host);
-  bool listed = false;
-  for (const operand &each : touched_.operands) {
-    if (!each.is_array())
-      continue;
-    listed |= each.base == host;
-    if (range.empty() && each.bytes.contains({host, host + 1}))
-      range = each.bytes;
-  }
-  if (range.empty() && !listed)
+  const std::optional<address> found = device_address(touched_, own_.table, host);
+  if (!found)
     fail("misuse", "%s is given an array that its acquire does not list", name_.text);
-  void *pointer =
-      range.empty() ? bytes_at(untouched_array) : own_.table.block_of(range).on_device(host);
+  void *pointer = bytes_at(*found);
   note_device_pointer(pointer);
   return pointer;
 }
@@ -47,10 +36,40 @@ result_slot nest::slot_of(address variable) const {
 }
 
 void *nest::workspace(address key) const {
-  std::byte *memory = own_.temporary.find(key);
+  std::byte *memory = own_.temporary.find(role::workspace, key);
   if (memory == nullptr)
     fail("misuse", "%s is given a workspace that its acquire does not list", name_.text);
   return memory;
+}
+
+scratch_memory nest::scratch(address key) const {
+  for (const scratch_request &each : touched_.scratch)
+    if (each.key == key)
+      return {own_.temporary.find(role::scratch, key), each.count};
+  fail("misuse", "%s is given scratch space that its acquire does not list", name_.text);
+}
+
+void nest::mirror(const mirrored_part *parts, int count, bool by_value, void *to) {
+  std::shared_ptr<const device_image> placed =
+      mirror_parts(own_, touched_, parts, count, by_value, to);
+  if (placed && std::find(images_.begin(), images_.end(), placed) == images_.end())
+    images_.push_back(std::move(placed));
+}
+
+unsigned *nest::alarm() const {
+  if (!touched_.may_fail)
+    fail("misuse", "%s is given an alarm, but its acquire does not list may_fail", name_.text);
+  return own_.undo.alarm();
+}
+
+bool nest::succeeded() {
+  end_launches();
+  if (!succeeded_) {
+    succeeded_ = !touched_.may_fail || !own_.undo.alarm_raised();
+    if (!*succeeded_)
+      fall_back_after_alarm(name_.text, own_, touched_);
+  }
+  return *succeeded_;
 }
 
 void nest::fetch(host_range to, const void *device) {
@@ -62,7 +81,7 @@ void nest::fetch(host_range to, const void *device) {
 
 void nest::forget(host_range range) {
   end_launches();
-  own_.table.to_host(range, true);
+  own_.table.forget(range);
 }
 
 bool nest::next_kernel(const kernel_name &name, const nest_shape &shape) {
@@ -92,19 +111,27 @@ void nest::end_launches() {
 
 void nest::close() {
   end_launches();
-  own_.temporary.clear();
-  own_.results.collect(touched_);
+  if (touched_.may_fail && !succeeded_ && own_.undo.alarm_raised())
+    fail("misuse", "%s raised its alarm, and nothing asked whether it succeeded", name_.text);
+  own_.end_nest();
   own_.table.note_launch();
-  if (!settings().check)
+  if (!succeeded_.value_or(true))
     return;
   for (const operand &each : touched_.operands)
-    if (each.is_array() && each.is_written() && !each.bytes.empty())
-      own_.table.block_of(each.bytes).poison_host(each.bytes);
+    if (each.is_result())
+      own_.table.to_host(each.bytes, true); // it may have been uploaded again, between rows
+  own_.results.collect(touched_);
+  if (!settings().check)
+    return;
+  touched_.for_each_array([&](const operand &array) {
+    if (array.is_written())
+      own_.table.block_of(array.bytes).poison_host(array.bytes);
+  });
 }
 
 void nest::set_shape(const kernel_name &name, const nest_shape &shape) {
-  const std::optional<geometry> chosen =
-      choose_geometry(shape, touched_.strided, device::multiprocessors());
+  const std::optional<geometry> chosen = choose_geometry(
+      shape, touched_.strided, device::multiprocessors(), own_.temporary.most_threads());
   if (!chosen)
     fail("shape", "no grid covers the shape of %s", name.text);
   geometry_ = *chosen;

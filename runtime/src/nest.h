@@ -7,6 +7,10 @@
 
 #include <cuport/launch.h>
 
+#include <memory>
+#include <optional>
+#include <vector>
+
 namespace cuport::detail {
 
 class nest {
@@ -21,10 +25,14 @@ public:
   void *device_pointer(address host) const;
   result_slot slot_of(address variable) const;
   void *workspace(address key) const;
+  scratch_memory scratch(address key) const;
+  void mirror(const mirrored_part *parts, int count, bool by_value, void *to);
+  unsigned *alarm() const;
 
   /// These follow a launch.
   void fetch(host_range to, const void *device);
   void forget(host_range range);
+  bool succeeded();
 
   /// Each of these ends the launch before it, if any, and announces another. With neither, the nest
   /// has made one launch by the time it closes.
@@ -48,6 +56,10 @@ private:
   kernel_name launched_;
   bool unchecked_ = false;
   bool announces_launches_ = false;
+  /// Nothing until the alarm has been looked at.
+  std::optional<bool> succeeded_;
+  /// What its mirrors point to.
+  std::vector<std::shared_ptr<const device_image>> images_;
 };
 
 } // namespace cuport::detail

@@ -3,14 +3,13 @@
 #include "cost.h"
 #include "device.h"
 #include "geometry.h"
-#include "readable.h"
+#include "preparation.h"
 #include "report.h"
 #include "settings.h"
 #include "stats.h"
 
 #include <cuport/region.h>
 
-#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <set>
@@ -30,6 +29,7 @@ struct refusal {
 constexpr refusal failed_guard{"a run-time guard failed", true, false};
 constexpr refusal bad_range{"a range starts at a null pointer or leaves the address space", true,
                             false};
+constexpr refusal bad_table{"a table of rows cannot be read", true, false};
 constexpr refusal switched_off{"CUPORT_OFFLOAD is never", false};
 constexpr refusal overlap{"a range that it writes overlaps another"};
 constexpr refusal too_costly{"the GPU would not be faster", false};
@@ -52,15 +52,19 @@ bool device_starts(const footprint &touched) {
 }
 
 /// Null if the nest should run on the device, which has then been started.
-const refusal *decide(const nest_shape &shape, const footprint &touched) {
+const refusal *decide(const nest_shape &shape, footprint &touched) {
   const offload_mode mode = settings().offload;
   if (mode == offload_mode::never)
     return &switched_off;
   if (!touched.addressable)
     return &bad_range;
+  context *own = context::current();
+  // With nothing on the device, the host needs no rows, so tables are read only if it is not
+  // chosen.
+  if (this_thread.resident && !read_tables(*own, touched))
+    return &bad_table;
   if (touched.has_conflict())
     return &overlap;
-  context *own = context::current();
   if (mode == offload_mode::automatic && touched.has_fallback &&
       !device_pays(shape, touched, own != nullptr ? &own->table : nullptr))
     return &too_costly;
@@ -73,72 +77,26 @@ const refusal *decide(const nest_shape &shape, const footprint &touched) {
   return nullptr;
 }
 
-bool needs_block(const operand &each) { return each.is_array() && !each.bytes.empty(); }
-
-bool uploads_are_readable(residency &table, const footprint &touched) {
-  return std::all_of(touched.operands.begin(), touched.operands.end(), [&](const operand &each) {
-    return each.bounded || each.use == role::write || is_readable(table.missing(each.bytes));
-  });
-}
-
-bool allocate(context &own, const footprint &touched) {
-  // A later range can merge the blocks of earlier ones, so the twins come after all of them.
-  for (const operand &each : touched.operands)
-    if (needs_block(each) && !own.table.cover(touched.hull(each.base), each.base))
-      return false;
-  for (const operand &each : touched.operands)
-    if (needs_block(each) && each.use == role::update && !own.table.block_of(each.bytes).add_twin())
-      return false;
-  return own.temporary.prepare(touched);
-}
-
-void move_to_device(residency &table, const footprint &touched) {
-  for (const operand &each : touched.operands) {
-    if (!needs_block(each))
-      continue;
-    block &holder = table.block_of(each.bytes);
-    if (each.use == role::write) {
-      holder.mark_overwritten(each.bytes);
-      continue;
-    }
-    holder.to_device(each.bytes);
-    if (each.use == role::update)
-      holder.mark_updated(each.bytes, each.granule);
-  }
-}
-
 /// Null once everything that the kernels need is on the device.
-const refusal *prepare(context &own, const footprint &touched) {
+const refusal *prepare(context &own, const nest_shape &shape, footprint &touched) {
+  if (!this_thread.resident && !touched.tables.empty()) {
+    if (!read_tables(own, touched))
+      return &bad_table;
+    if (touched.has_conflict())
+      return &overlap;
+  }
   if (!uploads_are_readable(own.table, touched))
     return &unreadable;
-  this_thread.resident = true;
-  // A scalar travels by value, but it may be an element of an array that is on the device.
-  for (const operand &each : touched.operands)
-    if (!each.is_array())
-      own.table.to_host(each.bytes, each.is_written());
-  if (!allocate(own, touched)) {
-    own.table.clear(); // arrays that this nest does not use may be what fills the device
-    if (!allocate(own, touched))
-      return &no_room;
-  }
-  if (!own.results.prepare(touched)) {
-    own.temporary.clear();
-    return &no_room;
-  }
-  move_to_device(own.table, touched);
-  return nullptr;
+  return move_to_device(own, shape, touched) ? nullptr : &no_room;
 }
 
-void move_to_host(const footprint &touched, bool ranges_hold) {
+void return_to_host(const footprint &touched, bool ranges_hold) {
   if (!this_thread.resident)
     return;
-  residency &table = context::current()->table;
-  if (!ranges_hold) {
-    table.clear();
-    return;
-  }
-  for (const operand &each : touched.operands)
-    table.to_host(each.bytes, each.is_written());
+  if (ranges_hold)
+    move_to_host(context::current()->table, touched);
+  else
+    context::current()->clear();
 }
 
 /// A nest that stays on the host by choice may do so millions of times.
@@ -158,26 +116,34 @@ void refuse(const char *name, const footprint &touched, const refusal &why) {
   } else if (settings().log && is_first_choice_of_host(name)) {
     log_event("host", "%s runs on the host: %s", name, why.reason);
   }
-  move_to_host(touched, why.ranges_hold);
+  return_to_host(touched, why.ranges_hold);
 }
 
 } // namespace
 
-context *place(const char *name, const nest_shape &shape, const footprint &touched) {
+context *place(const char *name, const nest_shape &shape, footprint &touched) {
   if (shape.empty()) {
     if (!touched.guards_hold)
-      move_to_host(touched, false);
+      return_to_host(touched, false);
     return nullptr;
   }
   const refusal *why = touched.guards_hold ? decide(shape, touched) : &failed_guard;
   if (why == nullptr) {
     context *own = context::attach();
-    why = own != nullptr ? prepare(*own, touched) : &no_room;
+    why = own != nullptr ? prepare(*own, shape, touched) : &no_room;
     if (why == nullptr)
       return own;
   }
   refuse(name, touched, *why);
   return nullptr;
+}
+
+void fall_back_after_alarm(const char *name, context &own, const footprint &touched) {
+  stats::count_fallback(name);
+  log_event("fallback", "%s falls back to the host: an iteration failed", name);
+  own.results.discard();
+  own.undo.restore(touched);
+  move_to_host(own.table, touched);
 }
 
 } // namespace cuport::detail

@@ -20,6 +20,11 @@ inline void note_device_pointer(const void *pointer) { emulate::accept_pointer(p
 inline void read_host(void *to, const void *from, std::size_t size) {
   emulate::copy_unobserved(to, from, size);
 }
+/// Small, since the emulation fills all that it allocates.
+inline cudaError_t query_memory_size(std::size_t &total) {
+  total = std::size_t(1) << 30;
+  return cudaSuccess;
+}
 
 #else
 
@@ -27,6 +32,10 @@ inline void begin_profiler_range(const char *name) { nvtxRangePushA(name); }
 inline void end_profiler_range() { nvtxRangePop(); }
 inline void note_device_pointer(const void * /*pointer*/) {}
 inline void read_host(void *to, const void *from, std::size_t size) { std::memcpy(to, from, size); }
+inline cudaError_t query_memory_size(std::size_t &total) {
+  std::size_t unused = 0;
+  return cudaMemGetInfo(&unused, &total);
+}
 
 #endif
 

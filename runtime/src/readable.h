@@ -6,6 +6,8 @@
 
 namespace cuport::detail {
 
+constexpr std::size_t smallest_page = 4096;
+
 /// False also when the system cannot tell.
 bool is_readable(host_range range);
 

@@ -1,5 +1,7 @@
 #include "residency.h"
 
+#include "index_facts.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -85,7 +87,36 @@ bool residency::replace(host_range used, host_range capacity, address anchor) {
   return true;
 }
 
+void residency::admit(host_range array) {
+  fetch(listed_.gaps_in(array), true);
+  listed_.add(array);
+}
+
+void residency::admit(const range_list &rows, const range_list &runs) {
+  for (const host_range run : runs) {
+    if (!listed_.is_in_runs(run))
+      continue;
+    host_range gaps; // as one range, since a copy for each row would take longer
+    rows.for_each(run, [&](host_range row) { gaps = gaps.joined(listed_.gaps_in(row)); });
+    fetch(gaps, true);
+  }
+  listed_.add(rows, runs);
+}
+
 void residency::to_host(host_range range, bool writes) {
+  if (!listed_.overlaps(range))
+    return;
+  if (writes)
+    index_facts::forget(range);
+  fetch(range, writes);
+}
+
+void residency::forget(host_range range) {
+  to_host(range, true);
+  listed_.remove(range);
+}
+
+void residency::fetch(host_range range, bool writes) {
   for_each_block(range, [&](block &found, host_range part) {
     found.to_host(part);
     if (writes)
@@ -102,6 +133,8 @@ void residency::access(host_range object, bool writes) {
       found.to_host(found.used().within({first, first + window}));
     });
   }
+  if (writes)
+    index_facts::forget(object);
   if (bytes.on_device != 0 || (writes && bytes.on_both != 0))
     to_host(object, writes);
 }
@@ -110,6 +143,9 @@ void residency::clear() {
   to_host(all_memory, false);
   transfers_.wait();
   blocks_.clear();
+  listed_ = {};
+  ++generation_;
+  index_facts::forget(all_memory);
 }
 
 } // namespace cuport::detail

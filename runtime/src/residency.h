@@ -3,7 +3,9 @@
 
 #include "block.h"
 #include "host_range.h"
+#include "listed_bytes.h"
 #include "queue.h"
+#include "range_list.h"
 
 #include <map>
 
@@ -32,8 +34,16 @@ public:
   /// The block of a range that has been covered.
   block &block_of(host_range range) { return first_after(range.first)->second; }
 
+  /// Comes before an array, or rows within their runs, are uploaded. Bytes that were only gaps
+  /// until now become stale.
+  void admit(host_range array);
+  void admit(const range_list &rows, const range_list &runs);
+
   /// Makes the host current; if it `writes`, the device's copy becomes stale.
   void to_host(host_range range, bool writes);
+
+  /// As `to_host`, for an array that the host may then free.
+  void forget(host_range range);
 
   /// As `to_host`, for one object. Host code that keeps missing gets ever more of its surroundings.
   void access(host_range object, bool writes);
@@ -41,6 +51,8 @@ public:
 
   /// Waits for the device, makes the host current and frees every block.
   void clear();
+  /// Differs after each `clear`, and is never 0.
+  unsigned long generation() const { return generation_; }
 
 private:
   /// Keyed by the end of the used range. Those ranges do not overlap.
@@ -56,9 +68,12 @@ private:
   }
 
   bool replace(host_range used, host_range capacity, address anchor);
+  void fetch(host_range range, bool writes);
 
   queue &transfers_;
   block_map blocks_;
+  listed_bytes listed_;
+  unsigned long generation_ = 1;
   /// The host's accesses since the last launch that had to wait for a copy.
   unsigned misses_ = 0;
 };

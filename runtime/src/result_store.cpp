@@ -94,6 +94,12 @@ void result_store::collect(const footprint &touched) {
   });
 }
 
+void result_store::discard() {
+  for (std::size_t index = 0; index < slots_; ++index)
+    check(cudaMemsetAsync(slot(index).blocks_done, 0, value_alignment, transfers_.stream()),
+          "clear the memory for reductions");
+}
+
 result_slot result_store::slot(std::size_t index) const {
   std::byte *scratch = scratch_.get() + index * scratch_size(value_size_);
   return {values_.get() + index * value_size_, scratch + value_alignment,

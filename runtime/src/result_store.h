@@ -27,6 +27,9 @@ public:
   /// Waits for the results, if there are any, and stores them in the user's variables.
   void collect(const footprint &touched);
 
+  /// In place of `collect`, after kernels whose threads may have ended in mid-reduction.
+  void discard();
+
 private:
   result_slot slot(std::size_t index) const;
 

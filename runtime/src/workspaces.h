@@ -5,6 +5,9 @@
 #include "queue.h"
 #include "resources.h"
 
+#include <cuport/shape.h>
+
+#include <optional>
 #include <vector>
 
 namespace cuport::detail {
@@ -13,22 +16,29 @@ class workspaces {
 public:
   explicit workspaces(queue &transfers) : transfers_(transfers) {}
 
-  /// False, with nothing held, if the device is full.
-  bool prepare(const footprint &touched);
+  /// False if the device is full. Some grid must cover the shape.
+  bool prepare(const nest_shape &shape, const footprint &touched);
+
+  /// The most threads that a kernel of the nest may have, if its scratch space limits them.
+  std::optional<long> most_threads() const { return most_threads_; }
 
   /// Null if the nest did not ask for it.
-  std::byte *find(address key) const;
+  std::byte *find(role use, address key) const;
 
   void clear() { held_.clear(); }
 
 private:
   struct allocation {
+    role use;
     address key;
     device_memory memory;
   };
 
+  bool hold(role use, address key, std::size_t size);
+
   queue &transfers_;
   std::vector<allocation> held_;
+  std::optional<long> most_threads_;
 };
 
 } // namespace cuport::detail

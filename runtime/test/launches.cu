@@ -1,6 +1,7 @@
 // When `acquire` gives a launch, and what the launch offers.
 #include "harness.h"
 #include "loops.h"
+#include "probe.h"
 
 #include <cuport/cuport.h>
 
@@ -35,10 +36,7 @@ __global__ void rotate_kernel(int *a, int *scratch, int rows, int n) {
 
 __global__ void idle_kernel() {}
 
-template <class... Arguments> bool launches(Arguments... arguments) {
-  cuport::region gpu;
-  return static_cast<bool>(gpu.acquire("probe", cuport::shape(1), arguments...));
-}
+using test::launches;
 
 } // namespace
 

@@ -2,6 +2,9 @@
 // the device.
 #pragma once
 
+#include <cuport/arrays.h>
+#include <cuport/rows.h>
+#include <cuport/sized.h>
 #include <cuport/utility.h>
 
 #include <type_traits>
@@ -21,6 +24,8 @@ enum class role : unsigned char {
   no_fallback,
   strided,
   workspace,
+  scratch,
+  may_fail,
 };
 
 /// The most bytes that one reduction can combine.
@@ -39,47 +44,52 @@ struct argument {
   long first = 0;
   long end = 0;
   long element_size = 0;
+  /// For a table, whose elements are rows.
+  row_level inner[most_row_levels] = {};
 };
-
-template <class Element> Element *data_of(Element *pointer) { return pointer; }
-template <class Container> auto data_of(Container &container) -> decltype(container.data()) {
-  return container.data();
-}
-
-template <class Array, class = void> constexpr bool is_string = false;
-template <class Array>
-constexpr bool is_string<Array, std::void_t<decltype(std::declval<Array &>().c_str())>> = true;
-
-/// The elements that a loop in this role may touch. A string's terminator can be read.
-template <class Array> long extent_of(role use, Array &array) {
-  if constexpr (std::is_array_v<Array>)
-    return std::extent_v<Array>;
-  else
-    return static_cast<long>(array.size()) + (is_string<Array> && use != role::write ? 1 : 0);
-}
 
 template <class Element>
 argument elements(role use, Element *base, long first, long end, bool bounded) {
-  using scalar = std::remove_all_extents_t<Element>;
   static_assert(std::is_object_v<Element>, "only arrays of objects can go to the device");
-  constexpr unsigned char granule =
-      std::is_scalar_v<scalar> && sizeof(scalar) <= 8 ? sizeof(scalar) : 1;
-  return {use, true, bounded, granule, base, first, end, sizeof(Element)};
+  return {use, true, bounded, granule_of<Element>(), base, first, end, sizeof(Element)};
 }
 
+/// The elements that a loop in this role may touch.
+template <class Array> long extent_of(role use, Array &array) {
+  return readable_size(array) - (is_string<Array> && use == role::write ? 1 : 0);
+}
+
+template <class Array> constexpr bool has_extent = is_container<Array> || std::extent_v<Array> != 0;
+
+/// For a pointer, the array that a caller has recorded with `sized`; a failed guard if none has.
 template <class Array> argument whole(role use, Array &array) {
-  static_assert(std::is_class_v<Array> || std::extent_v<Array> != 0,
-                "a pointer has no size: give the range of its elements too");
-  return elements(use, data_of(array), 0, extent_of(use, array), true);
+  auto *base = detail::data_of(array);
+  if constexpr (has_extent<Array>) {
+    return elements(use, base, 0, extent_of(use, array), true);
+  } else {
+    const auto at = reinterpret_cast<size_type>(base);
+    const recorded_array *found = recorded_array_at(at);
+    if (found == nullptr)
+      return {role::guard, false};
+    return elements(use, base, -static_cast<long>((at - found->first) / sizeof(*base)),
+                    static_cast<long>((found->end - at) / sizeof(*base)), false);
+  }
 }
 
 /// A range is cut down to its array where the size is known. An array of one element may be the
 /// open end of a struct, and counts as a pointer.
 template <class Array> argument part(role use, Array &array, long first, long end) {
-  if constexpr (std::is_class_v<Array> || std::extent_v<Array> > 1)
-    return elements(use, data_of(array), most(first, 0), least(end, extent_of(use, array)), true);
+  auto *base = detail::data_of(array);
+  if constexpr (is_container<Array> || std::extent_v<Array> > 1)
+    return elements(use, base, most(first, 0), least(end, extent_of(use, array)), true);
   else
-    return elements(use, data_of(array), first, end, false);
+    return elements(use, base, first, end, false);
+}
+
+/// Adds the inner levels, if the array is a table of rows.
+template <class Array, class... Bounds> argument with_rows(argument top, Bounds... inner) {
+  describe_rows<element_of<Array>, 0>(top.inner, inner...);
+  return top;
 }
 
 template <class Value> argument object(role use, Value &value) {
@@ -94,27 +104,33 @@ inline argument workspace(const volatile void *key, long bytes, long zeroed) {
 
 } // namespace detail
 
-/// The nest reads these elements and writes none.
+/// The nest reads these elements and writes none. For a table of rows, each further pair of bounds
+/// is the range within every row of the next level.
 template <class Array> detail::argument read(Array &&array) {
-  return detail::whole(detail::role::read, array);
+  return detail::with_rows<Array>(detail::whole(detail::role::read, array));
 }
-template <class Array, class First, class End>
-detail::argument read(Array &&array, First first, End end) {
-  return detail::part(detail::role::read, array, static_cast<long>(first), static_cast<long>(end));
+template <class Array, class First, class End, class... Bounds>
+detail::argument read(Array &&array, First first, End end, Bounds... inner) {
+  return detail::with_rows<Array>(
+      detail::part(detail::role::read, array, static_cast<long>(first), static_cast<long>(end)),
+      inner...);
 }
 
 /// The nest may read and may write any of these elements.
 template <class Array> detail::argument update(Array &&array) {
-  return detail::whole(detail::role::update, array);
+  return detail::with_rows<Array>(detail::whole(detail::role::update, array));
 }
-template <class Array, class First, class End>
-detail::argument update(Array &&array, First first, End end) {
-  return detail::part(detail::role::update, array, static_cast<long>(first),
-                      static_cast<long>(end));
+template <class Array, class First, class End, class... Bounds>
+detail::argument update(Array &&array, First first, End end, Bounds... inner) {
+  return detail::with_rows<Array>(
+      detail::part(detail::role::update, array, static_cast<long>(first), static_cast<long>(end)),
+      inner...);
 }
 
 /// The nest overwrites every one of these elements and reads none, so they are not uploaded.
 template <class Array> detail::argument write(Array &&array) {
+  static_assert(detail::has_extent<std::remove_reference_t<Array>>,
+                "a pointer has no size: give the range of its elements too");
   return detail::whole(detail::role::write, array);
 }
 template <class Array, class First, class End>
@@ -157,6 +173,9 @@ template <class Condition> constexpr detail::argument require(const Condition &c
 
 /// Every kernel of the nest strides along x, so the grid is capped as for a reduction.
 inline constexpr detail::argument strided{detail::role::strided};
+
+/// The kernels may raise an alarm, so the nest must be able to be undone: see `launch::succeeded`.
+inline constexpr detail::argument may_fail{detail::role::may_fail};
 
 /// The nest has no host path: whatever keeps it off the device stops the program.
 inline constexpr detail::argument no_fallback{detail::role::no_fallback, false};

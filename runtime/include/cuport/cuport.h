@@ -4,11 +4,17 @@
 // parameters avoid short names such as N and T, which a command line may define as macros.
 #pragma once
 
+#include <cuport/alarm.h>
 #include <cuport/arguments.h>
+#include <cuport/arrays.h>
+#include <cuport/indices.h>
 #include <cuport/launch.h>
+#include <cuport/mirror.h>
 #include <cuport/ranges.h>
 #include <cuport/region.h>
 #include <cuport/result.h>
+#include <cuport/scratch.h>
 #include <cuport/shape.h>
+#include <cuport/sized.h>
 #include <cuport/span.h>
 #include <cuport/utility.h>

@@ -1,9 +1,12 @@
 // What `region::acquire` returns: whether a nest runs on the device, and all that its launch needs.
 #pragma once
 
+#include <cuport/alarm.h>
 #include <cuport/arguments.h>
+#include <cuport/mirror.h>
 #include <cuport/ranges.h>
 #include <cuport/result.h>
+#include <cuport/scratch.h>
 #include <cuport/shape.h>
 #include <cuport/span.h>
 #include <cuport/utility.h>
@@ -40,6 +43,13 @@ result_slot slot_of(nest *open, const volatile void *variable) noexcept;
 void *workspace_of(nest *open, const volatile void *key) noexcept;
 void fetch_to_host(nest *open, void *host, const void *device, long bytes) noexcept;
 void forget_range(nest *open, const void *host, long bytes) noexcept;
+scratch_memory scratch_of(nest *open, const volatile void *key) noexcept;
+/// The first part is the object. Stores its image in `to`, or if not `by_value` that image's
+/// address.
+void make_mirror(nest *open, const mirrored_part *parts, int count, bool by_value,
+                 void *to) noexcept;
+unsigned *alarm_of(nest *open) noexcept;
+bool nest_succeeded(nest *open) noexcept;
 bool next_kernel(nest *open, const kernel_name &name, const nest_shape &shape) noexcept;
 void next_wave(nest *open, bool launches) noexcept;
 
@@ -89,6 +99,33 @@ public:
     auto *data = (*this)(container);
     return span<std::remove_pointer_t<decltype(data)>>(data, container.size());
   }
+
+  /// An image of `object` in which the `parts`, parents before children, lead to device memory.
+  template <class Given, class... Parts, class Object = std::remove_reference_t<Given>>
+  cuport::mirror<Object> mirror(Given &&object, Parts &...parts) const {
+    const detail::mirrored_part list[] = {detail::describe_part(object),
+                                          detail::describe_part(parts)...};
+    cuport::mirror<Object> made;
+    detail::make_mirror(open_, list, 1 + sizeof...(Parts), made.by_value, made.bytes_);
+    return made;
+  }
+
+  /// The kernel's parameter for a `scratch` argument.
+  template <class Key, class Element = detail::element_of<Key>>
+  scratch_space<std::remove_cv_t<Element>> scratch(Key &&key) const {
+    return scratch_space<std::remove_cv_t<Element>>(
+        detail::scratch_of(open_, detail::scratch_key(static_cast<Key &&>(key))));
+  }
+  template <class Element> scratch_space<Element> scratch(int index) const {
+    return scratch_space<Element>(detail::scratch_of(open_, detail::scratch_index(index)));
+  }
+
+  /// The kernel's parameter for `may_fail`.
+  cuport::alarm alarm() const { return {detail::alarm_of(open_)}; }
+
+  /// Follows the last launch of a nest that `may_fail`, and waits for it. If a thread raised the
+  /// alarm, undoes the nest and makes the host current, for the loop to run there.
+  [[nodiscard]] bool succeeded() const { return detail::nest_succeeded(open_); }
 
   /// The kernel's parameter for a `reduce` or `last` argument.
   template <class Value> cuport::result<Value> result(Value &variable) const {

@@ -1,0 +1,99 @@
+// Error exits in a loop's body. On the device a thread that would leave raises the alarm and ends.
+// The launch is then undone, and the host's loop fails where the original did.
+#pragma once
+
+#include <cuport/utility.h>
+
+namespace cuport {
+
+#ifdef CUPORT_EMULATE
+namespace emulate {
+
+/// The running launch's alarm. Null until a thread arms it.
+extern __thread unsigned *armed_flag;
+
+/// Ends the calling thread and drops the rest of its launch.
+[[noreturn]] void abandon_launch();
+
+} // namespace emulate
+#endif
+
+namespace detail {
+
+#ifdef CUPORT_EMULATE
+
+inline unsigned *&alarm_flag() { return emulate::armed_flag; }
+[[noreturn]] inline void end_thread() { emulate::abandon_launch(); }
+
+#elif defined(__CUDA_ARCH__)
+
+__device__ inline unsigned *&alarm_flag() {
+  __shared__ unsigned *flag;
+  return flag;
+}
+
+/// Barriers and shuffles do not wait for a thread that has exited.
+[[noreturn]] __device__ __forceinline__ void end_thread() {
+  asm volatile("exit;" ::: "memory");
+  __builtin_unreachable();
+}
+
+#endif
+
+/// Never called on the host.
+[[noreturn]] CUPORT_INLINE void raise_alarm() {
+#if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
+  if (on_device() && alarm_flag() != nullptr)
+    *static_cast<volatile unsigned *>(alarm_flag()) = 1;
+  end_thread();
+#else
+  __builtin_abort();
+#endif
+}
+
+} // namespace detail
+
+/// The last parameter of a kernel that may fail.
+struct alarm {
+  unsigned *flag;
+
+  /// Every thread calls it first. Each stores the same address, so no barrier is needed. Once the
+  /// nest has failed its threads end here, rather than work on what the failed ones left.
+  CUPORT_INLINE void arm() const {
+#if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
+    detail::alarm_flag() = flag;
+    if (*flag != 0)
+      detail::end_thread();
+#endif
+  }
+};
+
+} // namespace cuport
+
+// CUPORT_FAIL(statements) stands for statements that do not return, and CUPORT_ASSERT(c) for
+// assert(c), which needs <cassert>.
+#if defined(__CUDA_ARCH__)
+
+#define CUPORT_FAIL(...) ::cuport::detail::raise_alarm()
+#define CUPORT_ASSERT(...) ((__VA_ARGS__) ? void() : ::cuport::detail::raise_alarm())
+
+#else
+
+#define CUPORT_FAIL(...)                                                                           \
+  do {                                                                                             \
+    if (!::cuport::detail::on_device()) {                                                          \
+      __VA_ARGS__;                                                                                 \
+    }                                                                                              \
+    ::cuport::detail::raise_alarm();                                                               \
+  } while (false)
+
+#ifdef CUPORT_EMULATE
+#define CUPORT_ASSERT(...)                                                                         \
+  (!::cuport::detail::on_device() ? assert(__VA_ARGS__)                                            \
+   : (__VA_ARGS__)                ? void()                                                         \
+                                  : ::cuport::detail::raise_alarm())
+#else
+#define CUPORT_ASSERT assert
+#endif
+
+#endif

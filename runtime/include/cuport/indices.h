@@ -1,0 +1,65 @@
+// What an array of integers holds, for the ranges and guards of the `acquire` that follows. The
+// host looks, and the answer is kept while the array stays on the device unchanged.
+#pragma once
+
+#include <cuport/arguments.h>
+
+#include <type_traits>
+
+namespace cuport {
+
+/// An empty range has `least` 0 and `most` -1, and so has one that is not `known`.
+struct value_range {
+  long least;
+  long most;
+  bool known;
+};
+
+namespace detail {
+
+enum class question : unsigned char { values, rising, distinct };
+
+/// For `rising` and `distinct`, `known` is the answer.
+value_range examine(question asked, const argument &array, bool is_signed) noexcept;
+
+template <class Element> constexpr bool is_signed_integer() {
+  if constexpr (std::is_enum_v<Element>)
+    return std::is_signed_v<std::underlying_type_t<Element>>;
+  else
+    return std::is_signed_v<Element>;
+}
+
+template <class Array, class... Bounds>
+value_range ask(question asked, Array &array, Bounds... bounds) {
+  using element = element_of<Array>;
+  static_assert((std::is_integral_v<element> || std::is_enum_v<element>) && sizeof(element) <= 8,
+                "an index array holds integers");
+  constexpr bool is_signed = is_signed_integer<element>();
+  if constexpr (sizeof...(Bounds) != 0)
+    return examine(asked, part(role::read, array, static_cast<long>(bounds)...), is_signed);
+  else if constexpr (is_string<Array>)
+    return ask(asked, array, 0, array.size());
+  else
+    return examine(asked, whole(role::read, array), is_signed);
+}
+
+} // namespace detail
+
+// Each takes an array, or an array and the range (first, end) of its elements.
+
+/// The least and the greatest element. Unsigned 64-bit ones are read as signed.
+template <class Array, class... Bounds> value_range values(Array &&array, Bounds... bounds) {
+  return detail::ask(detail::question::values, array, bounds...);
+}
+
+/// True if no element is less than the one before it.
+template <class Array, class... Bounds> bool rising(Array &&array, Bounds... bounds) {
+  return detail::ask(detail::question::rising, array, bounds...).known;
+}
+
+/// True if no two elements are equal.
+template <class Array, class... Bounds> bool distinct(Array &&array, Bounds... bounds) {
+  return detail::ask(detail::question::distinct, array, bounds...).known;
+}
+
+} // namespace cuport

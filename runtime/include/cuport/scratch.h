@@ -1,0 +1,91 @@
+// Device memory of each thread's own, in place of an array that every iteration fills afresh.
+#pragma once
+
+#include <cuport/arguments.h>
+#include <cuport/arrays.h>
+#include <cuport/span.h>
+#include <cuport/utility.h>
+
+#include <type_traits>
+
+namespace cuport {
+namespace detail {
+
+struct scratch_memory {
+  void *data;
+  /// The elements of one thread.
+  long count;
+};
+
+/// A variable is known by its address, since two empty containers have the same data.
+template <class Key> const volatile void *scratch_key(Key &&key) {
+  if constexpr (std::is_lvalue_reference_v<Key>)
+    return __builtin_addressof(key);
+  else
+    return detail::data_of(key);
+}
+
+inline const volatile void *scratch_index(int index) {
+  return reinterpret_cast<const void *>(static_cast<size_type>(index));
+}
+
+CUPORT_INLINE size_type rank_in_grid() {
+#if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
+  const size_type block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  return ((block * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+#else
+  return 0;
+#endif
+}
+
+} // namespace detail
+
+/// The kernel's parameter for a `scratch` argument. The kernel must run with `d.grid` and
+/// `d.block`.
+template <class Element> class scratch_space {
+public:
+  explicit scratch_space(detail::scratch_memory memory)
+      : data_(static_cast<Element *>(memory.data)),
+        count_(static_cast<detail::size_type>(memory.count)) {}
+
+  /// The calling thread's elements, uninitialised.
+  CUPORT_INLINE span<Element> mine() const {
+    return {data_ + detail::rank_in_grid() * count_, count_};
+  }
+
+  /// The first `count` of them, set to `value`.
+  template <class Count> CUPORT_INLINE span<Element> take(Count count, const Element &value) const {
+    const span<Element> taken(mine().data(), static_cast<detail::size_type>(most(count, 0)));
+    for (Element &each : taken)
+      each = value;
+    return taken;
+  }
+  template <class Count> CUPORT_INLINE span<Element> take(Count count) const {
+    return take(count, Element());
+  }
+
+private:
+  Element *data_;
+  detail::size_type count_;
+};
+
+/// Every thread gets `count` elements like those of `key`. Implies `strided`.
+template <class Key, class Count, class Element = detail::element_of<Key>>
+detail::argument scratch(Key &&key, Count count) {
+  return {detail::role::scratch,
+          true,
+          true,
+          1,
+          detail::scratch_key(static_cast<Key &&>(key)),
+          0,
+          static_cast<long>(count),
+          sizeof(Element)};
+}
+
+/// The same for an array that is declared inside the loop. `index` tells one from another.
+template <class Element, class Count> detail::argument scratch(int index, Count count) {
+  return {detail::role::scratch,    true,           true, 1, detail::scratch_index(index), 0,
+          static_cast<long>(count), sizeof(Element)};
+}
+
+} // namespace cuport

@@ -1,0 +1,112 @@
+#include "preparation.h"
+
+#include "index_facts.h"
+#include "readable.h"
+
+#include <cuport/region.h>
+
+#include <algorithm>
+
+namespace cuport::detail {
+namespace {
+
+template <class Test> bool for_all_arrays(const footprint &touched, Test test) {
+  bool holds = true;
+  touched.for_each_array([&](const operand &array) { holds = holds && test(array); });
+  return holds;
+}
+
+/// A scalar travels by value, but it may be an element of an array that is on the device.
+void fetch_scalars(residency &table, const footprint &touched) {
+  for (const operand &each : touched.operands)
+    if (!each.is_array())
+      table.to_host(each.bytes, each.is_written());
+}
+
+bool give_blocks(residency &table, const footprint &touched) {
+  const auto cover = [&](const operand &array) {
+    return table.cover(array.is_run() ? array.bytes : touched.hull(array.base), array.base);
+  };
+  const auto add_twin = [&](const operand &array) {
+    return array.use != role::update || table.block_of(array.bytes).add_twin();
+  };
+  // A later range can merge the blocks of earlier ones, so the twins come after all of them.
+  return for_all_arrays(touched, cover) && for_all_arrays(touched, add_twin);
+}
+
+void admit(residency &table, const footprint &touched) {
+  for (const operand &each : touched.operands)
+    if (each.is_array())
+      table.admit(each.bytes);
+  for (const table_operand &each : touched.tables)
+    each.found->admit(table);
+}
+
+bool place_tables(context &own, const footprint &touched) {
+  return std::all_of(touched.tables.begin(), touched.tables.end(), [&](const table_operand &each) {
+    return each.shape.top.empty() || touched.table_at(each.shape.base) != &each ||
+           each.found->place(own.table, own.images);
+  });
+}
+
+bool allocate(context &own, const nest_shape &shape, const footprint &touched) {
+  if (give_blocks(own.table, touched)) {
+    admit(own.table, touched);
+    if (place_tables(own, touched) && own.temporary.prepare(shape, touched) &&
+        (!touched.may_fail || own.undo.save(touched)) && own.results.prepare(touched))
+      return true;
+  }
+  own.end_nest();
+  return false;
+}
+
+void upload(residency &table, const operand &array) {
+  block &holder = table.block_of(array.bytes);
+  if (array.use == role::write) {
+    holder.mark_overwritten(array.bytes);
+    return;
+  }
+  holder.to_device(array.bytes);
+  if (array.use == role::update)
+    holder.mark_updated(array.bytes, array.granule);
+}
+
+} // namespace
+
+bool read_tables(context &own, footprint &touched) {
+  return std::all_of(touched.tables.begin(), touched.tables.end(), [&](table_operand &each) {
+    if (!each.found)
+      each.found = row_table::find(each.shape, own.table, own.row_tables);
+    return each.found != nullptr;
+  });
+}
+
+bool uploads_are_readable(residency &table, const footprint &touched) {
+  const auto can_upload = [&](const operand &each) {
+    return each.bounded || each.use == role::write || is_readable(table.missing(each.bytes));
+  };
+  return for_all_arrays(touched, can_upload) &&
+         std::all_of(touched.operands.begin(), touched.operands.end(),
+                     [&](const operand &each) { return each.is_array() || can_upload(each); });
+}
+
+bool move_to_device(context &own, const nest_shape &shape, const footprint &touched) {
+  this_thread.resident = true;
+  fetch_scalars(own.table, touched);
+  if (!allocate(own, shape, touched)) {
+    own.clear(); // arrays that this nest does not use may be what fills the device
+    if (!allocate(own, shape, touched))
+      return false;
+  }
+  touched.for_each_array([&](const operand &array) { upload(own.table, array); });
+  index_facts::forget_written(touched);
+  return true;
+}
+
+void move_to_host(residency &table, const footprint &touched) {
+  fetch_scalars(table, touched);
+  touched.for_each_array(
+      [&](const operand &array) { table.to_host(array.bytes, array.is_written()); });
+}
+
+} // namespace cuport::detail

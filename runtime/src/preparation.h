@@ -1,0 +1,24 @@
+// Making a nest's data current on the side that is to run it.
+#pragma once
+
+#include "context.h"
+#include "footprint.h"
+
+#include <cuport/shape.h>
+
+namespace cuport::detail {
+
+/// Reads the tables that have not been read. False if one cannot be.
+bool read_tables(context &own, footprint &touched);
+
+/// Whether the host can supply all that the device lacks.
+bool uploads_are_readable(residency &table, const footprint &touched);
+
+/// Puts everything that the kernels need on the device. False, with nothing marked as written, if
+/// there is no room.
+bool move_to_device(context &own, const nest_shape &shape, const footprint &touched);
+
+/// Makes the host current for the nest, whose tables must have been read.
+void move_to_host(residency &table, const footprint &touched);
+
+} // namespace cuport::detail

@@ -1,0 +1,115 @@
+#include "row_table.h"
+
+#include "readable.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cuport::detail {
+namespace {
+
+/// A gap this small is always worth carrying.
+constexpr std::size_t small_gap = 256;
+/// Copying this much takes about as long as starting another copy.
+constexpr std::size_t worth_a_copy = std::size_t(64) << 10;
+
+/// A container travels whole where that costs little, so that its neighbours can travel with it.
+host_range carried_part(const located_row &row) {
+  const host_range whole = row.listed.joined(row.all);
+  return whole.size() - row.listed.size() <= worth_a_copy ? whole : row.listed;
+}
+
+/// A gap of less than a page shares its pages with the rows beside it, so it can be read.
+range_list runs_of(const range_list &rows) {
+  std::vector<host_range> runs;
+  std::size_t size_before = 0;
+  for (const host_range row : rows) {
+    const std::size_t gap = runs.empty() ? smallest_page : row.first - runs.back().end;
+    if (gap < smallest_page && gap <= std::max({small_gap, row.size(), size_before}))
+      runs.back().end = row.end;
+    else
+      runs.push_back(row);
+    size_before = row.size();
+  }
+  return range_list(std::move(runs));
+}
+
+} // namespace
+
+std::shared_ptr<row_table> row_table::find(const table_shape &shape, residency &resident,
+                                           recent<row_table> &known) {
+  std::optional<table_reading> reading = read_table(shape, resident);
+  if (!reading)
+    return nullptr;
+  const auto reads_the_same = [&](const row_table &each) {
+    return each.shape_ == shape && each.reading_.segments == reading->segments &&
+           each.reading_.copy == reading->copy;
+  };
+  if (std::shared_ptr<row_table> found = known.find(reads_the_same))
+    return found;
+
+  auto made = std::make_shared<row_table>();
+  made->shape_ = shape;
+  made->reading_ = std::move(*reading);
+  if (!made->locate_rows())
+    return nullptr;
+  known.add(made, made->reading_.copy.size() + made->row_count() * 2 * sizeof(row_pointer));
+  return made;
+}
+
+bool row_table::locate_rows() {
+  const std::size_t row_size = shape_.last_row_size();
+  std::vector<host_range> rows;
+  std::vector<host_range> carried;
+  std::vector<host_range> directory;
+  if (!shape_.top.empty())
+    directory.push_back(shape_.top);
+  for (const table_reading::segment &segment : reading_.segments) {
+    if (shape_.has_three_levels())
+      directory.push_back(segment.rows);
+    for (std::size_t at = 0; at < segment.rows.size(); at += row_size) {
+      const std::optional<located_row> row = locate(segment.rows.first + at, shape_.last_level());
+      if (!row)
+        return false;
+      pointers_.push_back({segment.offset + at, *row});
+      if (row->listed.empty())
+        continue;
+      rows.push_back(row->listed);
+      carried.push_back(carried_part(*row));
+    }
+  }
+  rows_ = range_list(std::move(rows));
+  carried_ = range_list(std::move(carried));
+  directory_ = range_list(std::move(directory));
+  runs_ = runs_of(carried_);
+  return true;
+}
+
+void row_table::admit(residency &resident) {
+  if (std::exchange(admitted_in_, resident.generation()) != resident.generation())
+    resident.admit(carried_, runs_);
+}
+
+bool row_table::place(residency &resident, image_store &images) {
+  std::vector<address> places;
+  places.reserve(runs_.size());
+  for (const host_range run : runs_)
+    places.push_back(address_of(resident.block_of(run).on_device(run.first)));
+  if (placed_ && places == run_places_)
+    return true;
+
+  image translated = reading_.copy;
+  for (const auto &[offset, row] : pointers_) {
+    address to = untouched_array;
+    if (!row.listed.empty()) {
+      const auto run = runs_.first_after(row.listed.first);
+      to = places[static_cast<std::size_t>(run - runs_.begin())] + (row.all.first - run->first);
+    }
+    translated.redirect(reading_.copy, offset, shape_.last_row_size(), row.all, {to});
+  }
+  run_places_ = std::move(places);
+  placed_ = images.place(std::move(translated));
+  return placed_ != nullptr;
+}
+
+} // namespace cuport::detail

@@ -1,0 +1,61 @@
+// Where the rows of a table lie, the few runs of memory in which they travel, and the table's copy
+// on the device. It is worked out once, and serves for as long as the table reads the same.
+#pragma once
+
+#include "image.h"
+#include "range_list.h"
+#include "recent.h"
+#include "residency.h"
+#include "table_reading.h"
+
+#include <memory>
+#include <vector>
+
+namespace cuport::detail {
+
+class row_table {
+public:
+  /// Null if the table cannot be read.
+  static std::shared_ptr<row_table> find(const table_shape &shape, residency &resident,
+                                         recent<row_table> &known);
+
+  /// The listed elements, exactly.
+  const range_list &rows() const { return rows_; }
+  /// The memory of the table itself, at every level.
+  const range_list &directory() const { return directory_; }
+  /// These hold the rows, and the small gaps between them.
+  const range_list &runs() const { return runs_; }
+  std::size_t row_count() const { return pointers_.size(); }
+
+  /// Comes before the runs are uploaded.
+  void admit(residency &resident);
+
+  /// Gives the device a copy of the table, once the runs have their blocks. False if it is full.
+  bool place(residency &resident, image_store &images);
+  /// The copy's first level starts at its base.
+  const device_image &placed() const { return *placed_; }
+
+private:
+  struct row_pointer {
+    std::size_t offset;
+    located_row row;
+  };
+
+  bool locate_rows();
+
+  table_shape shape_{};
+  table_reading reading_;
+  std::vector<row_pointer> pointers_;
+  range_list rows_;
+  /// The rows, some of them widened to their whole containers.
+  range_list carried_;
+  range_list directory_;
+  range_list runs_;
+
+  unsigned long admitted_in_ = 0;
+  /// The device address of each run, when `placed_` was made.
+  std::vector<address> run_places_;
+  std::shared_ptr<const device_image> placed_;
+};
+
+} // namespace cuport::detail

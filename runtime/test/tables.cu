@@ -1,0 +1,242 @@
+// Tables of rows: vectors of vectors, and arrays of pointers.
+#include "harness.h"
+#include "loops.h"
+#include "probe.h"
+
+#include <cuport/cuport.h>
+
+#include <memory>
+#include <string>
+#include <sys/mman.h>
+#include <vector>
+
+namespace {
+
+using matrix = std::vector<std::vector<int>>;
+
+__global__ void add_rows_kernel(cuport::span<std::vector<int>> to, const std::vector<int> *from) {
+  for (long row : cuport::grid_x(0, to.size()))
+    for (unsigned i = 0; i < cuport::view(to[row]).size(); ++i)
+      cuport::view(to[row])[i] += cuport::view(from[row])[i];
+}
+
+bool add_rows(matrix &to, const matrix &from) {
+  cuport::region gpu;
+  auto d =
+      gpu.acquire("add_rows", cuport::shape(to.size()), cuport::update(to), cuport::read(from));
+  if (d)
+    add_rows_kernel<<<d.grid, d.block, 0, d.stream>>>(d.view(to), d(from));
+  return static_cast<bool>(d);
+}
+
+template <class Row> __global__ void eliminate_kernel(Row *z, int pivot, int n) {
+  for (int row : cuport::grid_y(pivot + 1, n))
+    for (int i : cuport::grid_x(pivot + 1, n))
+      cuport::view(z[row])[i] += cuport::view(z[pivot])[i] + cuport::view(z[row])[pivot];
+}
+
+/// Lists three parts of one table, which shrink at each step.
+template <class Table> void check_elimination(Table &z, int n) {
+  using row_type = std::remove_pointer_t<decltype(cuport::data(z))>;
+  matrix expected(n, std::vector<int>(n));
+  for (int row = 0; row < n; ++row)
+    for (int i = 0; i < n; ++i)
+      expected[row][i] = z[row][i] = row - 2 * i;
+  {
+    cuport::region gpu;
+    for (int k = 0; k + 1 < n; ++k) {
+      auto d = gpu.acquire("eliminate", cuport::shape(n - k - 1, n - k - 1),
+                           cuport::read(z, k, k + 1, k + 1, n), cuport::read(z, k + 1, n, k, k + 1),
+                           cuport::update(z, k + 1, n, k + 1, n), cuport::no_fallback);
+      eliminate_kernel<row_type><<<d.grid, d.block, 0, d.stream>>>(d(z), k, n);
+      for (int row = k + 1; row < n; ++row)
+        for (int i = k + 1; i < n; ++i)
+          expected[row][i] += expected[k][i] + expected[row][k];
+    }
+  }
+  for (int row = 0; row < n; ++row)
+    EXPECT(std::equal(expected[row].begin(), expected[row].end(), &z[row][0]));
+}
+
+template <class Plane> __global__ void cube_kernel(Plane *w, int n) {
+  for (int a : cuport::grid_z(1, n))
+    for (int b : cuport::grid_y(1, n))
+      for (int c : cuport::grid_x(1, n))
+        cuport::view(cuport::view(w[a])[b])[c] += 100 * a + 10 * b + c;
+}
+
+template <class Table> void add_to_cube(Table &w, int n) {
+  using row_type = std::remove_pointer_t<decltype(cuport::data(w))>;
+  cuport::region gpu;
+  if (auto d = gpu.acquire("cube", cuport::shape(n - 1, n - 1, n - 1),
+                           cuport::update(w, 1, n, 1, n, 1, n)))
+    cube_kernel<row_type><<<d.grid, d.block, 0, d.stream>>>(d(w), n);
+}
+
+__global__ void lengths_kernel(int *lengths, const std::string *words, int n) {
+  for (int i : cuport::grid_x(0, n))
+    lengths[i] = static_cast<int>(cuport::view(words[i]).size()) + cuport::view(words[i])[0];
+}
+
+__global__ void increment_kernel(int **rows, int n) {
+  for (int row : cuport::grid_x(0, n))
+    ++rows[row][0];
+}
+
+bool increment(int **rows, int n, double work = 1) {
+  cuport::region gpu;
+  auto d = gpu.acquire("increment", cuport::shape(n).work(work), cuport::update(rows, 0, n, 0, 1));
+  if (d)
+    increment_kernel<<<d.grid, d.block, 0, d.stream>>>(d(rows), n);
+  return static_cast<bool>(d);
+}
+
+} // namespace
+
+SCENARIO(interleaved_ragged_rows) {
+  constexpr int n = 3000;
+  matrix a(n), b(n);
+  for (int row = 0; row < n; ++row) {
+    a[row].assign(row % 7, row);
+    b[row].assign(row % 7, 1);
+  }
+  {
+    cuport::region gpu;
+    EXPECT(add_rows(a, b));
+    const test::counts counted;
+    EXPECT(add_rows(b, a) && add_rows(a, b));
+    EXPECT(counted["bytes_to_device"] == 0 && counted["bytes_to_host"] == 0);
+  }
+  for (int row = 0; row < n; ++row)
+    EXPECT(a[row] == std::vector(row % 7, 2 * row + 3) && b[row] == std::vector(row % 7, row + 2));
+}
+
+TEST_CASE(many_rows_travel_in_a_few_copies) {
+  const test::outcome logged =
+      test::run("interleaved_ragged_rows", "CUPORT_OFFLOAD=always CUPORT_LOG=1 CUPORT_CHECK=1");
+  EXPECT(logged.status == 0 && logged.occurrences("[cuport-copy]") < 30);
+}
+
+TEST_CASE(every_kind_of_row) {
+  constexpr int n = 9;
+  matrix vectors(n, std::vector<int>(n));
+  check_elimination(vectors, n);
+  std::vector<std::unique_ptr<int[]>> owners;
+  std::vector<cuport::span<int>> spans;
+  int *backwards[n];
+  for (int row = 0; row < n; ++row) {
+    owners.push_back(std::make_unique<int[]>(n + row % 2 * 5000));
+    spans.emplace_back(vectors[row]);
+    backwards[n - 1 - row] = owners[row].get();
+  }
+  int **pointer = backwards;
+  check_elimination(owners, n);
+  check_elimination(spans, n);
+  check_elimination(backwards, n);
+  check_elimination(pointer, n);
+}
+
+TEST_CASE(strings_short_and_long) {
+  const std::vector<std::string> words{"", "ab", std::string(40, 'c')};
+  int lengths[3] = {};
+  {
+    cuport::region gpu;
+    if (auto d =
+            gpu.acquire("lengths", cuport::shape(3), cuport::write(lengths), cuport::read(words)))
+      lengths_kernel<<<d.grid, d.block, 0, d.stream>>>(d(lengths), d(words), 3);
+  }
+  EXPECT(lengths[0] == 0 && lengths[1] == 2 + 'a' && lengths[2] == 40 + 'c');
+}
+
+TEST_CASE(three_levels) {
+  constexpr int n = 5;
+  std::vector<matrix> w(n, matrix(n, std::vector<int>(n)));
+  int *rows[n][n];
+  int **planes[n];
+  for (int a = 0; a < n; ++a) {
+    planes[a] = rows[a];
+    for (int b = 0; b < n; ++b)
+      rows[a][b] = w[a][b].data();
+  }
+  int ***pointer = planes;
+  {
+    cuport::region gpu;
+    add_to_cube(w, n);
+    add_to_cube(pointer, n);
+    const test::counts counted;
+    add_to_cube(w, n);
+    EXPECT(counted["bytes_to_device"] == 0 && counted["bytes_to_host"] == 0);
+    EXPECT(test::launches(cuport::read(w)));
+  }
+  EXPECT(w[1][2][3] == 3 * 123 && w[4][4][4] == 3 * 444 &&
+         w[0][1][1] + w[1][0][1] + w[1][1][0] == 0);
+}
+
+TEST_CASE(swapped_rows_are_noticed) {
+  int a = 0, b = 10, c = 20;
+  int *rows[] = {&a, &b, &c};
+  {
+    cuport::region gpu;
+    EXPECT(increment(rows, 2));
+    std::swap(rows[0], rows[2]);
+    EXPECT(increment(rows, 2));
+  }
+  EXPECT(a == 1 && b == 12 && c == 21);
+}
+
+TEST_CASE(the_host_may_change_a_gap_without_saying_so) {
+  int pool[6] = {};
+  int *outer[] = {pool, pool + 5};
+  int *inner[] = {pool + 2, pool + 3};
+  {
+    cuport::region gpu;
+    EXPECT(increment(outer, 2));
+    pool[1] = pool[2] = pool[3] = pool[4] = 7;
+    EXPECT(test::add(pool, 1, 2, 1) && increment(inner, 2) && increment(outer, 2));
+  }
+  EXPECT(std::vector(pool, pool + 6) == std::vector{2, 8, 8, 8, 7, 2});
+}
+
+TEST_CASE(overlapping_rows_fall_back) {
+  int pool[8] = {};
+  int *even[] = {pool, pool + 4};
+  int *odd[] = {pool + 2, pool + 6};
+  int *twice[] = {pool, pool};
+  EXPECT(test::launches(cuport::update(even, 0, 2, 0, 2), cuport::update(odd, 0, 2, 0, 2)));
+  EXPECT(test::launches(cuport::update(even, 0, 2, 0, 2), cuport::reduce(pool[3])));
+  EXPECT(test::launches(cuport::read(twice, 0, 2, 0, 2)));
+  EXPECT(!test::launches(cuport::update(twice, 0, 2, 0, 2)));
+  EXPECT(!test::launches(cuport::update(even, 0, 2, 0, 3), cuport::read(odd, 0, 2, 0, 1)));
+  EXPECT(!test::launches(cuport::read(even, 0, 2, 0, 2), cuport::update(pool, 5, 6)));
+  EXPECT(!test::launches(cuport::update(even, 0, 2, 0, 2), cuport::constant(pool[4])));
+  EXPECT(!test::launches(cuport::read(even, 0, 2, 0, 2), cuport::update(even, 1, 2)));
+
+  cuport::region gpu;
+  EXPECT(increment(even, 2) && !increment(twice, 2) && pool[0] == 1);
+}
+
+TEST_CASE(unreadable_tables_and_rows_fall_back) {
+  void *page = mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  int value = 0;
+  int *rows[] = {&value, nullptr, static_cast<int *>(page)};
+  int **planes[] = {rows, static_cast<int **>(page)};
+  EXPECT(test::launches(cuport::read(rows, 0, 2, 0, 1), cuport::read(planes, 0, 1, 0, 1, 0, 1)));
+  EXPECT(!test::launches(cuport::read(rows, 0, 3, 0, 1)));
+  EXPECT(!test::launches(cuport::read(planes, 0, 2, 0, 1, 0, 1)));
+  {
+    cuport::region gpu;
+    EXPECT(increment(rows, 1) && !increment(planes[1], 1) && value == 1);
+  }
+  munmap(page, 4096);
+}
+
+SCENARIO(a_table_that_stays_on_the_host) {
+  int value = 0;
+  std::vector<int *> rows(1000, &value);
+  EXPECT(!increment(rows.data(), 1000, 1000));
+}
+
+TEST_CASE(rows_are_not_examined_for_the_host) {
+  // Examining them would find the overlap.
+  EXPECT_OUTPUT(test::run("a_table_that_stays_on_the_host"), R"("fallbacks": {})");
+}
