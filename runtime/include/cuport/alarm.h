@@ -24,6 +24,8 @@ namespace detail {
 
 inline unsigned *&alarm_flag() { return emulate::armed_flag; }
 [[noreturn]] inline void end_thread() { emulate::abandon_launch(); }
+inline bool is_raised(const unsigned *flag) { return __atomic_load_n(flag, __ATOMIC_RELAXED) != 0; }
+inline void set_raised(unsigned *flag) { __atomic_store_n(flag, 1, __ATOMIC_RELAXED); }
 
 #elif defined(__CUDA_ARCH__)
 
@@ -38,13 +40,17 @@ __device__ inline unsigned *&alarm_flag() {
   __builtin_unreachable();
 }
 
+/// A plain load, which is quick, and sees at least what earlier kernels stored.
+__device__ __forceinline__ bool is_raised(const unsigned *flag) { return *flag != 0; }
+__device__ __forceinline__ void set_raised(volatile unsigned *flag) { *flag = 1; }
+
 #endif
 
 /// Never called on the host.
 [[noreturn]] CUPORT_INLINE void raise_alarm() {
 #if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
   if (on_device() && alarm_flag() != nullptr)
-    *static_cast<volatile unsigned *>(alarm_flag()) = 1;
+    set_raised(alarm_flag());
   end_thread();
 #else
   __builtin_abort();
@@ -62,7 +68,7 @@ struct alarm {
   CUPORT_INLINE void arm() const {
 #if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
     detail::alarm_flag() = flag;
-    if (*flag != 0)
+    if (detail::is_raised(flag))
       detail::end_thread();
 #endif
   }
