@@ -4,6 +4,7 @@
 #include <cuport/complex.h>
 #include <cuport/scan.h>
 
+#include <cassert>
 #include <cmath>
 #include <string>
 #include <utility>
@@ -110,6 +111,18 @@ __global__ void find_kernel(int n, int period, cuport::appending<hit> end) {
       [&](int i, auto &hits) { find(i, period, hits); });
 }
 
+/// Enough iterations fail to end every working thread of some blocks.
+__global__ void failing_kernel(int *out, int n, cuport::scan<int> scan, cuport::alarm alarm) {
+  alarm.arm();
+  scan.run(
+      cuport::sum, scan.initial, cuport::range<int>(0, n),
+      [&](int i, int &running) {
+        CUPORT_ASSERT(i < 1000 || i > 2000);
+        ++running;
+      },
+      [&](int /*i*/, int &running) { out[running++] = 1; });
+}
+
 __global__ void mark_kernel(hit *hits) { hits[0].weight = 9; }
 
 } // namespace
@@ -193,4 +206,19 @@ TEST_CASE(appends_that_cannot_fit_fall_back) {
   std::string letters;
   cuport::region gpu;
   EXPECT(!gpu.acquire("huge", cuport::shape(9), cuport::appended(letters, 9, 1L << 62)));
+}
+
+TEST_CASE(a_failure_leaves_no_block_waiting) {
+  constexpr int n = 9000;
+  std::vector<int> out(n);
+  int running = 0;
+  bool done = true;
+  cuport::region gpu;
+  if (auto d = gpu.acquire("failing", cuport::shape(n), cuport::update(out),
+                           cuport::reduce(running), cuport::scanned<int>(n), cuport::may_fail)) {
+    failing_kernel<<<cuport::scan_grid<int>(n), cuport::scan_block, 0, d.stream>>>(
+        d(out), n, cuport::scan_of(d, running), d.alarm());
+    done = d.succeeded();
+  }
+  EXPECT(!done && running == 0 && out == std::vector<int>(n));
 }

@@ -11,7 +11,6 @@
 #include <cuport/look_back.h>
 #include <cuport/threads.h>
 
-#include <cub/warp/warp_reduce.cuh>
 #include <cub/warp/warp_scan.cuh>
 
 #include <limits>
@@ -62,11 +61,12 @@ template <class Value> struct scanning<maximum_operation, Value> {
 constexpr unsigned working_warps = scan_block / lanes_in_warp - 1;
 constexpr unsigned workers = working_warps * lanes_in_warp;
 
-/// The iterations of a thread in a full tile. Their contributions stay in registers.
+/// The iterations of a thread in a full tile: as many as leave shared memory for eight blocks. An
+/// odd number, so that lanes which read adjacent values use different banks.
 template <class Value>
-constexpr unsigned full_rows = sizeof(Value) <= 4   ? 16
-                               : sizeof(Value) <= 8 ? 12
-                                                    : 6;
+constexpr unsigned full_rows = sizeof(Value) <= 4   ? 23
+                               : sizeof(Value) <= 8 ? 13
+                                                    : 7;
 
 /// A loop that full tiles would leave on a few multiprocessors gets tiles of at most these rows.
 constexpr unsigned few_rows = 4;
@@ -94,8 +94,11 @@ template <class Value> CUPORT_INLINE constexpr long scan_bytes(long tiles) {
 template <class Value> inline constexpr char scan_key = 0;
 
 template <class Value> struct scan_storage {
-  typename cub::WarpReduce<Value>::TempStorage reduce[working_warps];
+  static_assert(sizeof(Value) <= 16, "this is too large for a running value");
+
   typename cub::WarpScan<Value>::TempStorage scan[working_warps + 1];
+  /// Each iteration's contribution, and later what its warp's earlier ones add up to.
+  raw_array<Value, workers * full_rows<Value>> values;
   /// Each warp's total, and later the running value at its first iteration.
   raw_array<Value, working_warps> of_warp;
   unsigned tile;
@@ -127,49 +130,59 @@ template <bool Full, class Value, class Combine, class Counter, class Contribute
 __device__ __forceinline__ void scan_rows(scan_storage<Value> &shared, Combine combine,
                                           const range<Counter> &loop, long first, unsigned count,
                                           Contribute &contribute, Finish &finish) {
-  [[maybe_unused]] constexpr int unrolled = Full ? full_rows<Value> : 1;
+  // The first loop keeps many loads in flight. Unrolling the others as far would cost registers,
+  // and with them the resident blocks that hide the wait for earlier tiles.
+  [[maybe_unused]] constexpr int wholly = Full ? full_rows<Value> : 1;
+  [[maybe_unused]] constexpr int partly = Full ? 4 : 1;
   const unsigned warp = threadIdx.x / lanes_in_warp;
   const unsigned lane = threadIdx.x % lanes_in_warp;
   const unsigned rows = Full ? full_rows<Value> : (count + lanes_in_warp - 1) / lanes_in_warp;
   const auto exists = [&](unsigned row) { return Full || row * lanes_in_warp + lane < count; };
   const auto counter = [&](unsigned row) {
-    // In the counter's own type where that is safe: then a row's address is a constant offset.
+    // In the counter's own type where that is safe, which makes addresses cheaper.
     if (Full && loop.step == 1)
       return static_cast<Counter>(static_cast<Counter>(loop.first + first) +
                                   Counter(row * lanes_in_warp));
     return static_cast<Counter>(advanced(loop.first, first + row * lanes_in_warp, loop.step));
   };
 
-  Value values[full_rows<Value>];
-  Value total = Combine::identity();
-  CUPORT_UNROLL(unrolled)
+  Value *values = &shared.values[warp * lanes_in_warp * full_rows<Value>];
+  CUPORT_UNROLL(wholly)
   for (unsigned row = 0; row < rows; ++row) {
     Value contribution = Combine::identity();
     if (exists(row))
       contribute(counter(row), contribution);
-    values[row] = contribution;
-    total = combine(total, contribution);
+    values[row * lanes_in_warp + lane] = contribution;
   }
-  total = cub::WarpReduce<Value>(shared.reduce[warp]).Reduce(total, combine);
+  __syncwarp();
+
+  // A lane now takes adjacent values, so the warp needs one scan and not one a row.
+  Value *adjacent = values + lane * rows;
+  Value carried = Combine::identity();
+  CUPORT_UNROLL(partly)
+  for (unsigned index = 0; index < rows; ++index)
+    carried = combine(carried, adjacent[index]);
+  Value total;
+  cub::WarpScan<Value>(shared.scan[warp])
+      .ExclusiveScan(carried, carried, Combine::identity(), combine, total);
   if (lane == 0)
     shared.of_warp[warp] = total;
   __syncthreads_count(1);
 
   // While the other warp waits for earlier tiles, each contribution becomes what precedes it here.
-  Value carried = Combine::identity();
-  CUPORT_UNROLL(unrolled)
-  for (unsigned row = 0; row < rows; ++row) {
-    cub::WarpScan<Value>(shared.scan[warp])
-        .ExclusiveScan(values[row], values[row], carried, combine, total);
-    carried = combine(carried, total);
+  CUPORT_UNROLL(partly)
+  for (unsigned index = 0; index < rows; ++index) {
+    const Value contribution = adjacent[index];
+    adjacent[index] = carried;
+    carried = combine(carried, contribution);
   }
   if (__syncthreads_or(false))
     return; // a wrong running value could send a store anywhere
 
   const Value before = shared.of_warp[warp];
-  CUPORT_UNROLL(unrolled)
+  CUPORT_UNROLL(partly)
   for (unsigned row = 0; row < rows; ++row) {
-    Value running = combine(before, values[row]);
+    Value running = combine(before, values[row * lanes_in_warp + lane]);
     if (exists(row))
       finish(counter(row), running);
   }
