@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from commands import Failure, call, in_parallel, progress
-from programs import PROBES, PROGRAMS, Version
+from programs import PROBES, PROGRAMS, Part, Version, probes_of
 
 HERE = Path(__file__).resolve().parent
 ARCHIVE = "benchmark.tar.xz"
@@ -44,6 +44,11 @@ class Pack:
     def source(self, name: str, version: Version) -> Path:
         return self.executable(name, version).with_suffix(".cpp")
 
+    def holds(self, part: Part) -> bool:
+        if part is Part.PROGRAMS:
+            return bool(self.cases)
+        return all(self.expected_output(name).exists() for name in probes_of(part))
+
     def expected_output(self, probe: str) -> Path:
         return self.folder / f"{probe}.expected"
 
@@ -55,9 +60,18 @@ class Pack:
     def copy_bandwidth(self) -> Path:
         return self.folder / "copy_bandwidth"
 
+    @property
+    def direct_cub(self) -> Path:
+        return self.folder / "direct_cub"
+
 
 def write_pack(
-    destination: Path, corpus: Path, names: Sequence[str], cuport: Path | None, jobs: int
+    destination: Path,
+    corpus: Path,
+    names: Sequence[str],
+    probes: Sequence[str],
+    cuport: Path | None,
+    jobs: int,
 ) -> None:
     """Archive each version's source and, given `cuport`, the ports in `destination`."""
     (destination / ARCHIVE).unlink(missing_ok=True)
@@ -71,11 +85,11 @@ def write_pack(
             for version in Version:
                 pack.source(name, version).write_text(program.source(original, version))
         if cuport:
-            for name in PROBES:
+            for name in probes:
                 for version in (Version.SEQUENTIAL, Version.PORT):
                     shutil.copy(HERE / "probes" / f"{name}.cpp", pack.source(name, version))
-            in_parallel((partial(_port, pack, cuport, name) for name in (*names, *PROBES)), jobs)
-            in_parallel((partial(_record_probe, pack, name) for name in PROBES), jobs)
+            in_parallel((partial(_port, pack, cuport, name) for name in (*names, *probes)), jobs)
+            in_parallel((partial(_record_probe, pack, name) for name in probes), jobs)
 
         manifest = {"cases": [asdict(case) for case in pack.cases], "has_ports": pack.has_ports}
         (pack.folder / "manifest.json").write_text(json.dumps(manifest))
@@ -94,9 +108,13 @@ def read_pack(origin: Path, folder: Path) -> Pack:
     return Pack(folder, [Case(**case) for case in manifest["cases"]], manifest["has_ports"])
 
 
-def build_baselines(pack: Pack, versions: Sequence[Version], jobs: int) -> None:
+def build_baselines(
+    pack: Pack, versions: Sequence[Version], parts: Sequence[Part], jobs: int
+) -> None:
     """Build everything but the ports, for this machine's processor and GPU."""
     tasks: list[Callable[[], None]] = []
+    if Part.PATTERNS in parts:
+        tasks.append(partial(_nvcc, pack.direct_cub, HERE / "probes" / "direct_cub.cu"))
     if Version.TUNED in versions:
         tasks += [partial(_build_tuned, pack, case.name) for case in pack.cases]
     if Version.TUNED in versions or Version.PORT in versions:

@@ -12,7 +12,15 @@ from statistics import median
 
 from build import DEFAULT_TOLERANCE, Case, Pack
 from commands import Failure, call
-from programs import PROBES, STENCIL_SIDE, STENCIL_STEPS, UPLOAD_BYTES, UPLOAD_CALLS, Version
+from programs import (
+    PATTERN_CALLS,
+    PROBES,
+    STENCIL_SIDE,
+    STENCIL_STEPS,
+    UPLOAD_BYTES,
+    UPLOAD_CALLS,
+    Version,
+)
 
 NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
 INTERVAL = re.compile(r"^benchmark-interval (\d+) (\d+)$", re.MULTILINE)
@@ -53,6 +61,14 @@ class Times:
     kernel: float | None = None
     kernels: dict[str, float] = field(default_factory=dict)
     copies: str | None = None
+
+
+@dataclass(frozen=True)
+class PatternTimes:
+    """The kernel time of one call."""
+
+    port: float
+    cub: float
 
 
 @dataclass(frozen=True)
@@ -166,13 +182,28 @@ def _probe(pack: Pack, name: str) -> Subject:
     return Subject(pack.executable(name, Version.PORT), PROBES[name].arguments, expected)
 
 
+def _probe_kernel_time(pack: Pack, name: str) -> float:
+    """Return the time of the kernels that a probe's function became, without the runtime's own."""
+    kernels = _probe(pack, name).trace(pack.tracer, {**FORCED, **HUGE_PAGES})
+    own = [
+        each for kernel in kernels if PROBES[name].function in kernel for each in kernels[kernel]
+    ]
+    if not own:
+        raise Failure("its loop did not run on the GPU")
+    return busy_time(own)
+
+
+def time_pattern(pack: Pack, name: str) -> PatternTimes:
+    port = _probe_kernel_time(pack, name)
+    twin = Subject(pack.direct_cub, [name, *PROBES[name].arguments], _probe(pack, name).expected)
+    kernels = twin.trace(pack.tracer, HUGE_PAGES)
+    cub = busy_time(launch for each in kernels.values() for launch in each)
+    return PatternTimes(port / PATTERN_CALLS, cub / PATTERN_CALLS)
+
+
 def stencil_bandwidth(pack: Pack) -> float:
     """Return the bytes a second of the ported stencil, at one read and one write a point."""
-    kernels = _probe(pack, "stencil").trace(pack.tracer, {**FORCED, **HUGE_PAGES})
-    own = [each for name in kernels if PROBES["stencil"].function in name for each in kernels[name]]
-    if not own:
-        raise Failure("the stencil did not run on the GPU")
-    return 2 * 8 * (STENCIL_SIDE - 2) ** 2 * STENCIL_STEPS / busy_time(own)
+    return 2 * 8 * (STENCIL_SIDE - 2) ** 2 * STENCIL_STEPS / _probe_kernel_time(pack, "stencil")
 
 
 def upload_rates(pack: Pack) -> list[float]:

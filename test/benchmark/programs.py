@@ -14,6 +14,12 @@ class Version(StrEnum):
     PORT = "port"
 
 
+class Part(StrEnum):
+    PROGRAMS = "programs"
+    BANDWIDTH = "bandwidth"
+    PATTERNS = "patterns"
+
+
 @dataclass(frozen=True)
 class Program:
     """A corpus program. Each text quoted from it must occur there exactly once."""
@@ -118,8 +124,9 @@ PROGRAMS = {
 
 @dataclass(frozen=True)
 class Probe:
-    """A plain C++ program under probes/, whose port shows a bandwidth."""
+    """A plain C++ program under probes/, whose port is timed on its own."""
 
+    part: Part
     # The function that cuport ports.
     function: str
     arguments: tuple[str, ...]
@@ -127,7 +134,16 @@ class Probe:
 
 STENCIL_SIDE, STENCIL_STEPS = 12001, 6
 UPLOAD_BYTES, UPLOAD_CALLS = 1 << 30, 5
+PATTERN_LENGTH, PATTERN_CALLS = 1 << 27, 5
+PATTERN_ARGUMENTS = (str(PATTERN_LENGTH), str(PATTERN_CALLS))
 PROBES = {
-    "stencil": Probe("relax", (str(STENCIL_SIDE), str(STENCIL_STEPS))),
-    "upload": Probe("total", (str(UPLOAD_BYTES), str(UPLOAD_CALLS))),
+    "stencil": Probe(Part.BANDWIDTH, "relax", (str(STENCIL_SIDE), str(STENCIL_STEPS))),
+    "upload": Probe(Part.BANDWIDTH, "total", (str(UPLOAD_BYTES), str(UPLOAD_CALLS))),
+    "sum": Probe(Part.PATTERNS, "total", PATTERN_ARGUMENTS),
+    "prefix_sum": Probe(Part.PATTERNS, "running_totals", PATTERN_ARGUMENTS),
+    "histogram": Probe(Part.PATTERNS, "count_samples", PATTERN_ARGUMENTS),
 }
+
+
+def probes_of(*parts: Part) -> list[str]:
+    return [name for name, probe in PROBES.items() if probe.part in parts]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from statistics import geometric_mean, median
 
-from measure import Times
+from measure import PatternTimes, Times
 from programs import STENCIL_SIDE, Version
 
 MEASURES = {
@@ -40,6 +40,7 @@ class Results:
     copy_bandwidth: float | None = None
     stencil_bandwidth: float | None = None
     upload_rates: list[float] = field(default_factory=list)
+    patterns: dict[str, PatternTimes] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
 
     def seconds(self, name: str, version: Version, measure: str) -> float | None:
@@ -62,7 +63,9 @@ class Results:
                 a, b = self.seconds(name, above, measure), self.seconds(name, below, measure)
                 column[name] = a / b if a and b else None
             known = [ratio for ratio in column.values() if ratio]
-            column["geometric mean"] = geometric_mean(known) if len(known) == len(column) else None
+            column["geometric mean"] = (
+                geometric_mean(known) if 0 < len(known) == len(column) else None
+            )
             table[f"{LABELS[above]} / {LABELS[below]}"] = column
         return table
 
@@ -75,7 +78,8 @@ class Results:
 
 def as_json(results: Results) -> str:
     ratios = {measure: results.ratios(measure) for measure in MEASURES}
-    derived = {"stencil_share": results.stencil_share, "ratios": ratios}
+    to_cub = {name: times.port / times.cub for name, times in results.patterns.items()}
+    derived = {"stencil_share": results.stencil_share, "ratios": ratios, "pattern_ratios": to_cub}
     return json.dumps({**asdict(results), **derived}, indent=1) + "\n"
 
 
@@ -83,10 +87,12 @@ def as_markdown(results: Results) -> str:
     gpu = f"{results.gpu}; " if results.gpu else ""
     parts = [f"{gpu}{results.cpu}, {results.cores} cores."]
     for measure, title in MEASURES.items():
-        if results.compared(measure):
+        if results.times and results.compared(measure):
             parts += [f"### {title} (ms)", _times_table(results, measure)]
     if results.copy_bandwidth:
         parts += ["### Bandwidth", _bandwidth_table(results, results.copy_bandwidth)]
+    if results.patterns:
+        parts += ["### Patterns, kernel time (µs)", _patterns_table(results)]
     if results.failures:
         parts += ["### Failures", "\n".join(f"- {failure}" for failure in results.failures)]
     return "\n\n".join(parts) + "\n"
@@ -113,6 +119,14 @@ def _bandwidth_table(results: Results, copy: float) -> str:
         rows.append([f"1 GiB upload, median of {len(rates)}", _figure(median(rates), 1e-9), ""])
         rows.append(["1 GiB upload, the first", _figure(rates[0], 1e-9), ""])
     return _table(["transfer", "GB/s", "share of the copy"], rows)
+
+
+def _patterns_table(results: Results) -> str:
+    rows = [
+        [name, _figure(times.port, 1e6), _figure(times.cub, 1e6), _figure(times.port / times.cub)]
+        for name, times in results.patterns.items()
+    ]
+    return _table(["pattern", "port", "CUB", "port / CUB"], rows)
 
 
 def _figure(value: float | None, scale: float = 1) -> str:

@@ -1,0 +1,76 @@
+// What sum.cpp, prefix_sum.cpp and histogram.cpp compute and print, by direct calls to CUB. The
+// arguments are the name of one of those, and then its own.
+
+#include "device.cuh"
+#include "samples.h"
+#include "timer.h"
+
+#include <cub/device/device_histogram.cuh>
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <string_view>
+
+namespace {
+
+using tuned::allocate;
+using tuned::check;
+
+template <class T> const T *upload(const std::vector<T> &values) {
+  T *device = allocate<T>(values.size());
+  check(cudaMemcpy(device, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
+  return device;
+}
+
+/// Times `calls` calls of `algorithm(storage, bytes, out)`, and returns the `count` elements of
+/// `out`.
+template <class T, class Algorithm> std::vector<T> run(int calls, int count, Algorithm algorithm) {
+  T *out = allocate<T>(count);
+  size_t bytes = 0;
+  check(algorithm(nullptr, bytes, out));
+  char *storage = allocate<char>(bytes);
+  std::vector<T> results(count);
+
+  benchmark_mark();
+  for (int call = 0; call < calls; ++call)
+    check(algorithm(storage, bytes, out));
+  check(cudaMemcpy(results.data(), out, count * sizeof(T), cudaMemcpyDeviceToHost));
+  benchmark_mark();
+  return results;
+}
+
+void sum(int n, int calls) {
+  const double *values = upload(make_samples<double>(n, 1000));
+  const auto total = run<double>(calls, 1, [&](void *storage, size_t &bytes, double *out) {
+    return cub::DeviceReduce::Sum(storage, bytes, values, out, n);
+  });
+  for (int call = 0; call < calls; ++call)
+    std::printf("sum %.0f\n", total[0]);
+}
+
+void prefix_sum(int n, int calls) {
+  const int *values = upload(make_samples<int>(n, 8));
+  print_checksum(run<int>(calls, n, [&](void *storage, size_t &bytes, int *out) {
+    return cub::DeviceScan::InclusiveSum(storage, bytes, values, out, n);
+  }));
+}
+
+void histogram(int n, int calls) {
+  constexpr int bins = 256;
+  const int *samples = upload(make_samples<int>(n, bins));
+  print_checksum(run<int>(calls, bins, [&](void *storage, size_t &bytes, int *out) {
+    return cub::DeviceHistogram::HistogramEven(storage, bytes, samples, out, bins + 1, 0, bins, n);
+  }));
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  tuned::require(argc == 4, "give a pattern, a length and a number of calls");
+  const std::string_view name = argv[1];
+  const auto pattern = name == "sum"          ? sum
+                       : name == "prefix_sum" ? prefix_sum
+                       : name == "histogram"  ? histogram
+                                              : nullptr;
+  tuned::require(pattern != nullptr, "the pattern must be sum, prefix_sum or histogram");
+  pattern(std::atoi(argv[2]), std::atoi(argv[3]));
+}
