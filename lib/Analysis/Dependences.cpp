@@ -1,5 +1,7 @@
 #include "Analysis/Dependences.h"
 
+#include "IR/Walk.h"
+
 namespace cuport {
 namespace {
 
@@ -19,7 +21,53 @@ const Symbol &coordinate(Trace &Nest, const std::string &Position) {
   return Nest.Symbols.parameter(nullptr, "@" + Position, nullptr);
 }
 
-/// That A touches the element in question. Without a shape, that may be any element.
+std::vector<ArrayUse> groupByArray(const Trace &Nest) {
+  llvm::MapVector<const Object *, ArrayUse> Uses;
+  for (const Access &A : Nest.Accesses) {
+    ArrayUse &Use = Uses[A.Array];
+    Use.Array = A.Array;
+    Use.Writes |= A.Writes;
+    Use.Reads |= !A.Writes || A.Accumulates;
+    if (llvm::none_of(Use.Accesses, [&](const Access *Other) {
+          const bool SameFold =
+              Other->Accumulates && A.Accumulates
+                  ? Other->Accumulates->Is == A.Accumulates->Is &&
+                        Other->Accumulates->RestartsOnNaN == A.Accumulates->RestartsOnNaN
+                  : Other->Accumulates == A.Accumulates;
+          return Other->At == A.At && Other->Writes == A.Writes && SameFold && Other->In == A.In &&
+                 Other->Path == A.Path && Other->Under == A.Under && Other->Assumes == A.Assumes;
+        }))
+      Use.Accesses.push_back(&A);
+  }
+  return {llvm::make_second_range(Uses).begin(), llvm::make_second_range(Uses).end()};
+}
+
+/// The ranges of a table's rows.
+void findInnerRanges(ArrayUse &Use, LayoutFinder &Layouts, Guards &Needed) {
+  for (size_t Level = 1; Level <= Use.levelsWithRanges(); ++Level) {
+    std::vector<Sample> Samples;
+    for (const Access *A : Use.Accesses)
+      if (A->Path.size() > Level)
+        Samples.push_back({A->Path[Level].Index, A->Under});
+    const Layout Bounds = Samples.empty() ? Layout() : Layouts.bounded(Samples, Needed);
+    const std::optional<Poly> Low = Bounds.low(), High = Bounds.high();
+    if (!Low || !High)
+      return;
+    Use.InnerRanges.emplace_back(*Low, *High + (Samples.empty() ? 0 : 1));
+  }
+}
+
+} // namespace
+
+size_t ArrayUse::levelsWithRanges() const {
+  size_t Levels = 0, Level = 0;
+  for (const Type *T = Array->Ty; T->isRow(); T = T->Element) {
+    ++Level;
+    Levels = T->Is == Type::Pointer ? Level : Levels;
+  }
+  return Levels;
+}
+
 Cond touches(const ArrayUse &Use, size_t Index, Trace &Nest) {
   const Access &A = *Use.Accesses[Index];
   Cond Touched = A.Under;
@@ -36,43 +84,6 @@ Cond touches(const ArrayUse &Use, size_t Index, Trace &Nest) {
   return Touched;
 }
 
-std::vector<ArrayUse> groupByArray(const Trace &Nest) {
-  llvm::MapVector<const Object *, ArrayUse> Uses;
-  for (const Access &A : Nest.Accesses) {
-    ArrayUse &Use = Uses[A.Array];
-    Use.Array = A.Array;
-    (A.Writes ? Use.Writes : Use.Reads) = true;
-    if (llvm::none_of(Use.Accesses, [&](const Access *Other) {
-          return Other->At == A.At && Other->Writes == A.Writes && Other->Path == A.Path &&
-                 Other->Under == A.Under && Other->Assumes == A.Assumes;
-        }))
-      Use.Accesses.push_back(&A);
-  }
-  return {llvm::make_second_range(Uses).begin(), llvm::make_second_range(Uses).end()};
-}
-
-void findShape(ArrayUse &Use, bool NeedsRange, LayoutFinder &Layouts, Guards &Needed) {
-  std::vector<Sample> Samples;
-  Guards Own = Needed;
-  for (const Access *A : Use.Accesses) {
-    if (!Layouts.guarantee(A->Assumes, A->Under, Own))
-      return;
-    Samples.push_back({A->Path[0].Index, A->Under});
-    for (const Assumption &Each : A->Assumes)
-      Samples.back().Under =
-          Samples.back().Under &&
-          (!Each.NonNegative.varies() && Each.Under == A->Under ? atMost(0, Each.NonNegative)
-                                                                : Cond());
-  }
-  Use.Shape = Use.Writes ? Layouts.injective(Samples, Own) : Layouts.bounded(Samples, Own);
-  if (!Use.Shape)
-    return;
-  Needed = std::move(Own);
-  const std::optional<Poly> Low = Use.Shape->low(), High = Use.Shape->high();
-  if (NeedsRange && Low && High)
-    Use.Range = {*Low, *High + 1};
-}
-
 Diagnostic unknownExtent(const Program &Prog, const ArrayUse &Use) {
   const auto Culprit =
       llvm::find_if(Use.Accesses, [](const Access *A) { return A->Path[0].Index.isOpaque(); });
@@ -82,41 +93,73 @@ Diagnostic unknownExtent(const Program &Prog, const ArrayUse &Use) {
           {{offsetOf(A), "the access is here"}}};
 }
 
-} // namespace
-
-std::string quote(const Program &Prog, const Access &A) {
-  return Prog.quote(A.Source->Where.inFile() ? A.Source->Where : A.Through->Where);
+void findShape(ArrayUse &Use, bool Separates, Solver &Isl, LayoutFinder &Layouts) {
+  std::vector<Sample> Samples;
+  Guards Needed;
+  for (const Access *A : Use.Accesses) {
+    if (!Layouts.guarantee(A->Assumes, A->Under, Needed))
+      return;
+    Cond Under = A->Under;
+    for (const Assumption &Each : A->Assumes)
+      if (!Each.NonNegative.varies() && Each.Under == A->Under)
+        Under = Under && atMost(0, Each.NonNegative);
+    Samples.push_back({A->Path[0].Index, Under});
+  }
+  Use.Shape = Separates ? Layouts.injective(Samples, Needed) : std::nullopt;
+  const Layout Bounds = Use.Shape ? *Use.Shape : Layouts.bounded(Samples, Needed);
+  if (!Separates)
+    Use.Shape = Bounds;
+  const std::optional<Poly> Low = Bounds.low(), High = Bounds.high();
+  Use.InnerRanges.clear();
+  if (Use.needsRange() && Low && High) {
+    Use.Range = {*Low, *High + 1};
+    Use.Loose = Use.Writes &&
+                llvm::any_of(Samples, [](const Sample &S) { return S.Value.isOpaque(); }) &&
+                !Low->involves([](const Symbol &S) { return S.Inspects; }) &&
+                !Isl.implies(anyOf(Samples), atMost(0, *Low));
+    findInnerRanges(Use, Layouts, Needed);
+  }
+  Use.Needed = std::move(Needed);
 }
 
-unsigned offsetOf(const Access &A) {
-  return A.Source->Where.inFile() ? A.Source->Where.Begin : A.Through->Where.Begin;
+void findConflicts(const ArrayUse &Use, Trace &Nest, Solver &Isl, std::vector<Conflict> &Found) {
+  for (size_t I = 0; Use.Writes && I < Use.Accesses.size(); ++I) {
+    for (size_t J = I; J < Use.Accesses.size(); ++J) {
+      const Access &A = *Use.Accesses[I], &B = *Use.Accesses[J];
+      if ((!A.Writes && !B.Writes) || A.Summary || B.Summary || A.OfTable || B.OfTable ||
+          inDisjointFields(A, B))
+        continue;
+      if (const auto Both = Isl.pair(touches(Use, I, Nest), touches(Use, J, Nest)))
+        Found.push_back({&A, &B, *Both});
+    }
+  }
 }
 
-Dependences findDependences(const Program &Prog, Trace &Nest, Solver &Isl, LayoutFinder &Layouts) {
+Dependences findDependences(Trace &Nest, Solver &Isl, LayoutFinder &Layouts) {
   Dependences Found;
   Found.Arrays = groupByArray(Nest);
   for (ArrayUse &Use : Found.Arrays) {
-    const bool NeedsRange = Use.Array->Parent->Ty->Is == Type::Pointer;
-    if (NeedsRange || Use.Writes)
-      findShape(Use, NeedsRange, Layouts, Found.Needed);
-    if (NeedsRange && !Use.Range && !Found.Unbounded)
-      Found.Unbounded = unknownExtent(Prog, Use);
-
-    for (size_t I = 0; Use.Writes && I < Use.Accesses.size(); ++I) {
-      for (size_t J = I; J < Use.Accesses.size(); ++J) {
-        const Access &A = *Use.Accesses[I], &B = *Use.Accesses[J];
-        if ((!A.Writes && !B.Writes) || A.Summary || B.Summary || inDisjointFields(A, B))
-          continue;
-        if (const auto Both = Isl.pair(touches(Use, I, Nest), touches(Use, J, Nest)))
-          Found.Conflicts.push_back({&A, &B, *Both});
-      }
-    }
+    if (Use.needsRange() || Use.Writes)
+      findShape(Use, /*Separates=*/Use.Writes, Isl, Layouts);
+    findConflicts(Use, Nest, Isl, Found.Conflicts);
   }
   return Found;
 }
 
+std::string quote(const Program &Prog, const Access &A) {
+  // A callee's reference parameter would not say which array is meant.
+  const bool Tells = A.Source->Where.inFile() && (!A.Through || !rootVariable(*A.Source));
+  return Prog.quote(Tells || !A.Through ? A.Source->Where : A.Through->Where);
+}
+
+unsigned offsetOf(const Access &A) {
+  const bool Tells = A.Source->Where.inFile() && (!A.Through || !rootVariable(*A.Source));
+  return (Tells || !A.Through ? A.Source : A.Through)->Where.Begin;
+}
+
 bool overwritesAll(const ArrayUse &Use, const Cond &Context, Trace &Nest, Solver &Isl) {
-  if (Use.Reads || !Use.Shape || !Use.Shape->low() || !Use.Shape->high())
+  if (Use.Reads || Use.Array->Ty->isRow() || Use.Array->Parent->InPlace || !Use.Shape ||
+      !Use.Shape->low() || !Use.Shape->high())
     return false;
   const Layout &Shape = *Use.Shape;
   Cond Box = Context;

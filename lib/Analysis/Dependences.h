@@ -13,6 +13,8 @@ struct Conflict {
   const Access *First, *Second;
   /// In questions about it, the second access has the twins of its counters.
   Solver::Pair Both;
+  /// Whether the user promises that it is never between two iterations of the root.
+  bool Promised = false;
 };
 
 struct ArrayUse {
@@ -24,18 +26,38 @@ struct ArrayUse {
   /// Elements from First up to End, which may be more than is touched. Empty for all of an array
   /// that knows its size.
   std::optional<std::pair<Poly, Poly>> Range;
+  /// For a table of pointers, the same for each further level.
+  std::vector<std::pair<Poly, Poly>> InnerRanges;
+  /// The range, if every element in it is overwritten and none is read.
+  std::optional<std::pair<Poly, Poly>> Overwritten;
+
+  /// What the shape and the ranges rest on.
+  Guards Needed;
+  /// Whether the range allows for data that would lead to elements before the pointer.
+  bool Loose = false;
+
+  /// The inner levels that need a range: those down to the last one that is a pointer.
+  size_t levelsWithRanges() const;
+  bool needsRange() const {
+    return (Array->Parent->Ty->Is == Type::Pointer && !Array->Parent->InPlace) ||
+           levelsWithRanges() > 0;
+  }
 };
 
 struct Dependences {
   std::vector<ArrayUse> Arrays;
   std::vector<Conflict> Conflicts;
-  /// What all this rests on.
-  Guards Needed;
-  /// Set if some array has no known range.
-  std::optional<Diagnostic> Unbounded;
 };
 
-Dependences findDependences(const Program &Prog, Trace &Nest, Solver &Isl, LayoutFinder &Layouts);
+Dependences findDependences(Trace &Nest, Solver &Isl, LayoutFinder &Layouts);
+/// Finds Use's shape and ranges. Unless it Separates, they only bound the subscripts.
+void findShape(ArrayUse &Use, bool Separates, Solver &Isl, LayoutFinder &Layouts);
+void findConflicts(const ArrayUse &Use, Trace &Nest, Solver &Isl, std::vector<Conflict> &Found);
+
+/// That one of Use's accesses touches the element in question. Without a shape, that may be any.
+Cond touches(const ArrayUse &Use, size_t Index, Trace &Nest);
+
+Diagnostic unknownExtent(const Program &Prog, const ArrayUse &Use);
 
 /// Whether, given Context, the nest writes every element in the bounds of Use's shape.
 bool overwritesAll(const ArrayUse &Use, const Cond &Context, Trace &Nest, Solver &Isl);

@@ -20,14 +20,24 @@ bool maySetErrno(llvm::StringRef Name) {
 
 class Checker {
 public:
-  explicit Checker(const Program &Prog) : Prog(Prog) {}
+  Checker(const Program &Prog, const Function &In, const Stmt &Nest)
+      : Prog(Prog), In(In), Nest(Nest) {}
 
   void check(const Stmt &Outer) {
     unsigned Labels = 0;
-    forEachStmt(Outer, [&](const Stmt &S) {
+    forEachStmtOnDevice(Outer, [&](const Stmt &S) {
+      if (S.Fails && !S.Where.editable())
+        fail({Diag::Preprocessor, {"a macro hides an exit"}}, S.Where);
+      if (S.Fails)
+        return;
+      const bool IsScratch = S.Declared && S.Value && S.Value->Is == Expr::Allocate &&
+                             S.Declared->Ty->From == Type::Vector && Calls.empty();
+      for (const Expr *E : IsScratch ? S.Value->Operands : std::vector{S.Value, S.Step})
+        if (E)
+          forEachExpr(*E, [&](const Expr &Inner) { check(Inner); });
       if (S.Is == Stmt::Other)
         fail({Diag::Unsupported, {S.Name}}, S.Where);
-      if (S.Declared)
+      if (S.Declared && !IsScratch)
         checkLocal(*S.Declared, S);
       // Each label must stand directly in its switch, not inside another statement.
       if (S.Is == Stmt::Switch)
@@ -37,7 +47,6 @@ public:
       if (S.Is == Stmt::Case && Labels-- == 0)
         fail({Diag::Unsupported, {"a case label inside another statement"}}, S.Where);
     });
-    forEachExpr(Outer, [&](const Expr &E) { check(E); });
   }
 
   DeviceCode Result;
@@ -48,7 +57,7 @@ private:
     if (Failure)
       return;
     for (const Expr *Call : Calls)
-      if (Call->Where.inFile())
+      if (Call->Where.inFile() && !Call->Callee->IsLambda)
         Why.Notes.push_back({Call->Where.Begin, "'" + Call->Callee->Name + "' is called here"});
     if (Where.inFile())
       Why.Notes.push_back({Where.Begin, "it is here"});
@@ -56,9 +65,11 @@ private:
   }
 
   void checkLocal(const Variable &V, const Stmt &S) {
-    if (!V.isAutomatic())
+    if (V.Ty->From == Type::Iterator && !V.IsDeduced && V.Ty->GenericName.empty())
+      Result.Iterators.push_back(&V);
+    if (!V.isAutomatic() && !V.IsTable)
       fail({Diag::Unsupported, {"the static variable '" + V.Name + "'"}}, S.Where);
-    else if (!V.IsReference && V.Ty->Is != Type::Pointer && !V.Ty->Plain)
+    else if (!V.IsReference && (V.Ty->HasDestructor || V.Ty->Is == Type::Other))
       fail({Diag::UnsupportedType, {V.Name, whyNotPlain(*V.Ty)}}, S.Where);
     else if (!V.IsReference && V.Ty->Size > MaxLocalBytes)
       fail({Diag::UnsupportedType, {V.Name, "a thread's own data is limited to 16 KiB"}}, S.Where);
@@ -72,13 +83,109 @@ private:
       return fail({Diag::TooComplex, {"the depth of calls"}}, E.Where);
     if (!Callee.RunsOnDevice && llvm::is_contained(Callee.Declarations, Nowhere))
       return fail({Diag::OpaqueCall, {Callee.Name}}, E.Where);
-    if (!Result.Callees.insert(&Callee))
+    Result.Calls.push_back(&E);
+    if (Result.Callees.insert(&Callee)) {
+      Calls.push_back(&E);
+      for (const Variable *Parameter : Callee.Parameters)
+        checkLocal(*Parameter, *Callee.Body);
+      check(*Callee.Body);
+      Calls.pop_back();
+    }
+    for (const Variable *Global : Result.Globals.lookup(&Callee)) {
+      if (E.FixedArguments)
+        failOnGlobal(*Global, Callee, E.Where);
+      useGlobal(*Global, E.Where);
+    }
+  }
+
+  void failOnGlobal(const Variable &V, const Function &Callee, const Span &Where) {
+    fail({Diag::GlobalInCallee, {V.Name, Callee.Name}}, Where);
+  }
+
+  /// A callee takes each global as one more parameter, which has the global as its default.
+  void useGlobal(const Variable &V, const Span &Where) {
+    const Function *User = Calls.empty() ? &In : &Calls.back()->Callee->outermost();
+    if (&User->outermost() == &In.outermost() || (V.IsTable && V.Owner == User))
       return;
-    Calls.push_back(&E);
-    for (const Variable *Parameter : Callee.Parameters)
-      checkLocal(*Parameter, *Callee.Body);
-    check(*Callee.Body);
-    Calls.pop_back();
+    const bool Shadowed = llvm::any_of(Prog.Variables, [&](const Variable &Other) {
+      return Other.Name == V.Name && Other.Owner && &Other.Owner->outermost() == User;
+    });
+    if (V.Is != Variable::Global || User->FixedSignature || (User->IsExternal && !Prog.Closed) ||
+        Shadowed || Calls.back()->Callee->IsLambda || User->ParameterEnds.back() == Nowhere ||
+        V.VisibleFrom > User->ParameterEnds.front() ||
+        (!User->TemplateParameters.empty() && User->ParameterEnds.size() > 1))
+      return failOnGlobal(V, *User, Where);
+    Result.Globals[User].insert(&V);
+  }
+
+  /// A lambda from before the nest is declared again in the kernel.
+  void useLambda(const Variable &V, const Span &Where) {
+    const Stmt *S = V.Declaration;
+    if (!S || !S->Value || S->Value->Is != Expr::Closure || !V.isAutomatic() ||
+        !S->Where.editable() || V.IsReference || !In.outermost().Body->Where.contains(V.DeclaredAt))
+      return fail(
+          {Diag::Unsupported, {"a call of the lambda '" + V.Name + "', which is made elsewhere,"}},
+          Where);
+    if (llvm::is_contained(Result.Lambdas, S))
+      return;
+    Result.Lambdas.push_back(S);
+    check(*S);
+  }
+
+  /// Whether V keeps its value from the offset From to the end of its scope there.
+  bool isSteady(const Variable &V, unsigned From) const {
+    if (!V.Assigned || V.Ty->Const)
+      return true;
+    const Function &Owner = V.Owner ? *V.Owner : In;
+    const Stmt *Scope = Owner.Body;
+    forEachStmt(*Owner.Body, [&](const Stmt &S) {
+      Scope = (S.Is == Stmt::Block || S.IsLoop) && S.Where.contains(From) ? &S : Scope;
+    });
+    return V.Escapes.empty() && V.isAutomatic() &&
+           llvm::none_of(Scope->Children, [&](const Stmt *S) {
+             return S->Where.End > From && assignedVariables(*S).contains(&V);
+           });
+  }
+
+  void checkClosure(const Expr &E) {
+    Result.CapturesThis |= E.CapturesThis && Calls.empty();
+    for (const Expr *Copy : E.Operands) {
+      if (Copy->IsLValue)
+        continue;
+      bool Steady = !Copy->Ty->HasDestructor && isPure(*Copy);
+      forEachExpr(*Copy, [&](const Expr &Part) {
+        Steady &= Part.Is == Expr::Var ? isSteady(*Part.Named, E.Where.Begin)
+                                       : Nest.Where.contains(E.Where.Begin) ||
+                                             (Part.Is != Expr::Index && Part.Is != Expr::Deref &&
+                                              Part.Is != Expr::Call && Part.Is != Expr::Member);
+      });
+      if (!Steady)
+        fail({Diag::Unsupported,
+              {"a lambda that copies '" + Prog.quote(Copy->Where) + "', which may then change,"}},
+             E.Where);
+    }
+    // All of a lambda is compiled, whether or not it is called.
+    for (const Function *Body : E.Bodies) {
+      Expr Call = E;
+      Call.Is = Expr::Call;
+      Call.Callee = Body;
+      if (!Result.Callees.insert(Body))
+        continue;
+      Calls.push_back(&Call);
+      for (const Variable *Parameter : Body->Parameters)
+        checkLocal(*Parameter, *Body->Body);
+      check(*Body->Body);
+      Calls.pop_back();
+    }
+  }
+
+  void checkVariable(const Expr &E) {
+    const Variable &V = *E.Named;
+    if (V.Ty->IsClosure && !Nest.Where.contains(V.DeclaredAt) && V.Is != Variable::Self &&
+        (!V.Owner || !Result.Callees.contains(V.Owner)))
+      useLambda(V, E.Where);
+    else if (!V.isAutomatic())
+      useGlobal(V, E.Where);
   }
 
   void check(const Expr &E) {
@@ -86,13 +193,27 @@ private:
       return;
     if (E.DeviceEdit && !llvm::is_contained(Result.Edits, *E.DeviceEdit))
       Result.Edits.push_back(*E.DeviceEdit);
-    if (E.Is == Expr::HostCall || E.Is == Expr::Opaque)
+    const bool IsComplex = E.Ty->Is == Type::Complex ||
+                           llvm::StringRef(declare(*E.Ty, "")).contains("cuport::complex");
+    Result.UsesComplex |= IsComplex;
+    if (IsComplex && Prog.Facts.FixedComplex)
+      fail(*Prog.Facts.FixedComplex, E.Where);
+    else if (E.Is == Expr::Allocate)
+      fail({Diag::Unsupported, {"memory allocation"}}, E.Where);
+    else if (E.HostOnly)
+      fail({Diag::Unsupported,
+            {E.Is == Expr::Closure ? "a mutable lambda"
+                                   : "this use of '" + Prog.quote(E.Where) + "'"}},
+           E.Where);
+    else if (E.Is == Expr::HostCall || E.Is == Expr::Opaque)
       fail({E.IsCall || E.Is == Expr::HostCall ? Diag::OpaqueCall : Diag::Unsupported, {E.Name}},
            E.Where);
     else if (E.Ty->Volatile || (E.Ty->Is == Type::Other && E.Is != Expr::Literal))
       fail({Diag::UnsupportedType, {Prog.quote(E.Where), whyNotPlain(*E.Ty)}}, E.Where);
-    else if (E.Is == Expr::Var && !Calls.empty() && !E.Named->isAutomatic())
-      fail({Diag::GlobalInCallee, {E.Named->Name, Calls.back()->Callee->Name}}, E.Where);
+    else if (E.Is == Expr::Var)
+      checkVariable(E);
+    else if (E.Is == Expr::Closure)
+      checkClosure(E);
     else if (E.Is == Expr::Math && Prog.ReadsErrno && maySetErrno(E.Name))
       fail({Diag::Errno, {E.Name}}, E.Where);
     else if (E.Is == Expr::Call)
@@ -100,16 +221,21 @@ private:
   }
 
   const Program &Prog;
+  const Function &In;
+  const Stmt &Nest;
   std::vector<const Expr *> Calls;
 };
 
 } // namespace
 
-std::variant<DeviceCode, Diagnostic> checkDeviceCode(const Program &Prog, const Stmt &Nest) {
-  Checker Check(Prog);
+std::variant<DeviceCode, Diagnostic> checkDeviceCode(const Program &Prog, const Function &F,
+                                                     const Stmt &Nest) {
+  Checker Check(Prog, F, Nest);
   Check.check(Nest);
   if (Check.Failure)
     return *Check.Failure;
+  llvm::sort(Check.Result.Lambdas,
+             [](const Stmt *A, const Stmt *B) { return A->Where.Begin < B->Where.Begin; });
   return Check.Result;
 }
 

@@ -3,9 +3,9 @@
 #ifndef CUPORT_ANALYSIS_DEVICECODE_H
 #define CUPORT_ANALYSIS_DEVICECODE_H
 
-#include "IR/Program.h"
+#include "Analysis/Variables.h"
 
-#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/MapVector.h"
 
 #include <variant>
 
@@ -14,11 +14,21 @@ namespace cuport {
 struct DeviceCode {
   /// The functions that it calls, however indirectly.
   llvm::SetVector<const Function *> Callees;
+  std::vector<const Expr *> Calls;
+  /// The globals that each callee uses, itself or through its calls.
+  llvm::MapVector<const Function *, VariableSet> Globals;
+  /// The declarations of the lambdas that it uses from before it, in order.
+  std::vector<const Stmt *> Lambdas;
+  /// The variables declared in it or its callees whose type is an iterator by name.
+  std::vector<const Variable *> Iterators;
   /// What must be rewritten in its text and theirs.
   std::vector<Edit> Edits;
+  bool UsesComplex = false, CapturesThis = false;
 };
 
-std::variant<DeviceCode, Diagnostic> checkDeviceCode(const Program &Prog, const Stmt &Nest);
+/// Nest is a statement of F.
+std::variant<DeviceCode, Diagnostic> checkDeviceCode(const Program &Prog, const Function &F,
+                                                     const Stmt &Nest);
 
 /// What keeps values of type T off the device, in a few words.
 std::string whyNotPlain(const Type &T);

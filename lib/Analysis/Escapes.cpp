@@ -8,6 +8,36 @@
 namespace cuport {
 namespace {
 
+/// Whether a lambda may change the variable that it captures by reference as operand I.
+bool writesCapture(const Expr &Lambda, size_t I) {
+  const Variable *V = Lambda[I].IsLValue ? rootVariable(Lambda[I]) : nullptr;
+  return V && (Lambda.Captures[I] || llvm::any_of(Lambda.Bodies, [&](const Function *Body) {
+                 return assignedVariables(*Body->Body).contains(V);
+               }));
+}
+
+/// Whether F may change anything but its own locals, as far as is known of its callees.
+bool changesAnything(const Function &F) {
+  const auto IsOwn = [&](const Expr &Place) {
+    const Expr *Root = &Place;
+    while (Root->Is == Expr::Member || Root->Is == Expr::Index ||
+           (Root->Is == Expr::Data && (*Root)[0].Ty->isInlineArray()))
+      Root = &(*Root)[0];
+    return Root->Is == Expr::Var && Root->Named->Owner == &F && Root->Named->isAutomatic() &&
+           (!Root->Named->IsReference || (F.IsConstructor && Root->Named->Is == Variable::Self));
+  };
+  bool Changes = false;
+  forEachExpr(*F.Body, [&](const Expr &E) {
+    Changes |= E.Is == Expr::Assign ? !IsOwn(E[0])
+               : E.Is == Expr::Call
+                   ? E.Callee->Changes
+                   : llvm::is_contained({Expr::Swap, Expr::Append, Expr::Fill, Expr::Allocate,
+                                         Expr::HostCall, Expr::Opaque},
+                                        E.Is);
+  });
+  return Changes;
+}
+
 class EscapeFinder {
 public:
   /// Returns whether anything new escaped.
@@ -43,6 +73,8 @@ private:
     case Expr::Aggregate:
     case Expr::Opaque:
       return true;
+    case Expr::Closure:
+      return writesCapture(E, I);
     case Expr::Data:
       return E[0].Ty->isInlineArray();
     case Expr::Member:
@@ -81,7 +113,8 @@ public:
          !E[0].Ty->Const))
       add(E[0]);
     for (size_t I = 0; I < E.Operands.size(); ++I)
-      if (E.Is == Expr::Swap || E.Is == Expr::Opaque ||
+      if (E.Is == Expr::Swap || E.Is == Expr::Opaque || (E.Is == Expr::Append && I == 0) ||
+          (E.Is == Expr::Closure && writesCapture(E, I)) ||
           (E.Is == Expr::Call && assignsParameter(*E.Callee, I)))
         add(E[I]);
   }
@@ -113,15 +146,17 @@ void findEscapes(Program &Prog) {
     if (V.HasExternalLinkage && !Prog.Closed && !V.Ty->Const)
       V.Escapes.push_back(Nowhere);
   EscapeFinder Finder;
+  VariableSet Assigned;
   for (bool Changed = true; std::exchange(Changed, false);) {
     for (Function &F : Prog.Functions) {
       if (!F.Body)
         continue;
       Changed |= Finder.scan(F);
-      const VariableSet Assigned = assignedVariables(*F.Body);
-      for (Variable *Parameter : F.Parameters)
-        Changed |= Assigned.contains(Parameter) && !std::exchange(Parameter->Assigned, true);
+      Assigned.insert_range(assignedVariables(*F.Body));
+      Changed |= changesAnything(F) && !std::exchange(F.Changes, true);
     }
+    for (Variable &V : Prog.Variables)
+      Changed |= Assigned.contains(&V) && !std::exchange(V.Assigned, true);
   }
 }
 

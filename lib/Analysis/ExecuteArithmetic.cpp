@@ -163,6 +163,10 @@ Value Executor::assign(const Expr &E, Place &Target) {
   } else if (E.Operator != Op::None) {
     New = anyValue(T);
   }
+  if (Recording && Target.Is == Place::Cell && Result.Assigned.contains(Target.Var) &&
+      T.Is == Type::Integer)
+    Result.Increments.push_back(
+        {Target.Var, path(), Old.Exact.Value, New.Exact.Value, CurrentLoop});
   store(Target, New, E[0]);
   if (E[0].Is == Expr::Member && E[0].Selected->IsBitField)
     return anyValue(T);
@@ -224,7 +228,8 @@ Value Executor::constant(const Expr &E) {
       (!Nest.Where.contains(E.Named->DeclaredAt) &&
        (Calls.empty() || (E.Named->VisibleFrom < Nest.Where.Begin &&
                           Calls.back()->Callee->QualifiedName == Calls.back()->Callee->Name)));
-  if (!KeepNames || E.Name.empty() || !Visible || E.Ty->Is != Type::Integer)
+  if (!Options.KeepNames || E.Name.empty() || !Visible || (E.IsTemplateArgument && !inOwnText()) ||
+      E.Ty->Is != Type::Integer)
     return Value::of(E.Value);
   Result.UsesNamedConstants = true;
   Symbol &S = E.Named ? Symbols.parameter(&Result.whole(*E.Named), "", E.Ty)
@@ -286,29 +291,38 @@ Value Executor::compute(const Expr &E) {
   switch (E.Is) {
   case Expr::Integer:
     return constant(E);
-  case Expr::Load:
-    return load(place(E[0]), E[0]);
+  case Expr::Load: {
+    const Place P = place(E[0]);
+    noteLibraryUse(E, P);
+    return load(P, E[0]);
+  }
   case Expr::Address: {
     const Place P = place(E[0]);
     if (P.Is == Place::Cell && P.Path.empty() && !E[0].Ty->Const)
       Addressed.insert(P.Var);
-    if (P.Is == Place::Invariant &&
-        (!E[0].Ty->Plain || E[0].Ty->isInlineArray() || P.Outer->isSplit()))
-      fail({Diag::Unsupported, {"the address of '" + P.Outer->spelling() + "'"}}, E.Where);
+    if (P.isOuterScalar())
+      needWhole(*P.Outer);
     return Value::pointerTo(P);
   }
   case Expr::Data:
   case Expr::Size: {
     const Place P = place(E[0]);
-    if (P.Is == Place::Invariant && E[0].Ty->Is == Type::Container)
+    noteLibraryUse(E, P);
+    if (P.Is == Place::Invariant && (E[0].Ty->Is == Type::Container || E.Is == Expr::Size))
       Result.Viewed.insert(P.Outer);
-    if (E.Is == Expr::Data)
-      return Value::pointerTo(firstElement(P, E[0]));
-    if (E[0].Ty->Count || P.Is != Place::Invariant)
-      return E[0].Ty->Count ? Value::of(int64_t(E[0].Ty->Count)) : anyValue(T);
-    firstElement(P, E[0]);
-    return Value::of(Symbols.parameter(P.Outer, ".size()", &T));
+    return E.Is == Expr::Data ? Value::pointerTo(firstElement(P, E[0])) : size(P, E[0], T);
   }
+  case Expr::Closure:
+    return closure(E);
+  case Expr::Assert:
+    check(condition(E[0]), nullptr, &E);
+    return {};
+  case Expr::Fill:
+    executeFill(E);
+    return {};
+  case Expr::Append:
+    fail({Diag::Unsupported, {"a push_back inside an expression"}}, E.Where);
+    return {};
   case Expr::Cast:
     return convert(evaluate(E[0]), *E[0].Ty, T);
   case Expr::Unary:
@@ -326,6 +340,12 @@ Value Executor::compute(const Expr &E) {
     if (E[0].Ty->Is == Type::Pointer && E.Operator == Op::Subtract &&
         (A.Target.Is == Place::Lost || A.Target.Outer != B.Target.Outer))
       fail({Diag::Unsupported, {"a difference of pointers into different arrays"}}, E.Where);
+    if (E[0].Ty->Is == Type::Pointer && E.Operator == Op::Subtract &&
+        A.Target.Is == Place::Element && A.Target.Path.size() == 1 && B.Target.Path.size() == 1) {
+      Value Distance = Value::of(A.Target.Path[0].Index - B.Target.Path[0].Index, A.Target.Assumes);
+      append(Distance.Exact.Assumes, B.Target.Assumes);
+      return Distance;
+    }
     return E.Operator == Op::Comma ? B : arithmetic(E.Operator, A, B, T);
   }
   case Expr::Assign: {
@@ -340,6 +360,8 @@ Value Executor::compute(const Expr &E) {
   case Expr::Call:
     return call(E);
   case Expr::Swap: {
+    if (!E[0].Ty->Plain && (E[0].Ty->Is != Type::Pointer || E[0].Ty->HasDestructor))
+      fail({Diag::Unsupported, {"a swap of '" + Prog.quote(E[0].Where) + "'"}}, E.Where);
     const Place A = place(E[0]), B = place(E[1]);
     const Value First = load(A, E[0]), Second = load(B, E[1]);
     store(A, Second, E[0]);

@@ -13,6 +13,8 @@ constexpr unsigned MaxDepth = 24;
 
 VariableSet assignedInIterations(const Stmt &S) {
   VariableSet Assigned = assignedVariables(S.body());
+  if (S.Element)
+    Assigned.insert_range(assignedVariables(*S.Element));
   for (const Expr *E : {S.Value, S.Step})
     if (E)
       Assigned.insert_range(assignedVariables(*E));
@@ -51,24 +53,62 @@ bool headerDoesMore(const Loop &L) {
   return Count > 0;
 }
 
+/// An integer, or a pointer's last subscript.
+Number numberOf(const Value &V) {
+  if (V.Is != Value::Pointer || V.Target.Path.empty())
+    return V.Exact;
+  return {V.Target.Path.back().Index, V.Target.Assumes, V.Target.Outer};
+}
+
+/// Whether a kernel can work V out from its numberOf.
+bool hasFormula(const Value &V) {
+  return V.Is == Value::Integer ||
+         (V.Is == Value::Pointer && V.Target.Is == Place::Element && V.Target.Path.size() == 1);
+}
+
+/// Whether two pointers differ only in their last subscripts.
+bool staysInArray(const Value &A, const Value &B) {
+  const Place &From = A.Target, &To = B.Target;
+  return B.Is == Value::Pointer && From.Is == To.Is && From.Outer == To.Outer &&
+         From.Var == To.Var && From.Path.size() == To.Path.size() &&
+         std::equal(From.Path.begin(), From.Path.end() - 1, To.Path.begin());
+}
+
+/// An integer or pointer of type T, moved on.
+Value advanced(Value V, const Type &T, const Number &By) {
+  if (V.Is == Value::Pointer) {
+    V.Target.Path.back().Index = V.Target.Path.back().Index + By.Value;
+    V.Target.Path.back().Loose = true;
+    append(V.Target.Assumes, By.Assumes);
+    return V;
+  }
+  V.Exact.Value = V.Exact.Value + By.Value;
+  append(V.Exact.Assumes, By.Assumes);
+  V.Wraps |= !T.Signed && T.Size < 8;
+  return V;
+}
+
 unsigned depthOf(const Loop *L) { return L ? 1 + depthOf(L->Parent) : 0; }
 
 } // namespace
 
 /// Notes the range of each counter around the nest whose bounds cannot have changed.
-void Executor::learnFacts(const Function &F) {
-  if (F.Unstructured)
+void Executor::learnFacts() {
+  if (In.Unstructured)
     return;
   const llvm::SaveAndRestore Quiet(Recording, false);
-  forEachStmt(*F.Body, [&](const Stmt &S) {
+  forEachStmt(*In.Body, [&](const Stmt &S) {
     if (S.Is != Stmt::For || &S == &Nest || !S.Where.contains(Nest.Where.Begin) ||
         !contains(S.body(), Nest))
       return;
     const auto Match = matchHeader(S);
     const auto *Header = std::get_if<LoopHeader>(&Match);
     if (!Header || !Header->Counter->isAutomatic() || !Header->Counter->Escapes.empty() ||
-        Header->StepsInTest || Header->Compare == Op::NotEqual ||
-        Header->Counter->Ty->Signed != Header->Tested->Ty->Signed)
+        Header->StepsInTest || Header->walks() || Header->Stride || S.Range)
+      return;
+    const Limit &Test = Header->Limits[0];
+    if (Test.Compare == Op::NotEqual || Test.Offset ||
+        Header->Counter->Ty->Signed != Test.Tested->Ty->Signed)
       return;
     const VariableSet Assigned = assignedVariables(S);
     const auto Steady = [&](const Expr *Side) -> std::optional<Poly> {
@@ -91,8 +131,8 @@ void Executor::learnFacts(const Function &F) {
     if (const std::optional<Poly> First = Steady(Header->First);
         First && (Sign > 0 || Header->Counter->Ty->Signed))
       Result.Facts = Result.Facts && atMost(*First * Sign, Counter * Sign);
-    if (const std::optional<Poly> Bound = Steady(Header->Bound))
-      Result.Facts = Result.Facts && less(Counter * Sign, *Bound * Sign + Header->isInclusive());
+    if (const std::optional<Poly> Bound = Steady(Test.Bound))
+      Result.Facts = Result.Facts && less(Counter * Sign, *Bound * Sign + Test.isInclusive());
   });
 }
 
@@ -128,48 +168,114 @@ void Executor::executeNode(const Stmt &S) {
   execute(S);
 }
 
+/// The first value of an integer counter that one comparison refuses.
+std::optional<Poly> Executor::findEnd(const Loop &L, const Limit &Each, Assumptions &Assumes,
+                                      Assumptions &Needed) {
+  const LoopHeader &Header = *L.Header;
+  const Type &Counted = *Header.Counter->Ty, &Tested = *Each.Tested->Ty;
+  const bool Exits = findExit(*L.Source) != nullptr;
+  const int64_t Step = Header.Step;
+  for (const Expr *Part : {Each.Bound, Each.Offset})
+    if (Part && !assignedVariables(*Part).empty())
+      return std::nullopt;
+  Value Limit = Each.Bound ? evaluate(*Each.Bound) : Value::of(0);
+  // A 64-bit bound that wrapped would make a loop that never ends.
+  Limit.Wraps &= Tested.Size < 8 || Step < 0 || Exits || Header.Limits.size() > 1;
+  const Number Bound = exact(Limit, Tested);
+  const Number Offset = Each.Offset ? exact(evaluate(*Each.Offset), *Each.Offset->Ty) : Number();
+  append(Assumes, Bound.Assumes);
+  append(Assumes, Offset.Assumes);
+  const Poly End = Bound.Value - Offset.Value +
+                   (Each.isInclusive() || Header.StepsInTest ? (Step > 0 ? 1 : -1) : 0);
+  const Poly Stride = L.Stride.value_or(std::abs(Step));
+
+  const auto Need = [&](const Poly &P) { Needed.push_back({P, path()}); };
+  if (Counted.Signed && !Tested.Signed)
+    Need(L.First + Offset.Value);
+  if (Step < 0 && !Header.StepsInTest && (!Counted.Signed || !Tested.Signed))
+    Need(End - Stride + 1);
+  if (Step > 0 && Stride != 1 && !Counted.Signed && Counted.Size == 4)
+    Need(int64_t(UINT32_MAX) - End - Stride + 1);
+  if (Each.Compare == Op::NotEqual &&
+      (Exits || Header.Limits.size() > 1 || (!Counted.Signed && Counted.Size == 4)))
+    Need(Step > 0 ? End - L.First : L.First - End);
+  return End;
+}
+
+/// How far a pointer is from its bound.
+std::optional<Poly> Executor::findDistance(const Loop &L, const Place &Start,
+                                           Assumptions &Assumes) {
+  const Limit &Only = L.Header->Limits[0];
+  const Place End = evaluate(*Only.Bound).Target;
+  if (Start.Is != Place::Element || End.Is != Place::Element ||
+      Start.Path.size() != End.Path.size() ||
+      !std::equal(Start.Path.begin(), Start.Path.end() - 1, End.Path.begin(),
+                  [](PathStep A, const PathStep &B) { return A.Loose = B.Loose, A == B; }))
+    return std::nullopt;
+  append(Assumes, Start.Assumes);
+  append(Assumes, End.Assumes);
+  Poly Distance = End.Path.back().Index - Start.Path.back().Index +
+                  (Only.isInclusive() ? (L.step() > 0 ? 1 : -1) : 0);
+  if (Start.Outer == End.Outer)
+    return Distance;
+  // As in `f(const double* first, const double* last)`.
+  const Object &From = *Start.Outer->Parent, &To = *End.Outer->Parent;
+  if (L.Source != &Nest || Start.Path.size() != 1 || From.Ty->Is != Type::Pointer ||
+      To.Ty->Is != Type::Pointer || !From.Var || !To.Var)
+    return std::nullopt;
+  Symbol &Gap =
+      Symbols.parameter(nullptr, "(" + To.spelling() + " - " + From.spelling() + ")", nullptr);
+  Gap.Alias = From.spelling() + "_to_" + To.spelling();
+  Result.RootTestIsForeign = true;
+  return Distance + Gap;
+}
+
 /// Sets L's bounds, and returns what holds of its counter. Empty if C++ may count otherwise.
 std::optional<Cond> Executor::findRange(Loop &L, const Value &Start, Assumptions &Assumes) {
   const LoopHeader &Header = *L.Header;
-  const Type &Counted = *Header.Counter->Ty, &Tested = *Header.Tested->Ty;
   const int64_t Step = Header.Step;
-  const bool Exits = findExit(*L.Source) != nullptr;
   const size_t Accesses = Result.Accesses.size();
-  Value Limit = evaluate(*Header.Bound);
-  // A 64-bit bound that wrapped would make a loop that never ends.
-  Limit.Wraps &= Tested.Size < 8 || Step < 0 || Exits;
-  const Number First = exact(Start, Counted), Bound = exact(Limit, Tested);
-  L.First = First.Value - Header.StepsInTest;
-  L.End = Bound.Value + (Header.isInclusive() || Header.StepsInTest ? (Step > 0 ? 1 : -1) : 0);
-
-  Assumptions Needed;
-  const auto Need = [&](const Poly &P) { Needed.push_back({P, path()}); };
-  if (Counted.Signed && !Tested.Signed)
-    Need(First.Value);
-  if (Step < 0 && !Header.StepsInTest && (!Counted.Signed || !Tested.Signed))
-    Need(L.End + Step + 1);
-  if (Step > 1 && !Counted.Signed && Counted.Size == 4)
-    Need(int64_t(UINT32_MAX) - L.End - Step + 1);
-  if (Header.Compare == Op::NotEqual && (Exits || (!Counted.Signed && Counted.Size == 4)))
-    Need(L.distance());
+  Assumptions Own, Needed;
+  if (Header.Stride) {
+    const Number Stride = exact(evaluate(*Header.Stride), *Header.Stride->Ty);
+    L.Stride = Stride.Value;
+    append(Own, Stride.Assumes);
+    Needed.push_back({Stride.Value - 1, path()});
+  }
+  if (!Header.walks()) {
+    const Number First = exact(Start, *Header.Counter->Ty);
+    L.First = First.Value - Header.StepsInTest;
+    append(Own, First.Assumes);
+  }
+  for (const Limit &Each : Header.Limits) {
+    const std::optional<Poly> End =
+        Header.walks() ? findDistance(L, Start.Target, Own) : findEnd(L, Each, Own, Needed);
+    if (!End)
+      return std::nullopt;
+    L.End = &Each == Header.Limits.data() ? *End
+            : Step > 0                    ? Symbols.min(L.End, *End)
+                                          : Symbols.max(L.End, *End);
+  }
   if (llvm::any_of(Needed, [](const Assumption &A) {
         return A.NonNegative.isOpaque() || A.NonNegative.constant().value_or(0) < 0;
       }))
     return std::nullopt;
-  for (const Assumptions &More : {First.Assumes, Bound.Assumes, Needed})
-    append(Assumes, More);
+  append(Assumes, Own);
+  append(Assumes, Needed);
 
   const bool ReadsArray =
-      llvm::any_of(llvm::drop_begin(Result.Accesses, Accesses),
-                   [&](const Access &A) { return !Result.Consulted.contains(A.Array); });
+      llvm::any_of(llvm::drop_begin(Result.Accesses, Accesses), [&](const Access &A) {
+        return llvm::none_of(Result.Consulted,
+                             [&](const Symbol *S) { return S->Source == A.Array->Parent; });
+      });
   L.Regular = !L.First.isOpaque() && !L.End.isOpaque() && !ReadsArray &&
-              assignedVariables(*Header.Bound).empty() &&
+              !L.Stride.value_or(0).varies() &&
               !L.End.involves([&](const Symbol &S) { return &S == L.Counter; });
   const Poly Gone = Step > 0 ? *L.Counter - L.First : L.First - *L.Counter;
   Cond Range = atMost(0, Gone) && less(Gone, L.distance());
   if (std::abs(Step) > 1)
     Range = Range && equal(Gone, Symbols.quotient(Gone, std::abs(Step)) * std::abs(Step));
-  return L.Regular && !Exits ? Range : Range && Cond::unknown();
+  return L.Regular && !L.Stride && !findExit(*L.Source) ? Range : Range && Cond::unknown();
 }
 
 /// Runs the test (unless a range stands for it), the body and the step.
@@ -182,7 +288,12 @@ void Executor::iterate(const Loop &L, bool AsNodes) {
   {
     const llvm::SaveAndRestore Inside(Continues, &Skipped);
     const llvm::SaveAndRestore Conditional(Conditions, Conditions + !AsNodes);
-    for (const Stmt *Child : statementsOf(S.body())) {
+    std::vector<const Stmt *> Body = statementsOf(S.body());
+    if (S.Element)
+      Body.insert(Body.begin(), S.Element);
+    if (L.Header)
+      llvm::erase(Body, L.Header->StepStatement);
+    for (const Stmt *Child : Body) {
       AsNodes ? executeNode(*Child) : execute(*Child);
       Conditions += !Skipped.Taken.empty();
     }
@@ -199,10 +310,17 @@ void Executor::iterate(const Loop &L, bool AsNodes) {
 void Executor::findClosedForms(Loop &L, const State &Before, const VariableSet &Changed,
                                llvm::MapVector<const Variable *, Number> &Strides) {
   std::vector<const Variable *> Candidates;
-  for (const Variable *V : Changed)
-    if (V->Ty->Is == Type::Integer && Before.Cells.lookup(V).Held.Is == Value::Integer &&
-        !(L.Header && V == L.Header->Counter) && !isResetIn(L.Source->body(), *V))
-      Candidates.push_back(V);
+  for (const Variable *V : Changed) {
+    const Value Held = Before.Cells.lookup(V).Held;
+    const bool Walks =
+        Held.Is == Value::Pointer && !Held.Target.Path.empty() && !Held.Target.Path.back().Selected;
+    if ((L.Header && V == L.Header->Counter) || isResetIn(L.Source->body(), *V) ||
+        !(Walks || (V->Ty->Is == Type::Integer && Held.Is == Value::Integer)))
+      continue;
+    Candidates.push_back(V);
+    if (Walks)
+      Now.Cells[V].Held = Value::pointerTo(shifted(Held.Target, {Symbols.unknown(), {}}));
+  }
   if (Candidates.empty())
     return;
 
@@ -222,20 +340,25 @@ void Executor::findClosedForms(Loop &L, const State &Before, const VariableSet &
   const Poly Gone = L.step() > 0 ? *L.Counter - L.First : L.First - *L.Counter;
   for (const Variable *V : Candidates) {
     const Value After = End.Cells.lookup(V).Held;
-    Number Stride{After.Exact.Value - Now.Cells[V].Held.Exact.Value, {}};
-    for (const Assumption &A : After.Exact.Assumes)
+    Value &Held = Now.Cells[V].Held;
+    if (Held.Is == Value::Pointer && !staysInArray(Held, After)) {
+      Held = {};
+      continue;
+    }
+    const Number Reached = numberOf(After);
+    Number Stride{Reached.Value - numberOf(Held).Value, {}};
+    for (const Assumption &A : Reached.Assumes)
       append(Stride.Assumes, {{A.NonNegative, {}}});
-    if (!End.Reachable || After.Is != Value::Integer || Moves(Stride.Value) ||
+    if (!End.Reachable || After.Is != Held.Is || L.Stride || Moves(Stride.Value) ||
         llvm::any_of(Stride.Assumes, [&](const Assumption &A) { return Moves(A.NonNegative); }))
       continue;
-    Value &Held = Now.Cells[V].Held = Before.Cells.lookup(V).Held;
-    Held.Exact.Value = Held.Exact.Value +
-                       Symbols.product(Stride.Value, Symbols.quotient(Gone, std::abs(L.step())));
-    append(Held.Exact.Assumes, Stride.Assumes);
-    Held.Wraps |= !V->Ty->Signed && V->Ty->Size < 8;
+    Held = advanced(Before.Cells.lookup(V).Held, *V->Ty,
+                    {Symbols.product(Stride.Value, Symbols.quotient(Gone, std::abs(L.step()))),
+                     Stride.Assumes});
     Result.Factors.push_back(Stride.Value);
     Strides[V] = Stride;
-    L.ClosedForms[V] = Held.Exact;
+    if (hasFormula(Held))
+      L.ClosedForms[V] = numberOf(Held);
   }
 }
 
@@ -254,7 +377,11 @@ void Executor::executeLoop(const Stmt &S) {
       Header && Now.Cells.contains(Header->Counter) && !Addressed.contains(Header->Counter))
     L.Header = *Header;
   const Variable *Counter = L.Header ? L.Header->Counter : nullptr;
-  L.Counter = &Symbols.counter(Counter ? Counter->Name : "", Counter ? Counter->Ty : nullptr);
+  const bool Walks = Counter && L.Header->walks();
+  std::string Name = Counter ? Counter->Name : "";
+  while (Walks && Prog.Facts.Identifiers.contains(Name))
+    Name += "_index";
+  L.Counter = &Symbols.counter(Name, Counter && !Walks ? Counter->Ty : nullptr);
 
   // The bound is tested in every iteration, so it is evaluated with all that changes forgotten.
   if (Counter)
@@ -264,13 +391,15 @@ void Executor::executeLoop(const Stmt &S) {
   std::optional<Cond> Range;
   Assumptions Assumes;
   if (Counter) {
-    Now.Cells[Counter].Held = Value::of(*L.Counter);
+    if (!Walks)
+      Now.Cells[Counter].Held = Value::of(*L.Counter);
     Range = findRange(L, Before.Cells[Counter].Held, Assumes);
     if (Recording)
       append(Result.Assumes, Assumes);
   }
   if (!Range) {
     L.Header.reset();
+    L.Stride.reset();
     L.First = 0;
     forget(Changed);
   }
@@ -298,11 +427,15 @@ void Executor::executeLoop(const Stmt &S) {
     CurrentNode->Depth = std::max(CurrentNode->Depth, depthOf(&L));
   }
   if (L.Header)
-    define(*Counter, Value::of(*L.Counter), /*Whole=*/true);
+    define(*Counter,
+           Walks ? advanced(Before.Cells[Counter].Held, *Counter->Ty, {*L.Counter, {}})
+                 : Value::of(*L.Counter),
+           /*Whole=*/true);
 
   llvm::MapVector<const Variable *, Number> Strides;
   {
     const llvm::SaveAndRestore Inside(CurrentLoop, &L);
+
     findClosedForms(L, Before, Changed, Strides);
     if (IsNode && S.Init) {
       L.HeaderVariables = assignedVariables(*S.Init);
@@ -314,10 +447,12 @@ void Executor::executeLoop(const Stmt &S) {
       for (const Expr *Step : L.Header->OtherSteps)
         L.HeaderVariables.insert_range(assignedVariables(*Step));
     L.HeaderVariables.remove(Counter);
+    if (IsNode && Walks)
+      L.HeaderVariables.insert(Counter);
     for (const Variable *V : L.HeaderVariables)
       if (const Value Held = Now.Cells.lookup(V).Held;
-          Held.Is == Value::Integer && !Changed.contains(V))
-        L.ClosedForms[V] = Held.Exact;
+          hasFormula(Held) && (V == Counter || !Changed.contains(V)))
+        L.ClosedForms[V] = numberOf(Held);
     iterate(L, IsNode);
   }
 
@@ -336,12 +471,12 @@ void Executor::executeLoop(const Stmt &S) {
   if (!L.Regular || Exit)
     return;
   const Poly Trips = Symbols.quotient(L.distance() + std::abs(L.step()) - 1, std::abs(L.step()));
-  for (const auto &[V, Stride] : Strides) {
-    Value &Held = Now.Cells[V].Held = Before.Cells[V].Held;
-    Held.Exact.Value = Held.Exact.Value + Symbols.product(Stride.Value, Trips);
-    Held.Wraps |= !V->Ty->Signed && V->Ty->Size < 8;
-    append(Held.Exact.Assumes, Stride.Assumes);
-    append(Held.Exact.Assumes, {{L.distance(), {}}});
+  if (Walks)
+    Strides[Counter] = {L.step(), {}};
+  for (auto &[V, Stride] : Strides) {
+    append(Stride.Assumes, {{L.distance(), {}}});
+    Now.Cells[V].Held = advanced(Before.Cells[V].Held, *V->Ty,
+                                 {Symbols.product(Stride.Value, Trips), Stride.Assumes});
   }
 }
 

@@ -1,8 +1,8 @@
-// Finds the places that lvalues name, records their reads and writes, and runs calls in line.
+// Records the reads and writes of places, and runs calls in line.
 
 #include "Analysis/Executor.h"
 
-#include "Analysis/DeviceCode.h"
+#include "IR/Walk.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -10,164 +10,47 @@ namespace cuport {
 namespace {
 
 /// The fields after a path's first Skip steps, as `.a.b`; empty if a subscript is among them.
-std::optional<std::string> fieldsOf(const std::vector<PathStep> &Path, size_t Skip) {
+std::optional<std::string> fieldsOf(const std::vector<PathStep> &Path, size_t Skip,
+                                    bool MustBePublic = false) {
   std::string Text;
   for (const PathStep &Step : llvm::drop_begin(Path, Skip)) {
-    if (!Step.Selected || Step.Selected->Name.empty())
+    if (!Step.Selected || Step.Selected->Name.empty() || (MustBePublic && !Step.Selected->IsPublic))
       return std::nullopt;
     Text += "." + Step.Selected->Name;
   }
   return Text;
 }
 
+/// The field of an element that Path goes into; null if it goes into none.
+const Field *fieldOf(const std::vector<PathStep> &Path) {
+  const Field *Selected = Path.size() > 1 ? Path[1].Selected : nullptr;
+  return Selected && Selected->Size == Selected->Ty->Size &&
+                 Selected->Size != Selected->Parent->Size
+             ? Selected
+             : nullptr;
+}
+
 } // namespace
 
 void Executor::noteRead(const Variable &V, const Span &Where) {
-  if (Recording && !Result.Reductions.contains(&V))
+  if (Recording)
     Result.ScalarReads.push_back({&V, CurrentNode, Now.Cells[&V].From, Where});
 }
 
 void Executor::define(const Variable &V, Value Held, bool Whole) {
   Slot &Cell = Now.Cells[&V];
-  const bool Accumulates = Result.Reductions.contains(&V);
-  Cell.Held = Whole && Held.Is != Value::Other && !Accumulates ? std::move(Held) : anyValue(*V.Ty);
+  Cell.Held = Whole && Held.Is != Value::Other ? std::move(Held) : anyValue(*V.Ty);
   if (Whole)
     Cell.From.clear();
-  if (!llvm::is_contained(Cell.From, Definition{CurrentNode}))
+  if (CurrentNode && !llvm::is_contained(Cell.From, Definition{CurrentNode}))
     Cell.From.push_back({CurrentNode});
-  if (Recording && Accumulates)
-    CurrentNode->HasEffect = true;
-  else if (Recording)
+  if (Recording)
     Result.ScalarWrites[&V].insert(CurrentNode);
 }
 
-Place Executor::variable(const Variable &V, const Span &Where) {
-  if (const auto Bound = Bindings.find(&V); Bound != Bindings.end()) {
-    noteRead(V, Where);
-    return Bound->second;
-  }
-  if (Now.Cells.contains(&V))
-    return {.Is = Place::Cell, .Var = &V};
-  // A variable of another case of a switch has no value here.
-  if (Nest.Where.contains(V.DeclaredAt) || !Calls.empty()) {
-    define(V, {}, /*Whole=*/true);
-    return {.Is = Place::Cell, .Var = &V};
-  }
-  return {.Is = Place::Invariant, .Outer = &Result.whole(V)};
-}
-
-Place Executor::member(const Expr &E) {
-  Place P = place(E[0]);
-  if (P.Is != Place::Invariant || !P.Path.empty()) {
-    P.Path.push_back({.Selected = E.Selected});
-    P.Held.reset();
-    return P;
-  }
-  const bool Split = P.Outer->isSplit();
-  if (E.Selected->Name.empty())
-    fail({Diag::Unsupported, {"a member of an anonymous union or struct"}}, E.Where);
-  P.Outer =
-      &Result.object({.Is = Object::Member, .Parent = P.Outer, .Selected = E.Selected, .Ty = E.Ty});
-  if (Split && Recording)
-    Result.MemberUses.emplace_back(&E, P.Outer);
-  return P;
-}
-
-/// The launch reads members through this pointer on the host, which is safe only if the original
-/// was sure to follow it too.
-Place Executor::dereference(const Expr &E) {
-  const Expr &Pointer = E[0];
-  const Place Holder = Pointer.Is == Expr::Load ? place(Pointer[0]) : Place();
-  const bool IsOuter =
-      Holder.Is == Place::Invariant && Holder.Path.empty() && E.Ty->Is == Type::Record;
-  if (IsOuter && Conditions == 0 && Recording && (Holder.Outer->isSplit() || !CurrentLoop) &&
-      Followed.insert(Holder.Outer))
-    for (const Loop *L = CurrentLoop; L; L = L->Parent)
-      Result.Prerequisites.insert(L);
-  if (IsOuter && Holder.Outer->isSplit()) {
-    if (Recording && !Followed.contains(Holder.Outer))
-      fail({Diag::Unsupported,
-            {"following '" + Holder.Outer->spelling() + "' only under a condition"}},
-           E.Where);
-    return {.Is = Place::Invariant,
-            .Outer = &Result.object({.Is = Object::Pointee, .Parent = Holder.Outer, .Ty = E.Ty})};
-  }
-  return (Pointer.Is == Expr::Load ? load(Holder, Pointer[0]) : evaluate(Pointer)).Target;
-}
-
-Place Executor::firstElement(Place Array, const Expr &E) {
-  const bool IsWhole =
-      Array.Is == Place::Invariant && Array.Path.empty() && &Array.Outer->unit() == Array.Outer;
-  if (!IsWhole) {
-    Array.Path.push_back({.Count = E.Ty->Count, .Loose = true});
-    return Array;
-  }
-  const Object &Elements = Result.elements(*Array.Outer);
-  if (!Elements.Ty || !Elements.Ty->Plain) {
-    fail({Diag::UnsupportedType,
-          {Array.Outer->spelling(), whyNotPlain(Elements.Ty ? *Elements.Ty : *E.Ty)}},
-         E.Where);
-    return {};
-  }
-  return {.Is = Place::Element, .Outer = &Elements, .Path = {PathStep()}};
-}
-
-Place Executor::shifted(Place P, Number By) {
-  if (By.Value == 0)
-    return P;
-  if (P.Path.empty() || P.Path.back().Selected)
-    return {};
-  P.Path.back().Index = P.Path.back().Index + By.Value;
-  P.Path.back().Loose = true;
-  append(P.Assumes, By.Assumes);
-  return P;
-}
-
-Place Executor::place(const Expr &E) {
-  switch (E.Is) {
-  case Expr::Var:
-    return variable(*E.Named, E.Where);
-  case Expr::Member:
-    return member(E);
-  case Expr::Deref:
-    return dereference(E);
-  case Expr::Index: {
-    const bool Direct = E[0].Is == Expr::Data;
-    const Place Array = Direct ? place(E[0][0]) : Place();
-    if (!E.Name.empty() && Array.Is == Place::Invariant)
-      Result.Viewed.insert(Array.Outer);
-    const Place First = Direct ? firstElement(Array, E[0][0]) : evaluate(E[0]).Target;
-    Place P = shifted(First, subscript(E[1]));
-    if (Direct && !P.Path.empty())
-      P.Path.back().Loose = false; // The language keeps it within its own array.
-    return P;
-  }
-  case Expr::Assign: {
-    Place Target;
-    assign(E, Target);
-    return Target;
-  }
-  case Expr::Call:
-    return call(E).Target;
-  case Expr::Select:
-    return branch(
-               condition(E[0]), [&] { return Value::pointerTo(place(E[1])); },
-               [&] { return Value::pointerTo(place(E[2])); })
-        .Target;
-  case Expr::Binary:
-    evaluate(E[0]);
-    return place(E[1]);
-  case Expr::Temporary: {
-    const Value Held = evaluate(E[0]);
-    return {.Is = Place::Scratch,
-            .Held = Held.Is == Value::Integer ? std::optional(exact(Held, *E.Ty)) : std::nullopt};
-  }
-  default:
-    return {.Is = E.Is == Expr::Literal ? Place::Scratch : Place::Lost};
-  }
-}
-
-void Executor::record(const Place &P, const Expr &E, bool Writes) {
+void Executor::record(const Place &P, const Expr &E, bool Writes, const Update *Accumulates) {
+  if (Writes)
+    Learnt.Written.insert({P.Outer, fieldOf(P.Path)});
   if (!Recording)
     return;
   CurrentNode->HasEffect |= Writes;
@@ -178,7 +61,10 @@ void Executor::record(const Place &P, const Expr &E, bool Writes) {
            .Under = path(),
            .Assumes = P.Assumes,
            .Source = &E,
-           .Through = Calls.empty() ? nullptr : Calls.front()};
+           .Through = Calls.empty() ? nullptr : Calls.front(),
+           .In = CurrentLoop,
+           .Accumulates = Accumulates,
+           .OfTable = E.Ty->isRow()};
   for (PathStep &Step : A.Path)
     if (std::exchange(Step.Loose, false) && Step.Count)
       append(A.Assumes, {{Step.Index, {}}, {int64_t(Step.Count) - 1 - Step.Index, {}}});
@@ -187,14 +73,73 @@ void Executor::record(const Place &P, const Expr &E, bool Writes) {
 }
 
 Value Executor::loadElement(const Place &P, const Expr &E) {
+  const Type &T = *E.Ty;
+  if (T.Is == Type::Pointer)
+    return Value::pointerTo(firstElement(P, E));
   record(P, E, /*Writes=*/false);
-  const std::optional<std::string> Fields = fieldsOf(P.Path, 1);
-  if (!KeepNames || !E.Ty->isIntegral() || P.Path[0].Index != 0 || !Fields || Fields->empty() ||
-      !Followed.contains(P.Outer->Parent))
-    return anyValue(*E.Ty);
-  Result.Consulted.insert(P.Outer);
-  Result.UsesNamedConstants = true;
-  return Value::of(Symbols.parameter(P.Outer->Parent, "->" + Fields->substr(1), E.Ty));
+  if (T.isRow())
+    return {.Is = Value::Copy, .Target = P};
+  const Field *Selected = fieldOf(P.Path);
+  if (!T.isIntegral() || llvm::any_of(Learnt.Written, [&](const auto &Each) {
+        return Each.first == P.Outer && (!Each.second || !Selected || Each.second == Selected);
+      }))
+    return anyValue(T);
+
+  // The host can read an element that the original reads before the first iteration.
+  const Object &Holder = *P.Outer->Parent;
+  const std::optional<std::string> Fields = fieldsOf(P.Path, 1, /*MustBePublic=*/true);
+  if (Fields && !P.Path[0].Index.varies() && P.Assumes.empty() &&
+      !Result.Assigned.contains(Holder.Var)) {
+    const Symbol &S = Symbols.element(Holder, P.Path[0].Index, *Fields, T);
+    const bool IsThere = Holder.InPlace || (!Fields->empty() && P.Path[0].Index == 0 &&
+                                            Learnt.Followed.contains(&Holder));
+    if (IsThere || Result.Consulted.contains(&S) ||
+        (CurrentNode && !CurrentLoop && Conditions == 0 && Jumps == 0)) {
+      Result.Consulted.insert(&S);
+      return Value::of(S);
+    }
+  }
+
+  std::vector<PathStep> Path = P.Path;
+  for (PathStep &Step : Path)
+    Step.Loose = false;
+  for (const LoadedValue &Known : Result.LoadedValues)
+    if (Known.Array == P.Outer && Known.Path == Path)
+      return Value::of(*Known.Value);
+  const Symbol *Loaded = anyValue(T).Exact.Value.terms().begin()->first[0];
+  if (Options.BoundsFromData && Path.size() == 1 && T.Is == Type::Integer && !T.IsEnum &&
+      (T.Size > 1 || T.Signed)) {
+    const auto Bound = [&](const char *Name) -> Poly {
+      Symbol &S = Symbols.parameter(P.Outer, Name, nullptr);
+      S.Inspects = P.Outer;
+      S.Alias.clear();
+      for (const char C : Holder.spelling() + "_values")
+        if (C != '>' && C != '*')
+          S.Alias += C == '.' || C == '-' ? '_' : C;
+      while (Prog.Facts.Identifiers.contains(S.Alias))
+        S.Alias += "s";
+      return S;
+    };
+    Loaded = &Symbols.between(Bound(".least"), Bound(".most"));
+  }
+  Result.LoadedValues.push_back({P.Outer, std::move(Path), Loaded});
+  return Value::of(*Loaded);
+}
+
+Value Executor::loadOuter(const Object &O, const Expr &E) {
+  const Type &T = *E.Ty;
+  O.Used.Loaded = true;
+  if (T.isIntegral())
+    return Value::of(Symbols.parameter(&O, "", &T));
+  if (T.Is == Type::Pointer && !O.isSplit())
+    return Value::pointerTo(firstElement(outer(O), E));
+  if (T.HasDestructor && T.Is != Type::Container)
+    fail({Diag::Unsupported, {"a copy of '" + O.spelling() + "'"}}, E.Where);
+  needWhole(O);
+  if (T.Is == Type::Pointer)
+    return Value::pointerTo(
+        outer(Result.object({.Is = Object::Pointee, .Parent = &O, .Ty = T.Element})));
+  return T.Is == Type::Record || T.isRow() ? Value{.Is = Value::Copy, .Target = outer(O)} : Value();
 }
 
 Value Executor::load(const Place &P, const Expr &E) {
@@ -203,7 +148,7 @@ Value Executor::load(const Place &P, const Expr &E) {
   switch (P.Is) {
   case Place::Lost:
     fail({Diag::Unsupported,
-          {"'" + Prog.quote(E.Where) + "', which may be in more than one array,"}},
+          {"'" + Prog.quote(E.Where) + "', which may be in more than one place,"}},
          E.Where);
     return {};
   case Place::Scratch:
@@ -217,7 +162,7 @@ Value Executor::load(const Place &P, const Expr &E) {
       Held = anyValue(*P.Var->Ty);
     if (P.Path.empty())
       return Held;
-    if (Held.Is != Value::Copy)
+    if (Held.Is != Value::Copy || Held.Target.Is != Place::Invariant)
       return anyValue(T);
     Outer = Held.Target.Outer;
     break;
@@ -225,52 +170,73 @@ Value Executor::load(const Place &P, const Expr &E) {
   case Place::Invariant:
     break;
   }
-  if (!fieldsOf(P.Path, 0))
+  if (!fieldsOf(P.Path, 0)) {
+    Outer->Used.Loaded = true;
     return anyValue(T);
+  }
   for (const PathStep &Step : P.Path)
     Outer = &Result.object({.Is = Object::Member,
                             .Parent = Outer,
                             .Selected = Step.Selected,
                             .Ty = Step.Selected->Ty});
-  if (T.isIntegral())
-    return Value::of(Symbols.parameter(Outer, "", &T));
-  if (T.Is == Type::Pointer)
-    return Value::pointerTo(firstElement({.Is = Place::Invariant, .Outer = Outer}, E));
-  if (Outer->isSplit() || (T.Is == Type::Container && &Outer->unit() == Outer))
-    fail({Diag::Unsupported, {"a copy of '" + Outer->spelling() + "'"}}, E.Where);
-  return T.Is == Type::Record ? Value{.Is = Value::Copy, .Target = {.Outer = Outer}} : Value();
+  return loadOuter(*Outer, E);
+}
+
+Value Executor::size(const Place &P, const Expr &Container, const Type &T) {
+  if (Container.Ty->Count)
+    return Value::of(int64_t(Container.Ty->Count));
+  if (firstElement(P, Container).Is == Place::Lost)
+    load({}, Container);
+  if (P.Is == Place::Invariant)
+    return Value::of(Symbols.parameter(P.Outer, ".size()", &T));
+  if (P.Is != Place::Cell)
+    return anyValue(T);
+  const auto Declared = llvm::find_if(
+      Result.LocalVectors, [&](const LocalVector &Each) { return Each.Source->Declared == P.Var; });
+  return Declared != Result.LocalVectors.end() && !Declared->Size.Value.varies()
+             ? Value::of(Declared->Size.Value, Declared->Size.Assumes)
+             : anyValue(T);
 }
 
 void Executor::store(const Place &P, const Value &V, const Expr &E) {
-  if (P.Is == Place::Element)
+  if (P.Is == Place::Element && E.Ty->isRow())
+    fail({Diag::Unsupported, {"a change to the row '" + Prog.quote(E.Where) + "' itself"}},
+         E.Where);
+  else if (P.Is == Place::Element)
     record(P, E, /*Writes=*/true);
   else if (P.Is == Place::Cell)
     define(*P.Var, V, P.Path.empty());
   else if (P.Is == Place::Invariant)
-    fail({Diag::SharedScalar, {Prog.quote(E.Where)}}, E.Where);
+    distrust(*P.Outer, {Diag::SharedScalar, {Prog.quote(E.Where)}}, E.Where);
   else if (P.Is == Place::Lost)
     load(P, E);
 }
 
-void Executor::bind(const Variable &Reference, Place P, const Expr &Source,
-                    const Function *Callee) {
-  const Type &T = *Source.Ty;
-  if (P.Is == Place::Invariant && P.Path.empty() && &P.Outer->unit() == P.Outer) {
-    if (T.Is == Type::Container && !T.isInlineArray() && Callee) {
-      Result.Viewed.insert(P.Outer);
-      Result.ViewParameters[&Reference] = Callee;
-    } else if (T.Is == Type::Container || T.Is == Type::Array || P.Outer->isSplit()) {
-      fail({Diag::Unsupported,
-            {Reference.Is == Variable::Self
-                 ? "a member function that is called on the whole of '" + P.Outer->spelling() + "'"
-                 : "a reference to the whole of '" + P.Outer->spelling() + "'"}},
-           Source.Where);
-    }
-  }
+void Executor::bind(const Variable &Reference, Place P, const Expr &Source) {
+  if (P.isOuterScalar())
+    needWhole(*P.Outer);
+  if (P.Is == Place::Cell && Source.Ty->From == Type::Vector)
+    fail({Diag::Unsupported, {"a reference to the loop's own vector '" + P.Var->Name + "'"}},
+         Source.Where);
   if (!Reference.Ty->Const)
     P.Held.reset();
   define(Reference, {}, /*Whole=*/true);
   Bindings[&Reference] = std::move(P);
+}
+
+/// A lambda's body names the variables around it, so only its own are made here.
+Value Executor::closure(const Expr &E) {
+  for (const auto &[Own, Source] : llvm::zip(E.Captures, E.Operands)) {
+    if (Own)
+      declare(*Own, Source);
+    const Variable *V = rootVariable(Source->Is == Expr::Load ? (*Source)[0] : *Source);
+    if (Own || !V || !Now.Cells.contains(V))
+      continue;
+    noteRead(*V, E.Where);
+    if (assignedVariables(E).contains(V))
+      Addressed.insert(V);
+  }
+  return {};
 }
 
 Value Executor::call(const Expr &E) {
@@ -283,14 +249,14 @@ Value Executor::call(const Expr &E) {
   for (const auto &[Parameter, Source, Argument] :
        llvm::zip(Callee.Parameters, E.Operands, Arguments)) {
     if (Parameter->IsReference)
-      bind(*Parameter, Argument.Target, *Source, &Callee);
+      bind(*Parameter, Argument.Target, *Source);
     else
       define(*Parameter, Argument, /*Whole=*/true);
   }
 
   Exits Returned{.Around = CurrentLoop};
   const llvm::SaveAndRestore Inside(Returns, &Returned);
-  const llvm::SaveAndRestore Conditional(Conditions, Conditions + 1);
+  const llvm::SaveAndRestore Unconditional(Jumps);
   const size_t Base = Now.Path.size();
   const bool Reachable = Now.Reachable;
   Calls.push_back(&E);

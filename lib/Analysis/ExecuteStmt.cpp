@@ -11,7 +11,7 @@ namespace {
 
 constexpr unsigned MaxSteps = 100'000;
 /// Once a path has this many alternatives, further ones are taken as unknown.
-constexpr unsigned MaxAlternatives = 32;
+constexpr unsigned MaxAlternatives = 32, MaxConditionSize = 64;
 
 /// The number of conjunctions in C, once it is multiplied out.
 double alternatives(const Cond &C) {
@@ -39,7 +39,7 @@ void append(Assumptions &To, const Assumptions &More) {
 void Executor::fail(Diagnostic Why, const Span &Where) {
   if (Failure)
     return;
-  if (!Calls.empty())
+  if (!Calls.empty() && !Calls[0]->Callee->IsLambda)
     Why.Notes.push_back({Calls[0]->Where.Begin, "'" + Calls[0]->Callee->Name + "' is called here"});
   if (Where.inFile())
     Why.Notes.push_back({Where.Begin, "it is here"});
@@ -54,8 +54,10 @@ Cond Executor::path(size_t From) const {
 }
 
 void Executor::assume(const Cond &C) {
-  Now.Path.push_back(
-      alternatives(C) > 1 && alternatives(path() && C) > MaxAlternatives ? Cond::unknown() : C);
+  Now.Path.push_back(C.size() > MaxConditionSize ||
+                             (alternatives(C) > 1 && alternatives(path() && C) > MaxAlternatives)
+                         ? Cond::unknown()
+                         : C);
 }
 
 Value Executor::join(const Cond &If, const Value &A, const Value &B) {
@@ -141,6 +143,7 @@ Value Executor::branch(const Cond &If, llvm::function_ref<Value()> Then,
 }
 
 void Executor::leave(Exits *To, Value With) {
+  Jumps += To && To == Returns;
   if (To && Now.Reachable) {
     // A jump out of a loop happens in some iteration that nothing outside can name.
     const bool FromLoop = To->Around != CurrentLoop;
@@ -172,12 +175,20 @@ Value Executor::rejoin(Exits &From, size_t Base, Value Fallen) {
 
 void Executor::declare(const Variable &V, const Expr *Init) {
   if (V.IsReference) {
-    bind(V, place(*Init), *Init, nullptr);
+    bind(V, place(*Init), *Init);
     return;
   }
   define(V, {}, /*Whole=*/true);
-  if (Init)
+  if (Init && Init->Is == Expr::Allocate) {
+    const Number Size = subscript((*Init)[0]);
+    for (const Expr *Operand : llvm::drop_begin(Init->Operands))
+      evaluate(*Operand);
+    if (Recording)
+      Result.LocalVectors.push_back({V.Declaration, Size, path()});
+    define(V, Value::of(Size.Value, Size.Assumes), /*Whole=*/true);
+  } else if (Init) {
     define(V, evaluate(*Init), /*Whole=*/true);
+  }
 }
 
 /// Any case may be entered from the top or from the one before, so each starts knowing nothing
@@ -205,6 +216,12 @@ void Executor::execute(const Stmt &S) {
   if (++Steps > MaxSteps)
     fail({Diag::TooComplex, {"statements"}}, {});
   if (Failure)
+    return;
+  if (S.Fails)
+    return executeFailure(S);
+  if (S.Is == Stmt::Evaluate && S.Value->Is == Expr::Append)
+    return executeAppend(S);
+  if (executeUpdate(S))
     return;
   if (S.Init)
     execute(*S.Init);
@@ -239,39 +256,54 @@ void Executor::execute(const Stmt &S) {
   }
 }
 
-std::optional<Diagnostic> Executor::run(const Function &F) {
-  for (const Variable *V : assignedVariables(Nest)) {
-    const bool IsScalar = V->Ty->isNumber() || V->Ty->Is == Type::Pointer ||
-                          (V->Ty->Is == Type::Record && !Result.whole(*V).isSplit());
-    if (!IsScalar || Nest.Where.contains(V->DeclaredAt))
+std::optional<Diagnostic> Executor::run(const DeviceCode &Code) {
+  VariableSet Assigned = assignedVariables(Nest);
+  for (const Stmt *Lambda : Code.Lambdas)
+    Assigned.insert_range(assignedVariables(*Lambda));
+  for (const Variable *V : Assigned) {
+    const Object &Whole = Result.whole(*V);
+    const bool IsScalar = V->Ty->isNumber() || V->Ty->Is == Type::Complex ||
+                          (V->Ty->Is == Type::Pointer && !V->Ty->HasDestructor) ||
+                          (V->Ty->Is == Type::Record && !Whole.isSplit());
+    if (IsScalar && !Nest.Where.contains(V->DeclaredAt) && !Whole.InPlace)
+      Assignable.insert(V);
+  }
+  forEachStmt(Nest, [&](const Stmt &S) {
+    const auto Match = S.IsLoop ? matchHeader(S) : std::string();
+    if (const auto *Header = std::get_if<LoopHeader>(&Match);
+        Header && Assignable.contains(Header->Counter))
+      Learnt.Ordinary.insert(Header->Counter);
+  });
+  for (const Variable *V : Assignable) {
+    if (!Learnt.Ordinary.contains(V))
       continue;
     Slot &Cell = Now.Cells[V];
     Cell.From = {Definition()};
-    if (const std::optional<Reduction> Found = findReduction(Nest, *V)) {
-      Result.Reductions[V] = *Found;
-      continue;
-    }
     Result.Assigned.insert(V);
     if (V->Ty->Is == Type::Integer)
       Cell.Held = Value::of(Symbols.parameter(&Result.whole(*V), "", V->Ty));
+    else if (V->Ty->Is == Type::Pointer && V->Ty->Element->Plain)
+      Cell.Held = Value::pointerTo({.Is = Place::Element,
+                                    .Outer = &Result.elements(Result.whole(*V)),
+                                    .Path = {PathStep()}});
   }
-  learnFacts(F);
+  learnFacts();
+  {
+    const llvm::SaveAndRestore Quiet(Recording, false);
+    for (const Stmt *Lambda : Code.Lambdas)
+      execute(*Lambda);
+  }
   executeNode(Nest);
-  for (const Variable *V : Result.Assigned)
-    if (const Value &End = Now.Cells[V].Held; End.Is == Value::Integer && !End.Exact.Value.varies())
+  checkAccumulators();
+  for (const Variable *V : Result.Assigned) {
+    const Value &End = Now.Cells[V].Held;
+    if (End.Is == Value::Integer && !End.Exact.Value.varies())
       Result.Finals[V] = End.Exact;
-  for (const Access &A : Result.Accesses)
-    if (A.Writes && Result.Consulted.contains(A.Array))
-      fail({Diag::SharedScalar, {Prog.quote(A.Source->Where)}}, A.Source->Where);
-  return Failure;
-}
-
-std::variant<std::unique_ptr<Trace>, Diagnostic> traceNest(const Program &Prog, const Function &F,
-                                                           const Stmt &Nest, bool KeepNames) {
-  auto Result = std::make_unique<Trace>();
-  if (std::optional<Diagnostic> Failure = Executor(Prog, Nest, KeepNames, *Result).run(F))
-    return *Failure;
-  return Result;
+    else if (End.Target.Is == Place::Element && End.Target.Outer->Parent->Var == V &&
+             End.Target.Path.size() == 1 && !End.Target.Path[0].Index.varies())
+      Result.Finals[V] = {End.Target.Path[0].Index, End.Target.Assumes, End.Target.Outer};
+  }
+  return Failure ? Failure : Doubt;
 }
 
 } // namespace cuport

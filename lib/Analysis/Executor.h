@@ -1,5 +1,6 @@
 // Runs a nest on symbols to make its Trace. ExecuteStmt.cpp has control flow, ExecuteLoop.cpp
-// loops, ExecuteMemory.cpp lvalues and calls, and ExecuteArithmetic.cpp values.
+// loops, ExecutePlace.cpp lvalues, ExecuteMemory.cpp loads, stores and calls, ExecuteUpdate.cpp
+// reductions and checks, and ExecuteArithmetic.cpp values.
 //
 // Each loop's body runs once, for an arbitrary iteration: what the loop assigns is forgotten on
 // entry, unless it has a closed form. Whatever is not understood becomes an unknown, so the trace
@@ -28,6 +29,8 @@ struct Place {
   Assumptions Assumes = {};
   /// The integer that a temporary holds.
   std::optional<Number> Held = {};
+
+  bool isOuterScalar() const { return Is == Invariant && Path.empty(); }
 };
 
 struct Value {
@@ -49,13 +52,29 @@ struct Value {
   static Value pointerTo(Place P) { return {.Is = Pointer, .Target = std::move(P)}; }
 };
 
+/// A run starts from hopeful guesses, and is repeated until it has none to take back.
+struct Lessons {
+  /// The variables from outside that are assigned other than as accumulators.
+  VariableSet Ordinary;
+  /// The arrays that are written, each with the field that is, or null for all.
+  llvm::SetVector<std::pair<const Object *, const Field *>> Written;
+  /// The pointers to records that are followed whatever the branches do.
+  llvm::SetVector<const Object *> Followed, Reshaped;
+
+  size_t size() const {
+    return Ordinary.size() + Written.size() + Followed.size() + Reshaped.size();
+  }
+};
+
 class Executor {
 public:
-  Executor(const Program &Prog, const Stmt &Nest, bool KeepNames, Trace &Result)
-      : Prog(Prog), Nest(Nest), KeepNames(KeepNames), Result(Result), Symbols(Result.Symbols) {}
+  Executor(const Program &Prog, const Function &In, const Stmt &Nest, TraceOptions Options,
+           Lessons &Learnt, Trace &Result)
+      : Prog(Prog), In(In), Nest(Nest), Options(Options), Learnt(Learnt), Result(Result),
+        Symbols(Result.Symbols) {}
 
   /// Returns what stopped it, if anything did.
-  std::optional<Diagnostic> run(const Function &F);
+  std::optional<Diagnostic> run(const DeviceCode &Code);
 
 private:
   struct Slot {
@@ -90,30 +109,59 @@ private:
   void summarizeWrites(size_t Then, size_t Else, const Cond &ThenPath, const Cond &ElsePath);
 
   // ExecuteLoop.cpp
-  void learnFacts(const Function &F);
+  void learnFacts();
   void executeNode(const Stmt &S);
   void executeLoop(const Stmt &S);
   std::optional<Cond> findRange(Loop &L, const Value &Start, Assumptions &Assumes);
+  std::optional<Poly> findEnd(const Loop &L, const Limit &Each, Assumptions &Assumes,
+                              Assumptions &Needed);
+  std::optional<Poly> findDistance(const Loop &L, const Place &Start, Assumptions &Assumes);
   void findClosedForms(Loop &L, const State &Before, const VariableSet &Changed,
                        llvm::MapVector<const Variable *, Number> &Strides);
   void iterate(const Loop &L, bool AsNodes);
   VariableSet changedBy(const VariableSet &Assigned) const;
   void forget(const VariableSet &Changed);
 
-  // ExecuteMemory.cpp
+  // ExecuteUpdate.cpp
+  /// Where E is, if that is not in a variable of the nest. It leaves no trace.
+  Place peek(const Expr &E);
+  /// Runs S if it accumulates into an array or into a scalar from outside.
+  bool executeUpdate(const Stmt &S);
+  bool canChoose(const Update &U);
+  void reshape(const Place &Target, const Expr &E);
+  void accumulate(const Expr &Target, const Update &U);
+  /// O is no accumulator: the next run takes it as an ordinary variable, if it is one.
+  void distrust(const Object &O, Diagnostic Why, const Span &Where);
+  void checkAccumulators();
+  void check(const Cond &Holds, const Stmt *Branch, const Expr *Source);
+  void executeFailure(const Stmt &S);
+  void executeAppend(const Stmt &S);
+  void executeFill(const Expr &E);
+
+  // ExecutePlace.cpp
   Place place(const Expr &E);
+  Place outer(const Object &O);
+  Place element(const Expr &E);
+  /// Notes that code needs O as an object of its own type.
+  void needWhole(const Object &O);
+  void noteLibraryUse(const Expr &E, const Place &Of);
+  bool inOwnText() const;
   Place variable(const Variable &V, const Span &Where);
   Place member(const Expr &E);
   Place dereference(const Expr &E);
   Place firstElement(Place Array, const Expr &E);
   Place shifted(Place P, Number By);
+  // ExecuteMemory.cpp
   Value load(const Place &P, const Expr &E);
+  Value loadOuter(const Object &O, const Expr &E);
+  Value size(const Place &P, const Expr &Container, const Type &T);
+  Value closure(const Expr &E);
   Value loadElement(const Place &P, const Expr &E);
   void store(const Place &P, const Value &V, const Expr &E);
-  void record(const Place &P, const Expr &E, bool Writes);
+  void record(const Place &P, const Expr &E, bool Writes, const Update *Accumulates = nullptr);
   void noteRead(const Variable &V, const Span &Where);
   void define(const Variable &V, Value Held, bool Whole);
-  void bind(const Variable &Reference, Place P, const Expr &Source, const Function *Callee);
+  void bind(const Variable &Reference, Place P, const Expr &Source);
   /// For a function that returns a reference, a pointer to what it returns.
   Value call(const Expr &E);
 
@@ -134,8 +182,10 @@ private:
   bool isInvariantText(const Expr &E) const;
 
   const Program &Prog;
+  const Function &In;
   const Stmt &Nest;
-  const bool KeepNames;
+  const TraceOptions Options;
+  Lessons &Learnt;
   Trace &Result;
   SymbolTable &Symbols;
 
@@ -144,16 +194,21 @@ private:
   llvm::DenseMap<const Variable *, Place> Bindings;
   /// The cells that some pointer may reach.
   VariableSet Addressed;
-  /// The pointers that the nest has followed by now, whatever its branches do.
-  llvm::SetVector<const Object *> Followed;
+  /// The variables from outside that the nest assigns and a thread could have its own copy of.
+  VariableSet Assignable;
+  /// The pointers to records that it has followed by now.
+  llvm::SetVector<const Object *> Visited;
+  /// What stops the run, unless a lesson later in it says otherwise.
+  std::optional<Diagnostic> Doubt;
   std::vector<const Expr *> Calls;
   Node *CurrentNode = nullptr;
   Loop *CurrentLoop = nullptr;
   Exits *Continues = nullptr, *Returns = nullptr;
   /// Off while a body runs only to find out how its variables move.
   bool Recording = true;
-  /// How many branches, calls and jumps stand between the root and here.
-  unsigned Conditions = 0;
+  /// How many branches stand between the root and here, and how many returns in the calls under
+  /// way.
+  unsigned Conditions = 0, Jumps = 0;
   unsigned Steps = 0;
 };
 

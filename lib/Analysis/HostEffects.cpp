@@ -25,7 +25,7 @@ bool mayBeIn(const ElementTypes &Arrays, const Expr &E) {
 } // namespace
 
 void ElementTypes::add(const Type &Element, bool BehindPointer) {
-  if (Element.isInlineArray())
+  if (Element.Element)
     return add(*Element.Element, BehindPointer);
   (Element.Is == Type::Record ? Records : Leaves).insert(Element.Bare);
   Anything |= !StrictAliasing || (BehindPointer && isByte(Element));
@@ -36,7 +36,7 @@ void ElementTypes::add(const Type &Element, bool BehindPointer) {
 }
 
 bool ElementTypes::mayHold(const Type &T) const {
-  if (T.isInlineArray())
+  if (T.isInlineArray() || T.Is == Type::Complex)
     return mayHold(*T.Element);
   if (T.Is == Type::Record)
     return llvm::any_of(
@@ -80,6 +80,8 @@ bool HostEffectFinder::owns(const Variable &V) const {
 }
 
 void HostEffectFinder::noteAccess(const Expr &Place, bool Writes, HostEffects &Into) const {
+  if (Place.Is == Expr::Binary)
+    return noteAccess(Place[1], Writes, Into);
   if (mayBeIn(Writes ? Held : Written, Place))
     (Writes ? Into.Writes : Into.Reads).push_back(&Place);
 }
@@ -108,10 +110,11 @@ HostEffects HostEffectFinder::effects(const Expr &Whole) {
       noteAccess(E[0], E.Is != Expr::Load, Found);
     if (E.Is == Expr::Swap)
       noteAccess(E[1], /*Writes=*/true, Found);
+
     if (E.Is == Expr::Call)
       noteCall(*E.Callee, Found);
     // A temporary array could go to the device and die there.
-    Found.Unknown |= E.Is == Expr::Opaque ||
+    Found.Unknown |= E.Is == Expr::Opaque || E.Is == Expr::Append || E.Is == Expr::Fill ||
                      (E.Is == Expr::Temporary && !E.Ty->isNumber() && Held.mayHold(*E.Ty));
   });
   return Found;
@@ -122,7 +125,7 @@ HostEffects HostEffectFinder::ownEffects(const Stmt &S) {
   for (const Expr *E : {S.Value, S.Step})
     if (E)
       Found.add(effects(*E));
-  Found.Unknown |= S.Is == Stmt::Other ||
+  Found.Unknown |= S.Is == Stmt::Other || S.IsOpenMP ||
                    (S.Declared && S.Declared->Ty->HasDestructor && !S.Declared->IsReference);
   return Found;
 }

@@ -56,7 +56,8 @@ private:
   bool beforeLoop(const Stmt &S, bool After) {
     const auto Around = [&](bool AtTest) {
       const bool AtStep = before(S.Step, AtTest);
-      return before(S.body(), AtStep, After, AtStep);
+      const bool AtBody = before(S.body(), AtStep, After, AtStep);
+      return S.Element ? before(*S.Element, AtBody) : AtBody;
     };
     bool AtTest = before(S.Value, After);
     bool AtBody = Around(AtTest);
@@ -108,7 +109,7 @@ bool crossesCalls(const Program &Prog, const Variable &V) {
 } // namespace
 
 bool isLiveAfter(const Program &Prog, const Function &F, const Stmt &S, const Variable &V) {
-  if (V.IsReference ||
+  if (V.IsReference || V.Captured ||
       llvm::any_of(V.Escapes, [&](unsigned At) { return !S.Where.contains(At); }) ||
       (!V.isAutomatic() && crossesCalls(Prog, V)))
     return true;

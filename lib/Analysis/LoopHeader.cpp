@@ -6,16 +6,7 @@
 namespace cuport {
 namespace {
 
-void splitCommas(const Expr *E, std::vector<const Expr *> &Parts) {
-  if (E && E->Is == Expr::Binary && E->Operator == Op::Comma) {
-    splitCommas(&(*E)[0], Parts);
-    splitCommas(&(*E)[1], Parts);
-  } else if (E) {
-    Parts.push_back(E);
-  }
-}
-
-/// Sets the step if E is `i++`, `i -= 2`, `i = i + 2` or the like.
+/// Sets the step if E is `i++`, `i -= 2`, `i = i + stride` or the like.
 bool matchStep(const Expr &E, LoopHeader &Header) {
   if (E.Is != Expr::Assign || E[0].Is != Expr::Var || E[0].Named != Header.Counter)
     return false;
@@ -23,38 +14,117 @@ bool matchStep(const Expr &E, LoopHeader &Header) {
   const Expr *Amount = &withoutCasts(E[1]);
   if (Operator == Op::None && Amount->Is == Expr::Binary) {
     const Expr &Sum = *Amount;
-    Operator = Sum.Operator;
-    if (loadedVariable(withoutCasts(Sum[0])) == Header.Counter)
-      Amount = &withoutCasts(Sum[1]);
-    else if (Operator == Op::Add && loadedVariable(withoutCasts(Sum[1])) == Header.Counter)
-      Amount = &withoutCasts(Sum[0]);
+    const bool IsLeft = loadedVariable(withoutCasts(Sum[0])) == Header.Counter;
+    if (IsLeft ||
+        (Sum.Operator == Op::Add && loadedVariable(withoutCasts(Sum[1])) == Header.Counter))
+      Operator = Sum.Operator;
+    Amount = &withoutCasts(Sum[IsLeft ? 1 : 0]);
   }
-  if ((Operator != Op::Add && Operator != Op::Subtract) || Amount->Is != Expr::Integer ||
-      Amount->Value == 0 || Amount->Value > INT32_MAX || Amount->Value < -INT32_MAX)
+  if ((Operator != Op::Add && Operator != Op::Subtract) || !Amount->Ty->isIntegral() ||
+      !isPure(*Amount))
     return false;
-  Header.Step = Operator == Op::Add ? Amount->Value : -Amount->Value;
-  if (!Amount->Name.empty() && Operator == Op::Add)
+  const int64_t Size = Amount->Is == Expr::Integer ? Amount->Value : 1;
+  if (Size == 0 || Size > INT32_MAX || Size < -INT32_MAX)
+    return false;
+  Header.Step = Operator == Op::Add ? Size : -Size;
+  if (Amount->Is != Expr::Integer)
+    Header.Stride = Amount;
+  else if (Operator == Op::Add)
     Header.StepName = Amount->Name;
   return true;
 }
 
-bool matchTest(const Expr &Test, size_t Side, const std::vector<const Expr *> &Steps,
-               LoopHeader &Header) {
-  Header = {};
-  Header.Tested = &Test[Side];
-  Header.Bound = &Test[1 - Side];
-  Header.Compare = Side == 0 ? Test.Operator : mirrored(Test.Operator);
-  const Expr &Bare = withoutCasts(*Header.Tested);
-  Header.StepsInTest = Bare.Is == Expr::Assign && Bare.Postfix && Bare[0].Is == Expr::Var;
-  Header.Counter = Header.StepsInTest ? Bare[0].Named : loadedVariable(Bare);
+/// Reads Test as a limit on the variable on the given side, and returns that side's bare form.
+const Expr *matchLimit(const Expr &Test, size_t Side, Limit &Found) {
+  if (Test.Is == Expr::Cast && Side == 0)
+    Found = {.Tested = &Test[0], .Compare = Op::NotEqual};
+  else if (Test.Is == Expr::Binary && Test.Operator >= Op::Less && Test.Operator <= Op::NotEqual &&
+           Test.Operator != Op::Equal)
+    Found = {.Tested = &Test[Side],
+             .Bound = &Test[1 - Side],
+             .Compare = Side == 0 ? Test.Operator : mirrored(Test.Operator)};
+  else
+    return nullptr;
+  const Expr &Bare = withoutCasts(*Found.Tested);
+  if (Bare.Is != Expr::Binary || Bare.Operator != Op::Add || Bare.Ty->Is != Type::Integer)
+    return &Bare;
+  Found.Offset = &Bare[1];
+  return &withoutCasts(Bare[0]);
+}
+
+/// Finds the step among the statements that end the body, which every iteration must reach.
+void findStepStatement(const Stmt &Loop, LoopHeader &Header) {
+  if (Loop.body().Is != Stmt::Block || findJump(Loop.body(), Stmt::Continue))
+    return;
+  for (const Stmt *S : llvm::reverse(Loop.body().Children)) {
+    if (!mentions(*S, *Header.Counter))
+      continue;
+    if (S->Is == Stmt::Evaluate && S->Where.editable() && matchStep(*S->Value, Header))
+      Header.StepStatement = S;
+    return;
+  }
+}
+
+bool matchTest(const Stmt &Loop, const Expr &Test, size_t Side, LoopHeader &Header) {
+  Header = {.Limits = {Limit()}};
+  const Expr *Bare = matchLimit(Test, Side, Header.Limits[0]);
+  if (!Bare)
+    return false;
+  Header.StepsInTest = Bare->Is == Expr::Assign && Bare->Postfix && (*Bare)[0].Is == Expr::Var;
+  Header.Counter = Header.StepsInTest ? (*Bare)[0].Named : loadedVariable(*Bare);
   if (!Header.Counter)
     return false;
   if (Header.StepsInTest)
-    matchStep(Bare, Header);
+    matchStep(*Bare, Header);
+  if (Header.StepsInTest && !Header.Limits[0].Bound)
+    Header.Limits[0].Compare = Op::Greater;
+  std::vector<const Expr *> Steps;
+  splitCommas(Loop.Step, Steps);
   for (const Expr *Part : Steps)
     if (Header.Step != 0 || !matchStep(*Part, Header))
       Header.OtherSteps.push_back(Part);
+  if (Header.Step == 0)
+    findStepStatement(Loop, Header);
   return Header.Step != 0;
+}
+
+/// Reads each operand of `&&` in Test as a limit on the same counter.
+bool matchTests(const Stmt &Loop, const Expr &Test, LoopHeader &Header) {
+  if (Test.Is != Expr::Binary || Test.Operator != Op::And)
+    return matchTest(Loop, Test, 0, Header) || matchTest(Loop, Test, 1, Header);
+  if (!matchTests(Loop, Test[0], Header) || Header.StepsInTest || Header.walks())
+    return false;
+  Limit &More = Header.Limits.emplace_back();
+  return llvm::any_of(std::array<size_t, 2>{0, 1}, [&](size_t Side) {
+    const Expr *Bare = matchLimit(Test[1], Side, More);
+    return Bare && loadedVariable(*Bare) == Header.Counter && More.Compare != Op::NotEqual;
+  });
+}
+
+bool changesElsewhere(const Stmt &Loop, const LoopHeader &Header) {
+  const auto Changes = [&](const auto *Part) {
+    return assignedVariables(*Part).contains(Header.Counter);
+  };
+  return llvm::any_of(Header.OtherSteps, Changes) ||
+         llvm::any_of(statementsOf(Loop.body()),
+                      [&](const Stmt *S) { return S != Header.StepStatement && Changes(S); });
+}
+
+std::optional<std::string> checkLimit(const LoopHeader &Header, const Limit &Each) {
+  const Type &Counted = *Header.Counter->Ty, &Tested = *Each.Tested->Ty;
+  const std::string Quoted = "'" + Header.Counter->Name + "'";
+  if (Header.walks() ? !Each.Bound || Header.Stride
+                     : Tested.Is != Type::Integer || Tested.Size < Counted.Size)
+    return Quoted + " is not compared with a bound of its own kind";
+  const bool Upward = Each.Compare == Op::Less || Each.Compare == Op::LessEqual;
+  if (Each.Compare == Op::NotEqual && (std::abs(Header.Step) != 1 || Header.Stride))
+    return Quoted + " may step over the bound that '!=' waits for";
+  if (Each.Compare != Op::NotEqual && Upward != (Header.Step > 0))
+    return Quoted + " does not move towards its bound";
+  if (Header.StepsInTest &&
+      (Header.Step != -1 || Each.Compare != Op::Greater || Each.Offset || Header.walks()))
+    return "its test changes " + Quoted;
+  return std::nullopt;
 }
 
 const Expr *findFirst(const Stmt *Init, const Variable &Counter) {
@@ -91,32 +161,22 @@ Op mirrored(Op Compare) {
 }
 
 std::variant<LoopHeader, std::string> matchHeader(const Stmt &Loop) {
-  if (Loop.Is != Stmt::For)
-    return Loop.Is == Stmt::Other ? "it is " + Loop.Name : "it is a while loop";
-  const Expr *Test = Loop.Value;
-  if (!Test || Test->Is != Expr::Binary || Test->Operator < Op::Less ||
-      Test->Operator > Op::NotEqual || Test->Operator == Op::Equal)
-    return "its test is not a comparison of a counter with a bound";
-  std::vector<const Expr *> Steps;
-  splitCommas(Loop.Step, Steps);
+  if (Loop.Is != Stmt::For && Loop.Is != Stmt::While)
+    return Loop.Is == Stmt::Other ? "it is " + Loop.Name : "it is a do loop";
   LoopHeader Header;
-  if (!matchTest(*Test, 0, Steps, Header) && !matchTest(*Test, 1, Steps, Header))
-    return "its test has no counter that moves by a constant step";
-
+  if (!Loop.Value || !matchTests(Loop, *Loop.Value, Header))
+    return "its test is not a comparison of a bound with a counter that every iteration steps";
   const Variable &Counter = *Header.Counter;
   const std::string Quoted = "'" + Counter.Name + "'";
-  if (Counter.Ty->Is != Type::Integer || Counter.Ty->Size < 4 || Counter.IsReference ||
-      Header.Tested->Ty->Is != Type::Integer || Header.Tested->Ty->Size < Counter.Ty->Size)
-    return Quoted + " is not counted and tested as an integer of at least 32 bits";
-  if (assignedVariables(Loop.body()).contains(&Counter) ||
-      llvm::any_of(Header.OtherSteps,
-                   [&](const Expr *E) { return assignedVariables(*E).contains(&Counter); }))
+  if (Counter.IsReference)
+    return Quoted + " is a reference";
+  if (!Header.walks() && (Counter.Ty->Is != Type::Integer || Counter.Ty->Size < 4))
+    return Quoted + " is not a pointer or an integer of at least 32 bits";
+  if (changesElsewhere(Loop, Header))
     return "its body changes " + Quoted;
-  const bool Upward = Header.Compare == Op::Less || Header.Compare == Op::LessEqual;
-  if (Header.Compare == Op::NotEqual ? std::abs(Header.Step) != 1 : Upward != (Header.Step > 0))
-    return Quoted + " does not move towards its bound";
-  if (Header.StepsInTest && (Header.Step != -1 || Header.Compare != Op::Greater))
-    return "its test changes " + Quoted;
+  for (const Limit &Each : Header.Limits)
+    if (std::optional<std::string> Why = checkLimit(Header, Each))
+      return *Why;
   Header.First = findFirst(Loop.Init, Counter);
   return Header;
 }

@@ -1,4 +1,6 @@
-// Recognises the header of a loop that counts: `for (i = First; i < Bound; i += Step)`.
+// Recognises a loop that counts, with an integer or a pointer:
+//
+//   for (i = First; i + Offset < Bound; i += Step)        while (p != Bound) { ...; ++p; }
 
 #ifndef CUPORT_ANALYSIS_LOOPHEADER_H
 #define CUPORT_ANALYSIS_LOOPHEADER_H
@@ -9,23 +11,37 @@
 
 namespace cuport {
 
+/// One comparison of a loop's test.
+struct Limit {
+  /// The side with the counter, and what is added to the counter there, if anything.
+  const Expr *Tested = nullptr, *Offset = nullptr;
+  /// Null for zero.
+  const Expr *Bound = nullptr;
+  /// With the counter on the left.
+  Op Compare = Op::None;
+
+  bool isInclusive() const { return Compare == Op::LessEqual || Compare == Op::GreaterEqual; }
+};
+
 struct LoopHeader {
   const Variable *Counter = nullptr;
   /// What the header assigns to the counter; null if the counter starts as it is.
   const Expr *First = nullptr;
-  /// The two sides of the test: the counter, perhaps converted, and the bound.
-  const Expr *Tested = nullptr, *Bound = nullptr;
-  /// The comparison, with the counter on the left.
-  Op Compare = Op::None;
+  /// The loop runs while all hold.
+  std::vector<Limit> Limits;
+  /// With a Stride, only its sign: the counter moves by that, which is known at run time.
   int64_t Step = 0;
+  const Expr *Stride = nullptr;
   /// The step as the user named it, with its sign; empty for a plain number.
   std::string StepName;
   /// The parts of the header's third clause that do not advance the counter.
   std::vector<const Expr *> OtherSteps;
+  /// The statement of the body that advances the counter, if the header does not.
+  const Stmt *StepStatement = nullptr;
   /// Whether the test is `i-- > Bound`.
   bool StepsInTest = false;
 
-  bool isInclusive() const { return Compare == Op::LessEqual || Compare == Op::GreaterEqual; }
+  bool walks() const { return Counter->Ty->Is == Type::Pointer; }
 };
 
 /// The header of Loop, or the reason why it does not count.

@@ -16,6 +16,8 @@ constexpr unsigned long OperationsPerQuestion = 400'000;
 /// After this many questions have run out of budget, no more are asked.
 constexpr unsigned MaxExhaustions = 4;
 
+constexpr size_t MaxHidden = 20, MaxText = 6000;
+
 /// Writes a condition in isl's notation. A product of parameters becomes one more parameter, and an
 /// atom that is still not linear is dropped.
 class Writer {
@@ -32,6 +34,9 @@ public:
     for (size_t I = 0; I < Seen.size(); ++I)
       if (!Seen[I]->Meaning.isTrue())
         Body += " and " + write(Seen[I]->Meaning);
+    // Reading such a set can take isl minutes, none of which count against its budget.
+    if (Hidden.size() > MaxHidden || Body.size() > MaxText)
+      return "";
     if (!Hidden.empty())
       Body = "exists (" + llvm::join(Hidden, ", ") + " : " + Body + ")";
     return "[" + llvm::join(Parameters, ", ") + "] -> { " + (Value ? "[x]" : "") + " : " + Body +
@@ -127,6 +132,8 @@ struct Solver::Implementation {
   }
 
   isl::set parse(const std::string &Text) {
+    if (Text.empty())
+      throw isl::exception("the question is too large");
     const auto Found = Parsed.find(Text);
     return Found != Parsed.end() ? Found->second
                                  : Parsed.emplace(Text, isl::set(Isl.Raw, Text)).first->second;
@@ -269,6 +276,24 @@ std::optional<Poly> Solver::lowest(std::vector<Sample> Samples) {
     S.Value = 0 - S.Value;
   const std::optional<Poly> Negated = highest(Samples);
   return Negated ? std::optional(Impl->Symbols.negate(*Negated)) : std::nullopt;
+}
+
+bool Solver::follows(const Cond &Later, const std::vector<std::pair<Cond, Cond>> &Earlier) {
+  return Impl->ask(false, [&] {
+    isl::set Left = Impl->withFacts(Impl->set(Later));
+    for (const auto &[Happens, Before] : Earlier) {
+      Writer Out(Impl->Names, Writer::Second);
+      const std::string Text = Out.set(Happens);
+      if (!Out.Exact)
+        continue;
+      isl::set Both = Impl->parse(Text).intersect(Impl->set(Before));
+      for (int P = isl_set_dim(Both.get(), isl_dim_param); P-- > 0;)
+        if (isl_set_get_dim_name(Both.get(), isl_dim_param, P)[0] == 't')
+          Both = isl::manage(isl_set_project_out(Both.release(), isl_dim_param, P, 1));
+      Left = Left.subtract(Both);
+    }
+    return Left.is_empty();
+  });
 }
 
 bool Solver::covers(const std::vector<Cond> &Parts, const Cond &Whole) {

@@ -40,6 +40,10 @@ public:
   /// Whether Whole implies that some iteration satisfies one of Parts.
   bool covers(const std::vector<Cond> &Parts, const Cond &Whole);
 
+  /// Whether, wherever Later holds, one of Earlier does in some other iteration. Each is a
+  /// condition on that iteration, and one that relates the twins of its counters to Later's.
+  bool follows(const Cond &Later, const std::vector<std::pair<Cond, Cond>> &Earlier);
+
   /// Whether some question ran out of budget.
   bool exhausted() const;
 

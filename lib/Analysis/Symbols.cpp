@@ -62,6 +62,27 @@ Symbol &SymbolTable::parameter(const Object *Source, const std::string &Name, co
   return S;
 }
 
+const Symbol &SymbolTable::element(const Object &Holder, const Poly &Index,
+                                   const std::string &Fields, const Type &T) {
+  for (const Symbol &S : Symbols)
+    if (S.Is == Symbol::Element && S.Source == &Holder && S.A == Index && S.Name == Fields)
+      return S;
+  Symbol &S = create(Symbol::Element);
+  S.Source = &Holder;
+  S.A = Index;
+  S.Name = Fields;
+  S.Ty = &T;
+  Index.involves([&](const Symbol &From) { return S.Sources.push_back(&From), false; });
+  S.Meaning = T.Signed ? Cond() : atMost(0, S);
+  return S;
+}
+
+const Symbol &SymbolTable::between(const Poly &Low, const Poly &High) {
+  Symbol &S = create(Symbol::Unknown);
+  S.Meaning = atMost(Low, S) && atMost(S, High);
+  return S;
+}
+
 const Symbol &SymbolTable::counter(const std::string &Name, const Type *Ty) {
   Symbol &S = create(Symbol::Counter);
   S.Name = Name;

@@ -25,6 +25,7 @@ struct Symbol {
     Select,    ///< If ? A : B.
     Quotient,  ///< A / B, rounded towards zero.
     Remainder, ///< A % B.
+    Element,   ///< Source[A], followed by Name.
   };
   Kind Is = Unknown;
   unsigned Id = 0;
@@ -33,6 +34,10 @@ struct Symbol {
   const Object *Source = nullptr;
   /// Null for a derived symbol, which is computed as a `long`.
   const Type *Ty = nullptr;
+  /// For a bound on what an array holds: that array. Name is `least` or `most`.
+  const Object *Inspects = nullptr;
+  /// For a parameter that only the host can work out, its name in a kernel.
+  std::string Alias;
   /// The value of a parameter that is a named constant.
   std::optional<int64_t> Known;
   Poly A, B;
@@ -51,10 +56,15 @@ class SymbolTable {
 public:
   /// The same arguments give the same symbol.
   Symbol &parameter(const Object *Source, const std::string &Name, const Type *Ty);
+  const Symbol &element(const Object &Holder, const Poly &Index, const std::string &Fields,
+                        const Type &T);
   const Symbol &counter(const std::string &Name, const Type *Ty);
   const Symbol &twin(const Symbol &Counter);
   /// A new value about which nothing is known but the bounds given.
   const Symbol &unknown(std::optional<int64_t> Low = {}, std::optional<int64_t> High = {});
+
+  /// A new value from Low to High.
+  const Symbol &between(const Poly &Low, const Poly &High);
 
   Poly min(const Poly &A, const Poly &B);
   Poly max(const Poly &A, const Poly &B);

@@ -4,9 +4,11 @@
 #ifndef CUPORT_ANALYSIS_TRACE_H
 #define CUPORT_ANALYSIS_TRACE_H
 
+#include "Analysis/DeviceCode.h"
 #include "Analysis/LoopHeader.h"
-#include "Analysis/Reductions.h"
+#include "Analysis/Objects.h"
 #include "Analysis/Symbols.h"
+#include "Analysis/Updates.h"
 #include "Analysis/Variables.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -14,28 +16,6 @@
 #include <memory>
 
 namespace cuport {
-
-/// Something that exists before the nest starts, named by a path such as `model->grid.cells`.
-struct Object {
-  enum Kind {
-    Whole,    ///< The variable Var.
-    Member,   ///< The field Selected of Parent.
-    Pointee,  ///< The one record that Parent points at.
-    Elements, ///< All that Parent holds or points at. Ty is the type of one element.
-  };
-  Kind Is = Whole;
-  const Object *Parent = nullptr;
-  const Variable *Var = nullptr;
-  const Field *Selected = nullptr;
-  const Type *Ty = nullptr;
-
-  /// Whether it is a record, or points at one, whose members go to a kernel one by one.
-  bool isSplit() const;
-  /// The object that a kernel takes as a parameter in order to use this one.
-  const Object &unit() const;
-  /// How the host writes it.
-  std::string spelling() const;
-};
 
 /// A value that must not be negative where Under holds, or the analysis is wrong: it took an
 /// unsigned or narrowed value for the mathematical one.
@@ -50,6 +30,8 @@ using Assumptions = std::vector<Assumption>;
 struct Number {
   Poly Value;
   Assumptions Assumes;
+  /// For a pointer, the array of which Value is the subscript.
+  const Object *Base = nullptr;
 };
 
 /// A field, or else a subscript.
@@ -74,8 +56,11 @@ struct Loop {
   /// In a loop that does not count, the number of iterations so far.
   const Symbol *Counter = nullptr;
   std::optional<LoopHeader> Header;
-  /// With a header: the counter starts at First and stops short of End.
+  /// With a header: the counter starts at First and stops short of End. A pointer is counted by its
+  /// distance from where it starts.
   Poly First, End;
+  /// The size of a step that is known only at run time.
+  std::optional<Poly> Stride;
   /// Whether First and End are known on entry, from parameters and outer counters.
   bool Regular = false;
   /// What holds on entry, and in an iteration.
@@ -90,6 +75,10 @@ struct Loop {
   unsigned Operations = 0;
 
   int64_t step() const { return Header ? Header->Step : 1; }
+  /// Whether V is the counter itself.
+  bool counts(const Variable *V) const {
+    return Header && Header->Counter == V && !Header->walks();
+  }
   /// How far the counter goes, in its own direction.
   Poly distance() const { return step() > 0 ? End - First : First - End; }
   bool isRectangular() const { return Regular && !First.varies() && !End.varies(); }
@@ -130,6 +119,51 @@ struct Access {
   const Expr *Source = nullptr;
   /// The call in the nest's own text through which it happens, if any.
   const Expr *Through = nullptr;
+  /// The innermost loop around it.
+  const Loop *In = nullptr;
+  /// For a write that only folds a value in, and so reads too.
+  const Update *Accumulates = nullptr;
+  /// Whether it only finds a row of a table, and touches nothing in it.
+  bool OfTable = false;
+};
+
+/// A place where the original may stop with an error.
+struct Check {
+  /// A branch that fails; or else an assertion or a call of `at`.
+  const Stmt *Branch = nullptr;
+  const Expr *Source = nullptr;
+  /// If it is Guardable, what keeps it from failing.
+  Assumptions Assumes = {};
+  bool Guardable = false;
+};
+
+/// A push_back.
+struct Append {
+  const Object *Vector;
+  const Stmt *Source;
+  const Loop *In;
+};
+
+/// A vector that an iteration declares for itself.
+struct LocalVector {
+  const Stmt *Source;
+  Number Size;
+  Cond Under;
+};
+
+/// The value of an element of an array of integers that the nest does not write.
+struct LoadedValue {
+  const Object *Array;
+  std::vector<PathStep> Path;
+  const Symbol *Value;
+};
+
+/// A step of a scalar from outside the nest.
+struct Increment {
+  const Variable *Var;
+  Cond Under;
+  Poly Before, After;
+  const Loop *In;
 };
 
 /// Where a scalar's value may come from.
@@ -159,7 +193,16 @@ struct Trace {
   llvm::MapVector<const Variable *, llvm::SetVector<const Node *>> ScalarWrites;
   /// The scalars from outside the nest that it assigns, reductions apart.
   VariableSet Assigned;
-  llvm::MapVector<const Variable *, Reduction> Reductions;
+  /// The scalars and members from outside that it only accumulates into.
+  llvm::MapVector<const Object *, std::vector<const Update *>> Reductions;
+  std::deque<Update> Updates;
+  std::vector<Increment> Increments;
+  std::vector<Check> Checks;
+  std::vector<Append> Appends;
+  std::vector<LocalVector> LocalVectors;
+  std::vector<LoadedValue> LoadedValues;
+  /// Stand for the elements that memcpy and memset touch.
+  std::deque<Expr> Touched;
   /// What those scalars end as, where a formula gives it.
   llvm::MapVector<const Variable *, Number> Finals;
   /// What the loops' bounds rest on.
@@ -170,29 +213,40 @@ struct Trace {
   std::vector<Poly> Factors;
   /// The containers that it asks for more than their elements.
   llvm::SetVector<const Object *> Viewed;
-  /// The parameters of callees that are bound to containers.
-  llvm::MapVector<const Variable *, const Function *> ViewParameters;
+  /// The operands of the library's members that the device cannot call, with what they are if that
+  /// is an object from outside.
+  std::vector<std::pair<const Expr *, const Object *>> LibraryUses;
   /// Where the text names a member of a split object.
   std::vector<std::pair<const Expr *, const Object *>> MemberUses;
-  /// The arrays whose first element gives a parameter, as in `config->size`.
-  llvm::SetVector<const Object *> Consulted;
+  /// The elements of arrays that give parameters, as in `config->size` or `start[level]`.
+  llvm::SetVector<const Symbol *> Consulted;
   /// The loops that must run at least once before the nest follows its pointers to records.
   llvm::SetVector<const Loop *> Prerequisites;
   bool UsesNamedConstants = false;
+  /// Whether the root's test compares pointers that the device holds apart.
+  bool RootTestIsForeign = false;
 
   const Node &root() const { return Nodes.front(); }
   const Object &object(const Object &Wanted);
   const Object &whole(const Variable &V) { return object({.Var = &V, .Ty = V.Ty}); }
   const Object &elements(const Object &Of) {
-    return object({.Is = Object::Elements, .Parent = &Of, .Ty = Of.Ty->Element});
+    return object(
+        {.Is = Object::Elements, .Parent = &Of, .Ty = Of.InPlace ? Of.Ty : Of.Ty->Element});
   }
 };
 
-/// Runs Nest, a loop of F that passed checkDeviceCode. With KeepNames, constants and the fields
-/// behind pointers stay symbols, so that bounds and guards are written with the user's names;
-/// without, the analysis knows their values or nothing.
+struct TraceOptions {
+  /// Whether constants and the fields behind pointers stay symbols, so that bounds and guards are
+  /// written with the user's names. If not, the analysis knows their values or nothing.
+  bool KeepNames = true;
+  /// Whether what an array of integers holds is bounded by looking at it before the launch.
+  bool BoundsFromData = false;
+};
+
+/// Runs Nest, a loop of F.
 std::variant<std::unique_ptr<Trace>, Diagnostic> traceNest(const Program &Prog, const Function &F,
-                                                           const Stmt &Nest, bool KeepNames);
+                                                           const Stmt &Nest, const DeviceCode &Code,
+                                                           TraceOptions Options);
 
 } // namespace cuport
 

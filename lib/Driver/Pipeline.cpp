@@ -1,6 +1,7 @@
 #include "Driver/Pipeline.h"
 
 #include "Emit/Dumps.h"
+#include "Emit/Instances.h"
 #include "Emit/RenderPort.h"
 #include "Frontend/Parse.h"
 #include "IR/Printer.h"
@@ -24,6 +25,7 @@ llvm::Expected<PortedFile> portFile(const SourceFile &File, const PortOptions &O
     printProgram(Prog, DumpStream);
 
   PortPlan Plan = chooseNests(Prog, Options);
+  dropDivergentNests(Prog, Plan, Options);
   if (Options.Dump == Stage::Accesses)
     printAccesses(Prog, Plan, DumpStream);
   if (Options.Dump == Stage::Kernels)

@@ -36,7 +36,8 @@ void printVerdict(const LoopReport &Loop, raw_ostream &OS) {
   std::string Verdict = wordsFor(Loop.Place).Phrase.str();
   if (Loop.Place != Placement::Host && !Loop.Kernels.empty())
     Verdict += " in " + join(Loop.Kernels, ", ");
-  printMessage(Loop.Where, "remark", "loop " + Verdict + ": " + Loop.Reason, Loop.Id, OS);
+  printMessage(Loop.Where, Loop.Warns ? "warning" : "remark",
+               "loop " + Verdict + ": " + Loop.Reason, Loop.Id, OS);
 }
 
 void printIfUnchanged(const ProgramFile &File, raw_ostream &OS) {
@@ -81,7 +82,7 @@ void writeLoop(const LoopReport &Loop, json::OStream &JSON) {
 void printSummary(ArrayRef<ProgramFile> Files, raw_ostream &OS) {
   for (const ProgramFile &File : Files) {
     for (const LoopReport &Loop : File.Port.Loops)
-      if (Loop.HeadsNest)
+      if (Loop.HeadsNest || Loop.Warns)
         printVerdict(Loop, OS);
     printIfUnchanged(File, OS);
   }

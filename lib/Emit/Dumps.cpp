@@ -36,8 +36,6 @@ void printKernel(const Kernel &K, llvm::raw_ostream &OS) {
        << '\n';
   if (K.BlockPerRow)
     OS << "    a block for each row\n";
-  for (const Variable *V : K.Reductions)
-    OS << "    reduces " << V->Name << '\n';
 }
 
 } // namespace
@@ -57,6 +55,8 @@ void printKernels(const Program &Prog, const PortPlan &Plan, llvm::raw_ostream &
     printTitle(Prog, *Nest, OS);
     for (const Kernel &K : Nest->Kernels)
       printKernel(K, OS);
+    for (const Result &R : Nest->Results)
+      OS << "    reduces " << R.Target->spelling() << '\n';
   }
 }
 

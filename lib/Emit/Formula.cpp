@@ -21,6 +21,11 @@ bool isSmall(const Poly &P) {
 
 } // namespace
 
+std::string addressOf(const Object &O) {
+  const std::string Text = O.spelling();
+  return Text.starts_with('*') ? Text.substr(1) : "&" + Text;
+}
+
 std::string FormulaWriter::write(const Symbol &S) const {
   switch (S.Is) {
   case Symbol::Min:
@@ -38,7 +43,17 @@ std::string FormulaWriter::write(const Symbol &S) const {
   }
   case Symbol::Unknown:
     return "?";
+  case Symbol::Element: {
+    const std::string Holder = Spell(*S.Source);
+    if (S.Source->InPlace)
+      return Holder.starts_with('*') ? Holder.substr(1) + "->" + S.Name.substr(1) : Holder + S.Name;
+    const bool Arrow = S.A == 0 && !S.Name.empty() && S.Source->Ty->Is == Type::Pointer &&
+                       S.Source->Ty->From == Type::None;
+    return Holder + (Arrow ? "->" + S.Name.substr(1) : "[" + (*this)(S.A) + "]" + S.Name);
+  }
   default:
+    if (!S.Alias.empty())
+      return S.Inspects ? S.Alias + S.Name : Alias(S);
     return (S.Source ? Spell(*S.Source) : "") + S.Name;
   }
 }

@@ -11,9 +11,13 @@ namespace cuport {
 
 class FormulaWriter {
 public:
-  /// Spell says how an object is written where the formula stands.
-  explicit FormulaWriter(std::function<std::string(const Object &)> Spell = &Object::spelling)
-      : Spell(std::move(Spell)) {}
+  /// Spell says how an object is written where the formula stands, and Alias how a value is that
+  /// only the host can work out.
+  explicit FormulaWriter(
+      std::function<std::string(const Object &)> Spell =
+          [](const Object &O) { return O.spelling(); },
+      std::function<std::string(const Symbol &)> Alias = &Symbol::Name)
+      : Spell(std::move(Spell)), Alias(std::move(Alias)) {}
 
   /// A value that is right once it is converted to `long`, as the runtime does with its arguments.
   std::string operator()(const Poly &P) const { return write(P, /*Signed=*/false); }
@@ -27,7 +31,10 @@ private:
   std::string write(const Symbol &S) const;
 
   std::function<std::string(const Object &)> Spell;
+  std::function<std::string(const Symbol &)> Alias;
 };
+
+std::string addressOf(const Object &O);
 
 } // namespace cuport
 

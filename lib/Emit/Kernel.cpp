@@ -2,182 +2,169 @@
 //
 //   static __host__ __device__ void scale_i(float* a, int n) { for (int i : grid_x(0, n)) ... }
 //   static __global__ void scale_i_kernel(float* __restrict__ a, int n) { scale_i(a, n); }
+//
+// Loops that need their class become one of its members, which the kernel calls on a mirror.
 
 #include "Emit/Writer.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 namespace cuport {
 namespace {
 
-using Lines = std::vector<std::string>;
-
-/// How a thread starts its part of a reduction, and how it hands that in.
-std::pair<std::string, std::string> reductionWords(const Reduction &How, const Capture &C) {
-  switch (How.Is) {
-  case Reduction::Sum:
-    return {"0", "add"};
-  case Reduction::Product:
-    return {"1", "multiply"};
-  default:
-    return {C.ResultName + ".initial", How.Is == Reduction::Minimum ? "minimum" : "maximum"};
-  }
-}
-
-/// Declares Name as a pointer to the elements of C.
-std::string declarePointer(const Capture &C, const std::string &Name) {
-  std::string Bounds;
-  const Type *T = C.Ty;
-  for (; T->Is == Type::Array; T = T->Element)
-    Bounds += "[" + std::to_string(T->Count) + "]";
-  const std::string Element = (C.Mutable ? "" : "const ") + T->Name;
-  if (Bounds.empty())
-    return Element + "* " + Name;
-  return Element + (Name.starts_with("__") ? " (* " : " (*") + Name + ")" + Bounds;
-}
-
 class KernelWriter {
 public:
-  KernelWriter(const NestWriter &W, const Kernel &K) : W(W), K(K), Loops(writeLoops(W, K)) {}
+  KernelWriter(const NestWriter &W, const Kernel &K)
+      : W(W), K(K), Top(W.Plan.In->outermost()), Names(W.Plan), Loops(writeLoops(W, K, Names)),
+        Frame(writeFrame(W, K, Loops, Names)) {
+    Text.Planned = &K;
+    Text.Parameters = Frame.Parameters;
+    Text.Body = K.Name;
+    Text.Entry = K.Name + (W.sharesBody() || W.Plan.InClass ? "_kernel" : "");
+  }
 
   KernelText write() {
-    const Span &Function = W.Plan.In->Body->Where;
-    for (const Span &Using : W.Prog.Facts.LocalUsings)
-      if (Function.contains(Using.Begin) && Using.End < W.Plan.Source->Where.Begin)
-        Locals.push_back(W.Source.render(Using) + ";");
-    if (K.Wave)
-      Parameters.push_back({.InKernel = "long " + W.Wave, .FromLaunch = W.Wave});
-    for (const Capture &C : W.Plan.Captures)
-      if (C.Is == Capture::Constant || Loops.InFormulas.contains(&C) ||
-          llvm::any_of(C.Offsets, [&](unsigned Offset) { return K.runs(Offset); }))
-        add(C);
-
-    Lines Body = Locals;
+    Lines Body = W.sharesBody() ? Lines() : Frame.Unpacked;
+    llvm::append_range(Body, Frame.Locals);
     Body.push_back(Loops.Text);
-    std::string Text = "// " + describe() + "\n";
-    if (W.sharesBody()) {
-      Text += define("__host__ __device__", K.Name, &KernelParameter::InBody, Body);
-      Body = {K.Name + "(" + llvm::join(each(&KernelParameter::FromKernel), ", ") + ");"};
-    }
-    Body.insert(Body.begin(), Before.begin(), Before.end());
-    llvm::append_range(Body, After);
-    Text += define("__global__", W.entryOf(K), &KernelParameter::InKernel, Body,
-                   /*Compact=*/W.sharesBody() && Body.size() == 1);
-    return {&K, std::move(Parameters), Text + "\n"};
+    if (W.Plan.InClass)
+      writeInClass(Body);
+    else
+      writeFree(Body);
+    for (const std::string &Namespace : llvm::reverse(Top.Namespaces))
+      Text.Definitions = "namespace " + Namespace + " {\n" + Text.Definitions + "} // namespace " +
+                         Namespace + "\n";
+    Text.Definitions += "\n";
+    return std::move(Text);
   }
 
 private:
-  std::string describe() const {
+  std::string comment() const {
     Lines Counters;
     for (const Axis &A : K.Axes)
       Counters.push_back(A.loop().Counter->Name);
     const std::string Index =
         Counters.size() == 1 ? Counters[0] : "(" + llvm::join(Counters, ", ") + ")";
-    std::string Text = "From " + W.Plan.In->Name + ": ";
-    if (K.Wave)
-      Text += "one launch for each diagonal, one thread for each " + Index;
+    std::string Words = "// From " + W.Plan.In->Name + ": ";
+    if (K.Scans)
+      Words += "a prefix sum over " + Index +
+               ". The first pass only finds what each iteration contributes";
+    else if (K.Wave)
+      Words += "one launch for each diagonal, one thread for each " + Index;
     else if (K.BlockPerRow)
-      Text += "one block for each " + Counters[0] + ", whose threads share " + Counters[1];
+      Words += "one block for each " + Counters[0] + ", whose threads share " + Counters[1];
     else
-      Text += "the threads share the iterations of " + Index;
-    return Text + (W.sharesBody() ? ". Called on the host, it runs them all." : ".");
+      Words += "the threads share the iterations of " + Index;
+    return Words + (W.sharesBody() ? ". Called on the host, it runs them all.\n" : ".\n");
   }
 
-  Lines each(std::string KernelParameter::*Form) const {
+  Lines each(std::string KernelParameter::*Form, size_t Skip = 0) const {
     Lines Found;
-    for (const KernelParameter &P : Parameters)
-      Found.push_back(P.*Form);
+    for (const KernelParameter &P : llvm::drop_begin(Frame.Parameters, Skip))
+      if (!(P.*Form).empty())
+        Found.push_back(P.*Form);
     return Found;
   }
 
-  std::string define(const std::string &Space, const std::string &Name,
-                     std::string KernelParameter::*Form, const Lines &Body,
-                     bool Compact = false) const {
-    const std::string &Unit = W.Look.Unit;
-    const std::string Head = "static " + Space + " void " + Name + "(";
-    if (Compact) {
-      Lines Items = each(Form);
-      Items.back() += ") { " + Body[0] + " }";
-      const std::string OneLine = wrapList("", Head, Items, "", Unit + Unit);
-      if (!llvm::StringRef(OneLine).contains('\n'))
-        return OneLine + "\n";
-      return wrapList("", Head, each(Form), ")", Unit + Unit) + "\n{ " + Body[0] + " }\n";
+  /// Inner, with what only the kernel runs around it.
+  Lines framed(Lines Inner) const {
+    for (const std::string &Call : llvm::reverse(Frame.Around))
+      Inner = {W.compound(Call, Inner, /*Braces=*/true) + ");"};
+    Inner.insert(Inner.begin(), Frame.Before.begin(), Frame.Before.end());
+    llvm::append_range(Inner, Frame.After);
+    return Inner;
+  }
+
+  std::string signature(const std::string &Head, const Lines &Parameters,
+                        const std::string &Tail) const {
+    return wrapList("", Head + "(", Parameters, ")" + Tail, W.Look.Unit + W.Look.Unit);
+  }
+
+  std::string define(const std::string &Head, const Lines &Parameters, const Lines &Body,
+                     const std::string &Tail = "") const {
+    return W.compound(signature(Head, Parameters, Tail), Body, /*Braces=*/true) + "\n";
+  }
+
+  /// A kernel that only makes one call is kept short.
+  std::string defineEntry(const Lines &Parameters, const Lines &Body) const {
+    const std::string Head = "static __global__ void " + Text.Entry;
+    if (Body.size() > 1 || llvm::StringRef(Body[0]).contains('\n'))
+      return define(Head, Parameters, Body);
+    const std::string OneLine = signature(Head, Parameters, " { " + Body[0] + " }");
+    return (llvm::StringRef(OneLine).contains('\n')
+                ? signature(Head, Parameters, "") + "\n{ " + Body[0] + " }"
+                : OneLine) +
+           "\n";
+  }
+
+  void writeFree(const Lines &Body) {
+    const std::string All =
+        llvm::join(each(&KernelParameter::InKernel), " ") + " " + llvm::join(framed(Body), " ");
+    Lines Declarations, Arguments;
+    for (const TemplateParameter &P : llvm::reverse(Top.TemplateParameters)) {
+      if (!llvm::Regex("(^|[^[:alnum:]_])" + llvm::Regex::escape(P.Name) + "([^[:alnum:]_]|$)")
+               .match(All + " " + llvm::join(Declarations, " ")))
+        continue;
+      Declarations.insert(Declarations.begin(), P.Declaration);
+      Arguments.insert(Arguments.begin(), P.Name);
+      Text.Unpassable = P.Passable ? Text.Unpassable : P.Name;
     }
-    return wrapList("", Head, each(Form), ") {", Unit + Unit) +
-           reindent("\n" + llvm::join(Body, "\n"), "", Unit) + "\n}\n";
+    const std::string Header =
+        Arguments.empty() ? "" : "template <" + llvm::join(Declarations, ", ") + ">\n";
+    const std::string Instance = Arguments.empty() ? "" : "<" + llvm::join(Arguments, ", ") + ">";
+    Text.Body += Instance;
+    Text.Definitions = comment() + Header;
+    if (W.sharesBody())
+      Text.Definitions +=
+          define("static __host__ __device__ void " + K.Name, each(&KernelParameter::InBody),
+                 Body) +
+          Header +
+          defineEntry(each(&KernelParameter::InKernel),
+                      framed({Text.Body + "(" +
+                              llvm::join(each(&KernelParameter::FromKernel), ", ") + ");"}));
+    else
+      Text.Definitions += define("static __global__ void " + K.Name,
+                                 each(&KernelParameter::InKernel), framed(Body));
+    Text.Entry += Instance;
   }
 
-  void pass(const std::string &Declaration, const std::string &Name, const std::string &Host) {
-    Parameters.push_back({Declaration, Declaration, Host, Name, Host});
-  }
-
-  void addResult(const Capture &C) {
-    const std::string Host = C.Source->spelling(), Type = declare(*C.Ty, "");
-    Parameters.push_back({"cuport::result<" + Type + "> " + C.ResultName, Type + "& " + C.Name,
-                          W.Launch + ".result(" + Host + ")", C.Name, Host});
-  }
-
-  /// Whether the kernel names C only as the counter of its axes, which declare their own.
-  bool onlyCounts(const Capture &C) const {
-    return llvm::all_of(C.Offsets, [&](unsigned Offset) {
-      return !K.runs(Offset) || llvm::any_of(K.Nodes, [&](const Node *N) {
-        return K.axisOf(*N) && N->Counted->Header->Counter == C.Source->Var &&
-               N->Source->Where.contains(Offset);
-      });
-    });
-  }
-
-  void addPrivate(const Capture &C) {
-    if (!C.EntryName.empty())
-      pass(declare(*C.Ty, C.EntryName), C.EntryName, C.Source->spelling());
-    if (!onlyCounts(C))
-      Locals.push_back(declare(*C.Ty, C.Name) + (C.ReadsEntry ? " = " + C.EntryName : "") + ";");
-    if (!C.takesLastFromThread())
-      return;
-    addResult(C);
-    After.push_back("if (" + Loops.IsLast + ") " + C.ResultName + ".set(" + C.Name + ");");
-  }
-
-  void add(const Capture &C) {
-    const std::string Host = C.Source->spelling();
-    switch (C.Is) {
-    case Capture::Value:
-      return pass(declare(*C.Ty, C.Name), C.Name, Host);
-    case Capture::Array:
-      Parameters.push_back({declarePointer(C, "__restrict__ " + C.Name), declarePointer(C, C.Name),
-                            W.Launch + "(" + Host + ")", C.Name,
-                            Host + (C.Source->Ty->Is == Type::Container ? ".data()" : "")});
-      return;
-    case Capture::View:
-      pass("cuport::span<" + std::string(C.Mutable || C.Ty->Const ? "" : "const ") +
-               declare(*C.Ty, "") + "> " + C.Name,
-           C.Name, Host);
-      Parameters.back().FromLaunch = W.Launch + ".view(" + Host + ")";
-      return;
-    case Capture::Constant: {
-      const std::string &Value = C.Source->Var->ConstantValue;
-      Locals.push_back("constexpr " + C.Ty->Name + " " + C.Name + " = " +
-                       (C.Ty->IsEnum ? C.Ty->Name + "(" + Value + ")" : Value) + ";");
-      return;
+  void writeInClass(Lines Body) {
+    Lines Parameters = each(&KernelParameter::InBody);
+    const std::string Callee = Frame.Parameters[0].Name + "->" + K.Name + "(";
+    Lines Entry = framed({Callee + llvm::join(each(&KernelParameter::FromKernel), ", ") + ");"});
+    if (!W.sharesBody()) {
+      Parameters = each(&KernelParameter::InKernel, 1);
+      for (std::string &Parameter : Parameters)
+        if (llvm::StringRef Rest = Parameter; Rest.consume_front("const __grid_constant__ "))
+          Parameter =
+              "const " + Rest.rsplit(' ').first.str() + "& " + Rest.rsplit(' ').second.str();
+      Entry = {Callee + llvm::join(each(&KernelParameter::Name, 1), ", ") + ");"};
+      Body = framed(Body);
     }
-    case Capture::Private:
-      return addPrivate(C);
-    case Capture::Reduced: {
-      const auto [Start, Verb] = reductionWords(W.Plan.Nest->Reductions.lookup(C.Source->Var), C);
-      addResult(C);
-      Before.push_back(declare(*C.Ty, C.Name) + " = " + Start + ";");
-      After.push_back(C.ResultName + "." + Verb + "(" + C.Name + ");");
-      return;
+    const std::string Space = W.sharesBody() ? "__host__ __device__ void " : "__device__ void ";
+    const std::string Const = Top.Parameters[0]->Ty->Const ? " const" : "";
+    if (Top.Qualifier.empty()) {
+      Text.Member = comment() + define(Space + K.Name, Parameters, Body, Const);
+    } else {
+      Text.Member = signature(Space + K.Name, Parameters, Const + ";") + "\n";
+      Text.Definitions =
+          comment() + define(Space + Top.Qualifier + K.Name, Parameters, Body, Const);
     }
-    }
+    if (!Frame.TypeParameters.empty())
+      Text.Definitions += "template <class " + llvm::join(Frame.TypeParameters, ", class ") + ">\n";
+    Text.Definitions += defineEntry(each(&KernelParameter::InTemplate), Entry);
+    if (!Frame.TypeParameters.empty())
+      Text.Entry += "<" + llvm::join(Frame.TypeArguments, ", ") + ">";
   }
 
   const NestWriter &W;
   const Kernel &K;
+  const Function &Top;
+  KernelNames Names;
   const KernelLoops Loops;
-  std::vector<KernelParameter> Parameters;
-  /// The statements before the loops, and those that only the kernel runs, around all the rest.
-  Lines Locals, Before, After;
+  const KernelFrame Frame;
+  KernelText Text;
 };
 
 } // namespace

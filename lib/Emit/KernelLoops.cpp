@@ -4,7 +4,7 @@
 //
 // Where loops move or statements come and go, it is put together again, a statement at a time.
 
-#include "Emit/Writer.h"
+#include "Emit/LoopText.h"
 
 #include "IR/Walk.h"
 
@@ -13,15 +13,12 @@
 namespace cuport {
 namespace {
 
-using Items = std::vector<std::string>;
-
 class LoopWriter {
 public:
-  LoopWriter(const NestWriter &W, const Kernel &K)
-      : W(W), K(K), Nest(*W.Plan.Nest), Text(W.Source),
-        Formula([this](const Object &O) { return spell(O); }),
-        Wave{.Is = Symbol::Parameter, .Id = Nest.Symbols.size(), .Name = W.Wave} {
-    Text.add(W.Plan.MemberEdits);
+  LoopWriter(const NestWriter &W, const Kernel &K, KernelNames &Names)
+      : W(W), K(K), Nest(*W.Plan.Nest), Names(Names), Formula(Names.Formula), Own(W, K, Names),
+        Text(Own.Text),
+        Wave{.Is = Symbol::Parameter, .Id = Nest.Symbols.size(), .Name = W.fresh("wave")} {
     for (const Axis &A : K.Axes)
       if (A.Along == Axis::Z)
         Collapsed.push_back(A.Loops[0]);
@@ -30,31 +27,51 @@ public:
   }
 
   KernelLoops write() {
+    if (K.Scans)
+      return {scan(), ""};
+    llvm::MapVector<const Node *, std::string> Headers;
     for (const Node *N : K.Nodes)
       if (K.axisOf(*N) && !isDissolved(*N))
         Headers[N] = header(*N);
     for (const auto &[N, Header] : Headers)
       Text.replace(N->Source->Header.Begin, N->Source->Header.End, Header);
-    Items All;
+    Lines All, Tests;
     append(Nest.root(), All);
-    Result.Text = llvm::join(hoistInto(nullptr, std::move(All)), "\n");
-    if (llvm::any_of(W.Plan.Captures, [](const Capture &C) { return C.takesLastFromThread(); })) {
-      Items Tests;
+    if (llvm::any_of(W.Plan.Captures, [](const Capture &C) { return C.takesLastFromThread(); }) ||
+        llvm::any_of(W.Plan.Shared, [](const auto &Each) { return Each.second.KeepsLast; }))
       for (const Axis &A : K.Axes)
         Tests.push_back(range(*A.Loops[0]) + ".has_last()");
-      Result.IsLast = llvm::join(Tests, " && ");
-    }
-    return std::move(Result);
+    return {llvm::join(hoistInto(nullptr, std::move(All)), "\n"), llvm::join(Tests, " && ")};
   }
 
 private:
-  std::string spell(const Object &O) {
-    const Capture *C = W.Plan.capture(O.unit());
-    if (!C)
-      return O.spelling();
-    Result.InFormulas.insert(C);
-    return (C->Is == Capture::Private ? C->EntryName : C->Name) +
-           O.spelling().substr(O.unit().spelling().size());
+  std::string scan() const {
+    constexpr const char *Operations[] = {"sum", "product", "minimum_of", "maximum_of"};
+    const Scan &S = *K.Scans;
+    const Node &Root = Nest.root();
+    const std::string Counter = counterType(Root) + " " + Root.Counted->Counter->Name,
+                      Name = scanName(W, S);
+    std::string Head = Name + ".run(", Start = Name + ".initial", Before;
+    if (S.Previous) {
+      Rewriter Original = W.Source;
+      Original.add(W.Plan.KernelEdits);
+      Start = W.fresh("start");
+      Before = "const " + W.typeName(*S.Ty, Start) + " = [&](" + Counter + ") { return " +
+               Original.render(S.Previous->Source->Where) + "; }(" + Formula(Root.Counted->First) +
+               ");\n";
+    }
+    if (!S.Appended)
+      Head += std::string("cuport::") + Operations[S.Is] + ", " + Start + ", ";
+    const std::string Lambda = "[&](" + Counter + ", " + (S.Appended ? "auto" : W.typeName(*S.Ty)) +
+                               "& " + Own.running() + ")";
+    Lines First;
+    appendRestored(Root, First);
+    llvm::append_range(First, Own.firstPass());
+    return Before + Head + "cuport::range<" + counterType(Root) + ">(" + bounds(*Root.Counted) +
+           ")," +
+           reindent("\n" + loop(Lambda, First, true) + ",\n" + loop(Lambda, bodyOf(Root), true) +
+                        ");",
+                    "", W.Look.Unit);
   }
 
   /// Whether N's header goes elsewhere, and leaves its body in its place.
@@ -79,9 +96,13 @@ private:
 
   std::string bounds(const Loop &L) const {
     const LoopHeader &Header = *L.Header;
-    return bound(Header.StepsInTest ? nullptr : Header.First, L.First) + ", " +
-           bound(Header.StepsInTest || Header.isInclusive() ? nullptr : Header.Bound, L.End) +
-           (L.step() == 1 ? "" : ", " + stepOf(L));
+    const Limit &Test = Header.Limits[0];
+    const bool Plain = !Header.StepsInTest && !Header.walks();
+    const bool AsWritten =
+        Plain && Header.Limits.size() == 1 && !Test.isInclusive() && !Test.Offset;
+    return bound(Plain ? Header.First : nullptr, L.First) + ", " +
+           bound(AsWritten ? Test.Bound : nullptr, L.End) +
+           (L.step() == 1 && !L.Stride ? "" : ", " + stepOf(L, Formula));
   }
 
   /// The value of the inner counter in this launch.
@@ -97,18 +118,21 @@ private:
     if (K.Wave && &A == &K.Wave->Inner)
       Call = "on_wave(" + Formula(onWave()) + ", ";
     else if (A.Along == Axis::X)
-      Call = K.BlockPerRow || !K.Reductions.empty() ? "stride_x(" : "grid_x(";
+      Call = K.BlockPerRow || K.Strided ? "stride_x(" : "grid_x(";
     else if (A.Along == Axis::Y)
       Call = K.RowsPerThread > 1 ? "grid_y<" + std::to_string(K.RowsPerThread) + ">(" : "grid_y(";
     return "cuport::" + Call + bounds(*N.Counted) + ")";
   }
 
   const Type &nameable(const Type &T) const {
-    return T.VisibleFrom <= W.Plan.In->TopLevelBegin ? T : *T.Bare;
+    return T.VisibleFrom <= W.Plan.In->TopLevelBegin || W.typeName(T) != declare(T, "") ? T
+                                                                                        : *T.Bare;
   }
 
   std::string counterType(const Node &N) const {
     const Variable &Counter = *N.Counted->Header->Counter;
+    if (N.Counted->Header->walks())
+      return "long";
     const Stmt *Init = N.Source->Init;
     if (Init && Init->Declared == &Counter && Init->Where.editable()) {
       const llvm::StringRef Written =
@@ -116,13 +140,13 @@ private:
       if (Written == "size_t")
         return Written.str();
     }
-    return declare(nameable(*Counter.Ty), "");
+    return W.typeName(nameable(*Counter.Ty));
   }
 
   std::string header(const Node &N) const {
     if (!llvm::is_contained(Collapsed, &N))
       return "for (" + counterType(N) + " " + N.Counted->Counter->Name + " : " + range(N) + ")";
-    Items Counters, Ranges;
+    Lines Counters, Ranges;
     for (const Node *L : Collapsed) {
       Counters.push_back(L->Counted->Counter->Name);
       Ranges.push_back("cuport::range<" + counterType(N) + ">(" + bounds(*L->Counted) + ")");
@@ -144,57 +168,79 @@ private:
     return Found;
   }
 
-  Items hoistInto(const Axis *Host, Items Body) const {
+  Lines hoistInto(const Axis *Host, Lines Body) const {
     const std::vector<const Axis *> Axes = hoistedInto(Host);
     for (const Axis *A : llvm::reverse(Axes))
       Body = {loop(header(*A->Loops[0]), Body, /*Braces=*/false)};
     return Body;
   }
 
-  std::string loop(const std::string &Header, const Items &Body, bool Braces) const {
-    const std::string Inside = reindent("\n" + llvm::join(Body, "\n"), "", W.Look.Unit);
-    return Braces || Body.size() != 1 ? Header + " {" + Inside + "\n}" : Header + Inside;
+  std::string loop(const std::string &Header, const Lines &Body, bool Braces) const {
+    return W.compound(Header, Body, Braces);
   }
 
   /// Whether all that changes in N's text is headers.
   bool staysWhole(const Node &N) const {
     const Axis *A = K.axisOf(N);
-    if (!K.Nodes.contains(&N) || isDissolved(N) || (A && !hoistedInto(A).empty()) ||
+    if (!K.Nodes.contains(&N) || isDissolved(N) ||
+        (A && (!hoistedInto(A).empty() || N.Source->Element || N.Counted->Header->StepStatement)) ||
         llvm::is_contained(llvm::make_first_range(K.Restored), &N) ||
         (&N == &Nest.root() && (K.BlockPerRow || (K.Wave && !K.Wave->Positions.empty()))))
       return false;
     return llvm::all_of(N.Children, [&](const Node *Child) { return staysWhole(*Child); });
   }
 
-  std::string copy(unsigned Begin, unsigned End) const {
-    return reindent(Text.render(Begin, End), W.Look.indentAt(Begin), "");
-  }
+  std::string copy(unsigned Begin, unsigned End) const { return Own.copy(Begin, End); }
 
   /// Adds the comments between two statements.
-  void appendGap(unsigned Begin, unsigned End, Items &Body) const {
+  void appendGap(unsigned Begin, unsigned End, Lines &Body) const {
     const llvm::StringRef Gap = W.Prog.text(Begin, std::max(Begin, W.Look.beforeLoopHints(End)));
     if (Gap.trim().empty())
       return;
     Begin += Gap.size() - Gap.ltrim().size();
-    Body.push_back(copy(Begin, Begin + Gap.trim().size()));
+    const std::string Kept = llvm::StringRef(copy(Begin, Begin + Gap.trim().size())).trim().str();
+    if (!Kept.empty())
+      Body.push_back(Kept);
   }
 
-  void appendRestored(const Node &L, Items &Body) const {
+  std::string valueOf(const Number &Form) const {
+    if (!Form.Base)
+      return Formula(Form.Value);
+    const Object &Holder = *Form.Base->Parent;
+    const Capture &C = *W.Plan.capture(Holder.carrier());
+    const bool IsContainer =
+        C.Is == Capture::View || (C.Is == Capture::Mirror && Holder.Ty->Is == Type::Container);
+    return (C.Is == Capture::InPlace ? "&" : "") + Names.spell(Holder) +
+           (IsContainer ? ".data()" : "") +
+           (Form.Value == 0 ? "" : " + " + Formula.factor(Form.Value, true));
+  }
+
+  /// Adds what the header of an axis used to set.
+  void appendRestored(const Node &L, Lines &Body) const {
     for (const auto &[At, V] : K.Restored)
       if (At == &L)
         Body.push_back((L.Source->Header.contains(V->DeclaredAt)
-                            ? declare(nameable(*V->Ty), V->Name)
+                            ? W.typeName(nameable(*V->Ty), V->Name)
                             : V->Name) +
-                       " = " + Formula(L.Counted->ClosedForms.lookup(V).Value) + ";");
+                       " = " + valueOf(L.Counted->ClosedForms.lookup(V)) + ";");
+    if (const Expr *Range = L.Source->Range; Range && K.axisOf(L)) {
+      const std::string Written = Text.render(Range->Where);
+      const bool Binds = Range->Is != Expr::Deref && Range->Is != Expr::Select;
+      Body.push_back(llvm::StringRef(Text.render(L.Source->Element->Where)).rtrim().str() + " = " +
+                     (Binds ? Written : "(" + Written + ")") + "[" + L.Counted->Counter->Name +
+                     "];");
+    }
   }
 
-  Items bodyOf(const Node &L) const {
-    Items Body;
+  Lines bodyOf(const Node &L) const {
+    Lines Body;
     appendRestored(L, Body);
     const Span &Whole = L.Source->body().Where;
     const bool IsBlock = L.Source->body().Is == Stmt::Block;
+    const llvm::ArrayRef<const Node *> Children =
+        llvm::ArrayRef(L.Children).drop_front(L.Source->Element ? 1 : 0);
     if (!Whole.editable() || (IsBlock && W.Prog.Text[Whole.Begin] != '{') ||
-        llvm::any_of(L.Children, [](const Node *N) { return !N->Source->Where.editable(); })) {
+        llvm::any_of(Children, [](const Node *N) { return !N->Source->Where.editable(); })) {
       Body.push_back(copy(Whole.Begin, L.Source->Where.End));
       return Body;
     }
@@ -203,7 +249,7 @@ private:
       appendGap(Done, Whole.Begin, Body);
       Done = Whole.Begin + 1;
     }
-    for (const Node *N : L.Children) {
+    for (const Node *N : Children) {
       if (K.Nodes.contains(N)) {
         appendGap(Done, N->Source->Where.Begin, Body);
         append(*N, Body);
@@ -215,20 +261,20 @@ private:
     return Body;
   }
 
-  void append(const Node &N, Items &Body) const {
+  void append(const Node &N, Lines &Body) const {
     const Span &Where = N.Source->Where;
     if (K.BlockPerRow && &N == K.Axes[1].Loops[0])
       Body.emplace_back("cuport::sync_block();");
     if (staysWhole(N)) {
-      std::string Own = copy(Where.Begin, W.Look.afterComment(Where.End));
+      std::string Whole = copy(Where.Begin, W.Look.afterComment(Where.End));
       if (K.Wave && K.Wave->Positions.contains(&N))
-        Own = loop("if (" + Formula(equal(K.Wave->Positions.lookup(&N), onWave())) + ")", {Own},
-                   N.Source->Is != Stmt::Evaluate);
-      Body.push_back(std::move(Own));
+        Whole = loop("if (" + Formula(equal(K.Wave->Positions.lookup(&N), onWave())) + ")", {Whole},
+                     N.Source->Is != Stmt::Evaluate);
+      Body.push_back(std::move(Whole));
       return;
     }
     const Axis *A = K.axisOf(N);
-    const Items Inside = A ? hoistInto(A, bodyOf(N)) : bodyOf(N);
+    const Lines Inside = A ? hoistInto(A, bodyOf(N)) : bodyOf(N);
     const bool Declares =
         llvm::is_contained(llvm::make_first_range(K.Restored), &N) ||
         llvm::any_of(N.Children, [](const Node *Child) {
@@ -246,21 +292,19 @@ private:
   const NestWriter &W;
   const Kernel &K;
   const Trace &Nest;
-  Rewriter Text;
-  KernelLoops Result;
-  FormulaWriter Formula;
+  KernelNames &Names;
+  const FormulaWriter &Formula;
+  LoopText Own;
+  Rewriter &Text;
   const Symbol Wave;
   /// The loops that share z, if there are several.
   std::vector<const Node *> Collapsed;
-  llvm::MapVector<const Node *, std::string> Headers;
 };
 
 } // namespace
 
-std::string stepOf(const Loop &L) {
-  return L.Header && !L.Header->StepName.empty() ? L.Header->StepName : std::to_string(L.step());
+KernelLoops writeLoops(const NestWriter &W, const Kernel &K, KernelNames &Names) {
+  return LoopWriter(W, K, Names).write();
 }
-
-KernelLoops writeLoops(const NestWriter &W, const Kernel &K) { return LoopWriter(W, K).write(); }
 
 } // namespace cuport

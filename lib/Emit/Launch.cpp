@@ -14,25 +14,35 @@
 namespace cuport {
 namespace {
 
-using Lines = std::vector<std::string>;
-
 class LaunchWriter {
 public:
   LaunchWriter(const NestWriter &W, const LaunchSite &Site, llvm::ArrayRef<KernelText> Kernels)
       : W(W), Plan(W.Plan), Site(Site), Kernels(Kernels), Unit(W.Look.Unit),
-        Margin(W.Look.indentAt(Plan.Source->Where.Begin)) {}
+        Margin(W.Look.indentAt(Plan.Source->Where.Begin)), D(W.launch()) {}
 
   std::string write() const {
     Lines Steps;
-    for (const Capture *C : Site.Fetched)
-      Steps.push_back(Site.Region + (C->Is == Capture::Reduced ? ".host_write(" : ".host_read(") +
-                      (C->Use ? "*" : "") + C->Source->spelling() + ");");
+    for (const Object *O : Site.Fetched)
+      Steps.push_back(Site.Region + ".host_read(" + O->spelling() + ");");
+    for (const Symbol *S : Site.FetchedElements)
+      Steps.push_back(Site.Region + ".host_read(" + Formula(*S) + ");");
+    const size_t Plain = Steps.size();
+    for (const std::string &Arguments : Plan.Sized)
+      Steps.push_back("const auto " +
+                      W.fresh(Arguments.substr(0, Arguments.find(',')) + "_extent") +
+                      " = cuport::sized(" + Arguments + ");");
+    for (const auto &[Array, Name] : Plan.Inspected)
+      Steps.push_back("const auto " + Name + " = cuport::values(" + elements(*Plan.use(*Array)) +
+                      ");");
+    if (Plan.MayFail)
+      Steps.push_back("bool " + W.fresh("done") + " = false;");
+    const bool Declares = Steps.size() > Plain;
     Steps.push_back(branches());
     Cond Runs;
     for (const Loop *L : llvm::reverse(Plan.Nest->Prerequisites))
       Runs = Runs && less(0, L->distance());
     if (Runs.isTrue())
-      return llvm::join(Steps, "\n");
+      return Declares ? "{" + indented(Steps) + "\n}" : llvm::join(Steps, "\n");
     return "if (" + Formula(Runs) + ") {" + indented(Steps) + "\n}";
   }
 
@@ -48,11 +58,14 @@ private:
 
   std::string extent(const Axis &A, bool Clamped) const {
     const int64_t Stride = std::abs(A.loop().step());
+    if (const std::optional<Poly> &Varying = A.loop().Stride)
+      return "cuport::trips(0, " + Formula(A.Distance) + ", " + Formula(*Varying) + ")";
     if (const std::optional<int64_t> Known = A.Distance.constant())
       return std::to_string(std::max<int64_t>(0, (*Known + Stride - 1) / Stride));
     if (Stride == 1 && !Clamped)
       return Formula(A.Distance);
-    const std::string Step = A.loop().step() > 0 ? stepOf(A.loop()) : std::to_string(Stride);
+    const std::string Step =
+        A.loop().step() > 0 ? stepOf(A.loop(), Formula) : std::to_string(Stride);
     return "cuport::trips(0, " + Formula(A.Distance) + (Stride == 1 ? "" : ", " + Step) + ")";
   }
 
@@ -81,15 +94,60 @@ private:
     return Text == "1" ? "" : ".work(" + Text + ")";
   }
 
-  std::string footprint(const Capture &C) const {
-    std::optional<std::pair<Poly, Poly>> Range = C.Use ? C.Use->Range : std::pair<Poly, Poly>();
-    std::string Verb = C.Use && C.Use->Writes ? "update" : "read";
-    if (C.Overwritten) {
-      Range = C.Overwritten;
-      Verb = "write";
-    }
-    return "cuport::" + Verb + "(" + C.Source->spelling() +
-           (Range ? ", " + Formula(Range->first) + ", " + Formula(Range->second) : "") + ")";
+  std::string range(const std::pair<Poly, Poly> &Range) const {
+    return ", " + Formula(Range.first) + ", " + Formula(Range.second);
+  }
+
+  /// An array and the part of it that is used.
+  std::string elements(const ArrayUse &Use) const {
+    const Object &Holder = *Use.Array->Parent;
+    if (Holder.InPlace)
+      return addressOf(Holder) + ", 0, 1";
+    std::string Text = Holder.spelling();
+    if (const auto Range = Use.Overwritten ? Use.Overwritten : Use.Range)
+      Text += range(*Range);
+    for (const auto &Inner : Use.InnerRanges)
+      Text += range(Inner);
+    return Text;
+  }
+
+  void listArray(const ArrayUse &Use, Lines &Arguments) const {
+    const Sharing How = Plan.Shared.lookup(Use.Array);
+    const std::string Holder = Use.Array->Parent->spelling();
+    if (How.Is == Sharing::Scratch)
+      Arguments.push_back("cuport::scratch(" + Holder + ", " + Formula(How.End) + ")");
+    if (How.Is == Sharing::Own)
+      Arguments.push_back("cuport::reduce(" + Holder + range({How.First, How.End}) + ")");
+    else if (How.Is != Sharing::Scratch || How.KeepsLast)
+      Arguments.push_back((Use.Overwritten ? "cuport::write("
+                           : Use.Writes    ? "cuport::update("
+                                           : "cuport::read(") +
+                          elements(Use) + ")");
+    if (How.Index)
+      Arguments.push_back((How.Is == Sharing::Rising ? "cuport::require(cuport::rising("
+                                                     : "cuport::require(cuport::distinct(") +
+                          elements(*Plan.use(*How.Index)) + "))");
+  }
+
+  void listCapture(const Capture &C, Lines &Arguments) const {
+    const std::string Host = C.Source->spelling();
+    for (const ArrayUse &Use : Plan.Deps.Arrays)
+      if (&Use.Array->carrier() == C.Source)
+        listArray(Use, Arguments);
+    if (!C.Use && (C.Is == Capture::Array || C.Is == Capture::View ||
+                   (!C.EntryName.empty() && C.Ty->Is == Type::Pointer)))
+      Arguments.push_back("cuport::read(" + Host +
+                          (C.Is == Capture::View && C.Ty->isRow() ? ")" : ", 0, 0)"));
+    else if (!C.Use && C.Is == Capture::InPlace)
+      Arguments.push_back("cuport::read(" + addressOf(*C.Source) + ", 0, 1)");
+    else if (C.takesLastFromThread())
+      Arguments.push_back("cuport::last(" + Host + ")");
+  }
+
+  /// The type of the values that a scan adds up, and how many there are.
+  std::string scanned(const Kernel &K) const {
+    return "<" + (K.Scans->Ty ? W.typeName(*K.Scans->Ty) : "long") + ">(" +
+           extent(K.Axes[0], false) + ")";
   }
 
   std::string acquire() const {
@@ -99,72 +157,99 @@ private:
       Arguments.back() += ".launches(" + Formula(Main.Wave->Last - Main.Wave->First + 1) + ")";
     else if (Kernels.size() > 1)
       Arguments.back() += ".launches(" + std::to_string(Kernels.size()) + ")";
-    for (const Capture &C : Plan.Captures) {
-      if (C.Is == Capture::Array || C.Is == Capture::View)
-        Arguments.push_back(footprint(C));
-      else if (C.Is == Capture::Reduced)
-        Arguments.push_back("cuport::reduce(" + C.Source->spelling() + ")");
-      else if (C.takesLastFromThread())
-        Arguments.push_back("cuport::last(" + C.Source->spelling() + ")");
-      else if (C.MayOverlap)
-        Arguments.push_back("cuport::constant(" + C.Source->spelling() + ")");
+    for (const Capture &C : Plan.Captures)
+      listCapture(C, Arguments);
+    for (const Result &R : Plan.Results)
+      Arguments.push_back("cuport::reduce(" + R.Target->spelling() + ")");
+    for (const Object *O : Plan.Overlapping)
+      Arguments.push_back("cuport::constant(" + O->spelling() + ")");
+    for (const auto &[Index, Size] : llvm::enumerate(Plan.LocalSizes)) {
+      Type Element = *Plan.Nest->LocalVectors[Index].Source->Declared->Ty->Element;
+      Element.Const = false;
+      Arguments.push_back("cuport::scratch<" + W.typeName(Element) + ">(" + std::to_string(Index) +
+                          ", " + Formula(Size) + ")");
     }
+    if (Main.Scans && Main.Scans->Running)
+      Arguments.push_back("cuport::reduce(" + Main.Scans->Running->Name + ")");
+    if (Main.Scans && Main.Scans->Appended)
+      Arguments.push_back("cuport::appended(" + Main.Scans->Appended->spelling() + ", " +
+                          extent(Main.Axes[0], false) + ", " + Formula(Main.Scans->Most) + ")");
+    else if (Main.Scans)
+      Arguments.push_back("cuport::scanned" + scanned(Main));
+    if (!Plan.reduces() && llvm::any_of(Plan.Shared, [](const auto &Each) {
+          return Each.second.Is == Sharing::PerBlock;
+        }))
+      Arguments.emplace_back("cuport::strided");
+    for (const auto &[Array, Name] : Plan.Inspected)
+      Arguments.push_back("cuport::require(" + Name + ".known)");
     for (const Poly &Guard : Plan.Needed)
       Arguments.push_back("cuport::require(" + Formula(atMost(0, Guard)) + ")");
-    if (!W.KeepFallback)
+    if (Plan.MayFail)
+      Arguments.emplace_back("cuport::may_fail");
+    else if (!W.KeepFallback)
       Arguments.emplace_back("cuport::no_fallback");
     return call("if (" + (Site.OwnRegion ? "cuport::region " + Site.Region + "; " : "") + "auto " +
-                    W.Launch + " = " + Site.Region + ".acquire(",
+                    D + " = " + Site.Region + ".acquire(",
                 Arguments, "))", Margin);
   }
 
   std::string launch(const KernelText &Text) const {
     const Kernel &K = *Text.Planned;
-    const std::string &D = W.Launch;
     Lines Arguments;
     for (const KernelParameter &P : Text.Parameters)
       Arguments.push_back(P.FromLaunch);
-    std::string Call =
-        call(W.entryOf(K) + "<<<" + D + ".grid, " + D + ".block, 0, " + D + ".stream>>>(",
-             Arguments, ");", Margin + Unit);
+    const std::string Grid = K.Scans ? "cuport::scan_grid" + scanned(K) + ", cuport::scan_block"
+                                     : D + ".grid, " + D + ".block";
+    std::string Call = call(Text.Entry + "<<<" + Grid + ", 0, " + D + ".stream>>>(", Arguments,
+                            ");", Margin + Unit);
     if (K.Wave)
-      return "for (long " + W.Wave + " : " + D + ".waves(" + Formula(K.Wave->First) + ", " +
-             Formula(K.Wave->Last + 1) + "))" + indented({Call});
+      return "for (long " + W.fresh("wave") + " : " + D + ".waves(" + Formula(K.Wave->First) +
+             ", " + Formula(K.Wave->Last + 1) + "))" + indented({Call});
     if (Kernels.size() > 1)
       return "if (" + D + ".next(\"" + K.Name + "\", " + shape(K) + "))" + indented({Call});
     return Call;
   }
 
   std::string branches() const {
-    Lines OnDevice;
+    Lines OnDevice, Finals;
     for (const KernelText &Text : Kernels)
       OnDevice.push_back(launch(Text));
+    if (const std::optional<Scan> &Found = Plan.main().Scans; Found && Found->Appended)
+      OnDevice.push_back("cuport::collect(" + D + ", " + Found->Appended->spelling() + ");");
     for (const Capture &C : Plan.Captures)
       if (C.Final)
-        OnDevice.push_back(C.Source->spelling() + " = " + Formula(*C.Final) + ";");
+        Finals.push_back(C.Source->spelling() + (C.Ty->Is == Type::Pointer ? " += " : " = ") +
+                         Formula(*C.Final) + ";");
+    if (Plan.MayFail)
+      OnDevice.push_back(W.fresh("done") + " = " + D + ".succeeded();");
+    else
+      llvm::append_range(OnDevice, Finals);
 
     if (W.sharesBody()) {
       Lines Arguments;
       for (const KernelParameter &P : Kernels[0].Parameters)
-        Arguments.push_back(P.FromHost);
+        if (!P.FromHost.empty())
+          Arguments.push_back(P.FromHost);
       return acquire() + indented(OnDevice) + "\nelse" +
-             indented({call(Plan.main().Name + "(", Arguments, ");", Margin + Unit)});
+             indented({call(Kernels[0].Body + "(", Arguments, ");", Margin + Unit)});
     }
-    const std::string Taken = acquire() + " {" + indented(OnDevice) + "\n}";
+    std::string Taken = W.compound(acquire(), OnDevice, /*Braces=*/true);
     if (!W.keepsText())
       return Taken;
     const Span &Where = Plan.Source->Where;
-    return Taken + " else {" +
-           indented({reindent(W.Source.render(Where.Begin, W.Look.afterComment(Where.End)), Margin,
-                              "")}) +
-           "\n}";
+    const Lines Original = {
+        reindent(W.Source.render(Where.Begin, W.Look.afterComment(Where.End)), Margin, "")};
+    if (!Plan.MayFail)
+      return Taken + W.compound(" else", Original, /*Braces=*/true);
+    return Taken + W.compound("\nif (!" + W.fresh("done") + ")", Original, /*Braces=*/true) +
+           (Finals.empty() ? "" : W.compound(" else", Finals, /*Braces=*/true));
   }
 
   const NestWriter &W;
   const NestPlan &Plan;
   const LaunchSite &Site;
   const llvm::ArrayRef<KernelText> Kernels;
-  const std::string Unit, Margin;
+  const std::string Unit, Margin, D;
   const FormulaWriter Formula;
 };
 

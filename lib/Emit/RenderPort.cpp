@@ -2,6 +2,7 @@
 
 #include "Emit/Writer.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace cuport {
@@ -14,29 +15,47 @@ public:
 
   std::string render() {
     editExpressions();
+    restoreCalls();
     const Rewriter Source = Out;
     include();
     // Of two braces that close together, the inner one comes first.
-    std::vector<const Stmt *> Braced(Plan.Transfers.Braced.begin(), Plan.Transfers.Braced.end());
-    std::ranges::sort(Braced, std::greater(), [](const Stmt *S) { return S->Where.Begin; });
-    for (const Stmt *S : Braced)
+    for (const Stmt *S : Plan.Transfers.Braced)
+      Braced[S->Where.Begin] = S;
+    for (const auto &[Begin, S] : llvm::reverse(Braced))
       brace(*S);
+    // The instantiations of a template ask for the same edits.
+    std::set<std::tuple<Transfer::Kind, unsigned, unsigned>> Announced;
     for (const Transfer &Step : Plan.Transfers.Steps)
-      announce(Step);
+      if (const Span &Where = Step.Place ? Step.Place->Where : Step.At->Where;
+          Announced.emplace(Step.Is, Where.Begin, Where.End).second)
+        announce(Step);
+    std::set<unsigned> Ported;
     for (const auto &Nest : Plan.Nests)
-      port(*Nest, Source);
-    if (!Options.LineDirectives)
+      if (Ported.insert(Nest->Source->Where.Begin).second)
+        port(*Nest, Source);
+    for (const auto &[End, Added] : Members)
+      addMembers(End, Added);
+    if (!Options.LineDirectives || Prog.Original)
       keepLineNumbers();
     return Out.render(0, Prog.Text.size(), [&](const Edit &E) { return finish(E); });
   }
 
 private:
+  /// A text with the edits that keep its meaning under CUDA.
+  Rewriter pinned(const Program &Text) const {
+    Rewriter Pinned(Text);
+    Pinned.add(Text.Facts.Pins);
+    if (uses([](const NestPlan &Nest) { return Nest.Code.UsesComplex; }))
+      Pinned.add(Text.Facts.ComplexEdits);
+    return Pinned;
+  }
+
   void editExpressions() {
-    Out.add(Prog.Facts.Pins);
+    Out = pinned(Prog);
     std::vector<Edit> Edits;
     std::set<unsigned> Declarations;
     for (const auto &Nest : Plan.Nests) {
-      for (const Edit &E : llvm::concat<const Edit>(Nest->Code.Edits, Nest->CalleeEdits))
+      for (const Edit &E : Nest->HostEdits)
         if (!llvm::is_contained(Edits, E))
           Edits.push_back(E);
       for (const Function *Callee : Nest->Code.Callees)
@@ -48,16 +67,33 @@ private:
       Out.insert(Offset, "__host__ __device__ ", Rewriter::Statement);
   }
 
+  bool uses(llvm::function_ref<bool(const NestPlan &)> Test) const {
+    return llvm::any_of(Plan.Nests, [&](const auto &Nest) { return Test(*Nest); });
+  }
+
+  std::string includes() const {
+    const auto IsAtomic = [](const auto &Each) {
+      return Each.second.Is == Sharing::Atomic || Each.second.Is == Sharing::PerBlock;
+    };
+    std::string Text;
+    if (uses([&](const NestPlan &Nest) { return llvm::any_of(Nest.Shared, IsAtomic); }))
+      Text += "#include <cuport/atomic.h>\n";
+    if (uses([](const NestPlan &Nest) { return Nest.reduces(); }))
+      Text += "#include <cuport/reduce.h>\n";
+    if (uses([](const NestPlan &Nest) { return Nest.main().Scans.has_value(); }))
+      Text += "#include <cuport/scan.h>\n";
+    return (uses([](const NestPlan &Nest) { return Nest.Code.UsesComplex; })
+                ? "#include <cuport/complex.h>\n"
+                : "") +
+           (Text.empty() ? "#include <cuport/cuport.h>\n" : Text);
+  }
+
   void include() {
-    const bool Reduces =
-        llvm::any_of(Plan.Nests, [](const auto &Nest) { return !Nest->Nest->Reductions.empty(); });
     const unsigned Offset = Prog.Facts.IncludeOffset;
     const bool Alone = Prog.Facts.Directives.empty() || Prog.Facts.Directives[0].Offset > Offset;
     if (Options.LineDirectives)
       Out.insert(Prog.lineStart(0), "\n", Rewriter::Declaration);
-    Out.insert(Offset,
-               std::string(Look.startsLine(Offset) ? "" : "\n") + "#include <cuport/" +
-                   (Reduces ? "reduce" : "cuport") + (Alone ? ".h>\n\n" : ".h>\n"),
+    Out.insert(Offset, (Look.startsLine(Offset) ? "" : "\n") + includes() + (Alone ? "\n" : ""),
                Rewriter::Declaration);
   }
 
@@ -65,7 +101,7 @@ private:
   std::string indentOf(const Stmt &S) const {
     const unsigned Begin = S.Where.Begin;
     std::string Indent = Look.indentAt(Begin);
-    for (const Stmt *Outer : Plan.Transfers.Braced)
+    for (const Stmt *Outer : llvm::make_second_range(Braced))
       if (Outer->Where.contains(Begin) && !Look.startsLine(Outer->Where.Begin) &&
           Prog.lineOf(Outer->Where.Begin) == Prog.lineOf(Begin))
         Indent += Look.Unit;
@@ -96,7 +132,7 @@ private:
     const unsigned Begin = Look.beforeLoopHints(S.Where.Begin);
     if (Begin != S.Where.Begin)
       Out.insert(Begin, indentOf(S) + Text + "\n", Rewriter::Statement);
-    else if (Look.startsLine(Begin) || Plan.Transfers.Braced.contains(&S))
+    else if (Look.startsLine(Begin) || Braced.contains(Begin))
       Out.insert(Begin, Text + "\n" + indentOf(S), Rewriter::Statement);
     else
       Out.insert(Begin, Text + " ", Rewriter::Statement);
@@ -115,22 +151,61 @@ private:
   }
 
   void port(const NestPlan &Nest, const Rewriter &Source) {
-    auto Taken = Prog.Facts.Identifiers;
-    const std::string Launch = freshName(Taken.contains("d") ? "dev" : "d", Taken);
-    const NestWriter W{
-        Prog, Look, Nest, Source, Options.KeepFallback, Launch, freshName("wave", Taken)};
+    const NestWriter W{Prog, Look, Nest, Source, Options.KeepFallback};
+    for (const auto &[Member, Mutable] : Nest.Accessors) {
+      const std::string Rest = "auto& " + Member->Used.Accessor + "()",
+                        Body = " { return " + Member->Selected->Name + "; }\n";
+      Members[Member->Selected->Parent->BodyEnd].insert("__host__ __device__ const " + Rest +
+                                                        " const" + Body);
+      if (Mutable)
+        Members[Member->Selected->Parent->BodyEnd].insert("__host__ __device__ " + Rest + Body);
+    }
     std::vector<KernelText> Kernels;
     for (const Kernel &K : Nest.Kernels) {
       Kernels.push_back(writeKernel(W, K));
+      if (Nest.InClass)
+        Members[Nest.In->outermost().Class->BodyEnd].insert(Kernels.back().Member);
       Out.insert(Look.beforeDeclaration(Nest.In->TopLevelBegin), Kernels.back().Definitions,
                  Rewriter::Declaration);
     }
     const Span &Where = Nest.Source->Where;
     if (const unsigned Hints = Look.beforeLoopHints(Where.Begin); Hints != Where.Begin)
       Out.replace(Hints, Prog.lineStart(Where.Begin), "");
+    for (const Pragma &P : Prog.Facts.Pragmas)
+      if (P.Target == Where.Begin)
+        Out.replace(P.Where.Begin, P.Where.End, "");
+    for (const Stmt *Lambda : Nest.Code.Lambdas)
+      if (!W.keepsText())
+        removeIfUnused(*Lambda, Where);
     const std::string Text = writeLaunch(W, Plan.Transfers.Launches.at(Nest.Source), Kernels);
     Out.replace(Where.Begin, Look.afterComment(Where.End),
                 reindent(Text, "", indentOf(*Nest.Source)));
+  }
+
+  /// A lambda that only the nest at Where uses now stands in its kernel.
+  void removeIfUnused(const Stmt &Lambda, const Span &Where) {
+    const unsigned Begin = Lambda.Where.Begin,
+                   Next = llvm::StringRef(Prog.Text).find_first_not_of(" \t\r\n", Lambda.Where.End);
+    if (llvm::none_of(Prog.Facts.Mentions, [&](const Mention &M) {
+          return M.DeclaredAt == Lambda.Declared->DeclaredAt && !Where.contains(M.Offset);
+        }))
+      Out.replace(Begin, Prog.Text[Next] == '#' ? Lambda.Where.End : Next, "");
+  }
+
+  /// Puts back the calls whose loops stay on the host.
+  void restoreCalls() {
+    for (const Respelling &Each : Prog.Respellings)
+      if (Prog.Original && !Plan.keeps(Each))
+        Out.replace(Each.Where.Begin, Each.Where.End, pinned(*Prog.Original).render(Each.Original));
+  }
+
+  using Texts = llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>;
+
+  void addMembers(unsigned End, const Texts &Added) {
+    const std::string Indent = Look.indentAt(End);
+    const std::string Text = "\n" + Indent + "public: // for the GPU" +
+                             reindent("\n" + llvm::join(Added, ""), "", Indent + Look.Unit);
+    Out.insert(Look.startsLine(End) ? Prog.lineStart(End) : End, Text, Rewriter::Declaration);
   }
 
   /// `__LINE__` must give what it gave in the original.
@@ -139,7 +214,9 @@ private:
     for (const unsigned Use : Prog.Facts.LineUses)
       Starts.insert(Prog.lineStart(Use) + Look.indentAt(Use).size());
     for (const unsigned Start : Starts)
-      Out.insert(Start, "#line " + std::to_string(Prog.lineOf(Start)) + "\n" + Look.indentAt(Start),
+      Out.insert(Start,
+                 "#line " + std::to_string(Prog.sourcePosition(Start).first) + "\n" +
+                     Look.indentAt(Start),
                  Rewriter::Statement);
   }
 
@@ -149,7 +226,7 @@ private:
     std::string Text = E.Text;
     if (Options.LineDirectives && MovesLines) {
       llvm::raw_string_ostream OS(Text);
-      OS << "\n#line " << Prog.lineOf(E.End) << " \"";
+      OS << "\n#line " << Prog.sourcePosition(E.End).first << " \"";
       OS.write_escaped(Prog.Path) << "\"\n";
     }
     return Look.withLineEnds(Text);
@@ -160,12 +237,16 @@ private:
   const PortOptions &Options;
   const Style Look;
   Rewriter Out;
+  std::map<unsigned, const Stmt *> Braced;
+  /// What to add to each class, by its closing brace.
+  std::map<unsigned, Texts> Members;
 };
 
 } // namespace
 
 std::string renderPort(const Program &Prog, const PortPlan &Plan, const PortOptions &Options) {
-  return Plan.Nests.empty() ? Prog.Text : PortRenderer(Prog, Plan, Options).render();
+  return Plan.Nests.empty() ? (Prog.Original ? Prog.Original->Text : Prog.Text)
+                            : PortRenderer(Prog, Plan, Options).render();
 }
 
 } // namespace cuport

@@ -1,5 +1,7 @@
 #include "Emit/Rewriter.h"
 
+#include <algorithm>
+
 namespace cuport {
 
 void Rewriter::insert(unsigned Offset, std::string Text, Rank Order) {
@@ -14,9 +16,15 @@ void Rewriter::replace(unsigned Begin, unsigned End, std::string Text) {
   Edits.insert(Position, {{Begin, Replace}, {Begin, End, std::move(Text)}});
 }
 
-void Rewriter::add(const std::vector<Edit> &More) {
+void Rewriter::add(std::vector<Edit> More) {
+  // Of two brackets that open together, the wider comes first.
+  std::ranges::stable_sort(More, std::greater(),
+                           [](const Edit &E) { return E.Wraps ? E.End : Nowhere; });
   for (const Edit &E : More) {
-    if (E.Begin == E.End)
+    if (E.Wraps) {
+      insert(E.Begin, E.Text, OpenOuter);
+      insert(E.End, ")", Close);
+    } else if (E.Begin == E.End)
       insert(E.Begin, E.Text, E.Text == ")" ? Close : OpenOuter);
     else
       replace(E.Begin, E.End, E.Text);

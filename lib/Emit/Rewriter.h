@@ -20,7 +20,7 @@ public:
   /// Edits inside the replaced bytes are dropped.
   void replace(unsigned Begin, unsigned End, std::string Text);
   /// Edits within expressions, which replace text or put brackets around it.
-  void add(const std::vector<Edit> &More);
+  void add(std::vector<Edit> More);
 
   std::string render(const Span &S) const { return render(S.Begin, S.End); }
   /// Finish may change each edit's text.

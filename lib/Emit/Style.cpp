@@ -76,14 +76,23 @@ unsigned Style::beforeDeclaration(unsigned Offset) const {
 
 unsigned Style::beforeLoopHints(unsigned Offset) const {
   static const llvm::Regex Hint("^[ \t]*#[ \t]*pragma[ \t]+(omp[ \t]+(parallel[ \t]+)?(for|simd)|"
-                                "(GCC[ \t]+)?(ivdep|unroll|novector)|nounroll|clang[ \t]+loop)");
+                                "(GCC[ \t]+)?(ivdep|unroll|novector)|nounroll|cuport|omp[ "
+                                "\t]+(atomic|critical)|clang[ \t]+loop)");
+  static const llvm::Regex Opens("^[ \t]*#[ \t]*if"), Closes("^[ \t]*#[ \t]*endif");
   if (!startsLine(Offset))
     return Offset;
-  for (unsigned Start = Prog.lineStart(Offset); Prog.lineOf(Start) > 1; Offset = Start) {
+  // They may stand in an `#ifdef _OPENMP`.
+  bool Inside = false;
+  for (unsigned Start = Prog.lineStart(Offset); Prog.lineOf(Start) > 1;
+       Offset = Inside ? Offset : Start) {
+    const unsigned End = Start;
     do
       Start = Prog.lineStart(Start - 1);
     while (Prog.lineOf(Start) > 1 && isContinued(lineBefore(Start)));
-    if (!Hint.match(Prog.text(Start, Offset)))
+    const llvm::StringRef Line = Prog.text(Start, End);
+    if ((Inside ? Opens : Closes).match(Line))
+      Inside = !Inside;
+    else if (!Hint.match(Line))
       break;
   }
   return Offset;

@@ -1,5 +1,6 @@
-// Writes the two halves of a ported nest. KernelLoops.cpp has the loops of a kernel, Kernel.cpp the
-// functions around them, and Launch.cpp what stands in place of the nest.
+// Writes the two halves of a ported nest. KernelLoops.cpp has the loops of a kernel, Parameters.cpp
+// what it takes and hands back, Kernel.cpp the functions around them, and Launch.cpp what stands in
+// place of the nest.
 
 #ifndef CUPORT_EMIT_WRITER_H
 #define CUPORT_EMIT_WRITER_H
@@ -11,6 +12,8 @@
 
 namespace cuport {
 
+using Lines = std::vector<std::string>;
+
 struct NestWriter {
   const Program &Prog;
   const Style &Look;
@@ -18,28 +21,36 @@ struct NestWriter {
   /// The nest's text as the host and the device read it.
   const Rewriter &Source;
   bool KeepFallback;
-  /// The names of the launch object and of the counter of waves.
-  std::string Launch, Wave;
 
+  /// Base, or something like it that the file does not use.
+  std::string fresh(const std::string &Base) const;
+  /// The launch object.
+  std::string launch() const { return fresh(Prog.Facts.Identifiers.contains("d") ? "dev" : "d"); }
   /// Whether one function holds the loops, for both the kernel and the host to call.
   bool sharesBody() const { return KeepFallback && !Plan.KeepsOriginal; }
   /// Whether the host runs the user's own text.
-  bool keepsText() const { return KeepFallback && Plan.KeepsOriginal; }
-  std::string entryOf(const Kernel &K) const { return K.Name + (sharesBody() ? "_kernel" : ""); }
+  bool keepsText() const { return (KeepFallback && Plan.KeepsOriginal) || Plan.MayFail; }
+  std::string typeName(const Type &T, const std::string &Name = "") const {
+    return declare(T, Name, Plan.In);
+  }
+  /// A loop or branch, at no indentation.
+  std::string compound(const std::string &Header, const Lines &Body, bool Braces) const;
 };
 
-/// A parameter of a kernel, in each place where it is written.
-struct KernelParameter {
-  std::string InKernel, InBody;
-  /// What the launch passes, what the kernel passes to the shared body, and what the host does.
-  std::string FromLaunch, FromKernel, FromHost;
-};
+/// Writes formulas as a kernel must, and remembers what it has to be given for them.
+class KernelNames {
+public:
+  explicit KernelNames(const NestPlan &Plan);
+  KernelNames(const KernelNames &) = delete;
 
-struct KernelText {
-  const Kernel *Planned = nullptr;
-  std::vector<KernelParameter> Parameters;
-  /// The functions, ready to go at namespace scope.
-  std::string Definitions;
+  std::string spell(const Object &O);
+
+  const FormulaWriter Formula;
+  llvm::SetVector<const Capture *> Used;
+  llvm::SetVector<const Symbol *> Aliased;
+
+private:
+  const NestPlan &Plan;
 };
 
 struct KernelLoops {
@@ -47,18 +58,54 @@ struct KernelLoops {
   std::string Text;
   /// True in the thread that runs the last iteration.
   std::string IsLast;
-  /// The captures that formulas in the text use.
-  llvm::SetVector<const Capture *> InFormulas;
 };
 
-KernelLoops writeLoops(const NestWriter &W, const Kernel &K);
+/// A parameter of a kernel, in each place where it is written.
+struct KernelParameter {
+  std::string Name, InKernel;
+  /// Its declaration in the kernel of a member function, which cannot name the class's types.
+  std::string InTemplate;
+  std::string FromLaunch;
+  /// Unless the shared body does without it: its declaration there, and the two callers' arguments.
+  std::string InBody = {}, FromKernel = {}, FromHost = {};
+};
+
+/// All of a kernel but its loops.
+struct KernelFrame {
+  std::vector<KernelParameter> Parameters;
+  /// The parameters and arguments of that kernel's template.
+  Lines TypeParameters, TypeArguments;
+  /// The statements that only the kernel runs, around all the rest; and those before the loops.
+  Lines Before, After, Unpacked, Locals;
+  /// The starts of calls whose last argument is a lambda that holds the rest.
+  Lines Around;
+};
+
+struct KernelText {
+  const Kernel *Planned = nullptr;
+  std::vector<KernelParameter> Parameters;
+  /// What the launch and the host call, with any template arguments.
+  std::string Entry, Body;
+  /// The functions, ready to go at namespace scope, and what goes into the class.
+  std::string Definitions, Member;
+  /// A template parameter that it needs, but whose argument a kernel cannot take.
+  std::string Unpassable;
+};
+
+KernelLoops writeLoops(const NestWriter &W, const Kernel &K, KernelNames &Names);
+KernelFrame writeFrame(const NestWriter &W, const Kernel &K, const KernelLoops &Loops,
+                       KernelNames &Names);
 KernelText writeKernel(const NestWriter &W, const Kernel &K);
 /// At no indentation.
 std::string writeLaunch(const NestWriter &W, const LaunchSite &Site,
                         llvm::ArrayRef<KernelText> Kernels);
 
 /// The step of L, under the user's name for it.
-std::string stepOf(const Loop &L);
+std::string stepOf(const Loop &L, const FormulaWriter &Formula);
+/// The variable in which a thread notes where, or with what key, it last made the choice U.
+std::string choiceName(const NestWriter &W, const Update &U, const char *Suffix);
+/// The parameter that a scan runs on.
+std::string scanName(const NestWriter &W, const Scan &S);
 
 } // namespace cuport
 

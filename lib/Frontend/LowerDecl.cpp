@@ -1,4 +1,4 @@
-// Lowers positions, types, variables and the signatures of functions.
+// Lowers positions, variables and the signatures of functions.
 
 #include "Frontend/Lowering.h"
 
@@ -67,7 +67,8 @@ unsigned Lowering::visibleFrom(const clang::Decl *D) const {
     unsigned From = visibleFrom(Instance->getSpecializedTemplate());
     for (const clang::TemplateArgument &Argument : Instance->getTemplateArgs().asArray())
       if (Argument.getKind() == clang::TemplateArgument::Type)
-        if (const clang::TagDecl *Tag = Argument.getAsType()->getAsTagDecl())
+        if (const clang::TagDecl *Tag =
+                Argument.getAsType()->getPointeeOrArrayElementType()->getAsTagDecl())
           From = std::max(From, visibleFrom(Tag));
     return From;
   }
@@ -102,137 +103,6 @@ std::string Lowering::renamed(const std::string &Name) const {
   return Found == Prog.Facts.Renamed.end() ? Name : Found->second;
 }
 
-const Type *Lowering::type(clang::QualType Written) {
-  Written = Written.getNonReferenceType();
-  if (Type *Known = Types.lookup(Written.getAsOpaquePtr()))
-    return Known;
-  Type &T = Prog.Types.emplace_back();
-  Types[Written.getAsOpaquePtr()] = &T;
-  clang::Qualifiers Dropped;
-  const clang::QualType Bare = Context.getUnqualifiedArrayType(Written.getCanonicalType(), Dropped);
-  T.Bare = &T;
-  if (Bare != Written)
-    T.Bare = type(Bare)->Bare;
-  T.Const = Dropped.hasConst();
-  T.Volatile = Dropped.hasVolatile();
-  nameType(T, Written);
-  T.Name = renamed(T.Name);
-  if (Bare->isDependentType() || Bare->isPlaceholderType() || Bare->isUndeducedType())
-    return &T;
-  if (Bare->isObjectType() && !Bare->isIncompleteType() && Bare->isConstantSizeType())
-    T.Size = Context.getTypeSizeInChars(Bare).getQuantity();
-  T.HasDestructor = T.Size && Bare.isDestructedType();
-
-  if (Bare->isVoidType()) {
-    T.Is = Type::Void;
-  } else if (Bare->isIntegralOrEnumerationType() && T.Size <= 8) {
-    T.Is = Bare->isBooleanType() ? Type::Bool : Type::Integer;
-    T.Signed = Bare->isSignedIntegerOrEnumerationType();
-    T.IsEnum = Bare->isEnumeralType();
-    T.Plain = true;
-  } else if (Bare == Context.FloatTy || Bare == Context.DoubleTy) {
-    T.Is = Type::Floating;
-    T.Plain = true;
-  } else if (Bare->isPointerType() && !Bare->isFunctionPointerType()) {
-    T.Is = Type::Pointer;
-    T.Element = type(Written->getPointeeType());
-  } else if (const clang::ConstantArrayType *Array = Context.getAsConstantArrayType(Written)) {
-    T.Is = Type::Array;
-    T.Element = type(Array->getElementType());
-    T.Count = Array->getZExtSize();
-    T.Plain = T.Element->Plain;
-  } else if (const clang::CXXRecordDecl *Record = Bare->getAsCXXRecordDecl(); Record && T.Size) {
-    if (!describeContainer(T, Record))
-      describeRecord(T, Record->getDefinition());
-  }
-  if (T.Is == Type::Pointer || T.Is == Type::Array)
-    T.VisibleFrom = T.Element->VisibleFrom;
-  T.Plain &= !T.Volatile;
-  return &T;
-}
-
-/// Keeps the user's typedef where it can be named at namespace scope.
-void Lowering::nameType(Type &T, clang::QualType Written) {
-  clang::PrintingPolicy Policy = Context.getPrintingPolicy();
-  Policy.SuppressUnwrittenScope = true;
-  Policy.SuppressTagKeyword = true;
-  Policy.AnonymousTagLocations = false;
-  clang::QualType Inner = Written;
-  while (const auto *Alias = Inner->getAs<clang::TypedefType>()) {
-    const clang::TypedefNameDecl *D = Alias->getDecl();
-    if (D->getDeclContext()->getRedeclContext()->isFileContext() &&
-        !D->getName().starts_with("_") && !D->getDescribedTemplate() &&
-        !Alias->desugar().isConstQualified()) {
-      llvm::raw_string_ostream Name(T.Name);
-
-      if (isLibrary(D) && D->isInStdNamespace() && D->getName() == "size_t")
-        Name << "std::size_t";
-      else
-        D->printQualifiedName(Name, Policy);
-      T.VisibleFrom = visibleFrom(D);
-      return;
-    }
-    Inner = Alias->desugar();
-  }
-  const clang::QualType Bare = Written.getCanonicalType().getUnqualifiedType();
-  T.Name = Bare.getAsString(Policy);
-  if (const clang::TagDecl *Tag = Bare->getAsTagDecl())
-    T.VisibleFrom = Tag->hasNameForLinkage() ? visibleFrom(Tag) : Nowhere;
-}
-
-bool Lowering::describeContainer(Type &T, const clang::CXXRecordDecl *D) {
-  const auto *Instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(D);
-  if (!Instance || !Instance->isInStdNamespace() ||
-      !llvm::is_contained({"vector", "basic_string", "array", "span"}, Instance->getName()))
-    return false;
-  const llvm::StringRef Name = Instance->getName();
-  clang::QualType Element = Instance->getTemplateArgs()[0].getAsType();
-  if (Name == "vector" && Element->isBooleanType())
-    return true; // Its elements are bits, so it stays Other.
-  if (T.Const && Name != "span")
-    Element.addConst();
-  T.Is = Type::Container;
-  T.Element = type(Element);
-  if (Name == "array") {
-    T.Count = Instance->getTemplateArgs()[1].getAsIntegral().getZExtValue();
-    T.Plain = T.Element->Plain && T.Count != 0;
-  }
-  return true;
-}
-
-void Lowering::describeRecord(Type &T, const clang::CXXRecordDecl *D) {
-  T.Is = Type::Record;
-  // A type or field that is met again while it is being described leads to itself, so is not plain.
-  bool Plain = D->isTriviallyCopyable() && !D->isDynamicClass() && !D->isLambda() &&
-               !D->hasFlexibleArrayMember();
-  for (const clang::CXXBaseSpecifier &Base : D->bases()) {
-    const Type *Inherited = type(Base.getType());
-    Plain &= Inherited->Plain;
-    llvm::append_range(T.Fields, Inherited->Fields);
-  }
-  for (const clang::FieldDecl *Member : D->fields()) {
-    const Field &F = *T.Fields.emplace_back(field(Member));
-    Plain &= F.Ty && F.Ty->Plain && !F.IsReference && !Member->isMutable();
-  }
-  T.Plain = Plain;
-}
-
-Field *Lowering::field(const clang::FieldDecl *D) {
-  if (Field *Known = Fields.lookup(D))
-    return Known;
-  Field &F = Prog.Fields.emplace_back();
-  Fields[D] = &F;
-  F.Name = D->getNameAsString();
-  F.IsReference = D->getType()->isReferenceType();
-  F.IsBitField = D->isBitField();
-  F.Ty = type(D->getType());
-  F.Parent = type(Context.getCanonicalTagType(D->getParent()));
-  const bool Shared = D->isBitField() || D->getParent()->isUnion();
-  F.Offset = Shared ? 0 : Context.getFieldOffset(D) / 8;
-  F.Size = Shared ? F.Parent->Size : F.Ty->Size;
-  return &F;
-}
-
 Variable *Lowering::variable(const clang::ValueDecl *Any) {
   const clang::Decl *Key = Any->getCanonicalDecl();
   if (Variable *Known = Variables.lookup(Key))
@@ -244,6 +114,10 @@ Variable *Lowering::variable(const clang::ValueDecl *Any) {
   V.Ty = type(Any->getType());
   V.DeclaredAt = offset(Any->getLocation());
   const auto *D = llvm::dyn_cast<clang::VarDecl>(Any);
+  if (const auto *Home =
+          llvm::dyn_cast_or_null<clang::FunctionDecl>(Any->getParentFunctionOrMethod());
+      Home && !Home->isTemplated() && !llvm::isa<clang::ParmVarDecl>(Any))
+    V.Owner = function(Home);
   // A structured binding is another name for a part of some object.
   V.IsReference = !D || D->getType()->isReferenceType();
   if (!D)
@@ -257,8 +131,17 @@ Variable *Lowering::variable(const clang::ValueDecl *Any) {
     V.Is = Variable::Global;
   else if (llvm::isa<clang::ParmVarDecl>(D))
     V.Is = Variable::Parameter;
-  if (!V.isAutomatic())
+  V.IsDeduced = D->getType()->getContainedDeducedType() != nullptr;
+  if (!V.isAutomatic()) {
     V.VisibleFrom = visibleFrom(D);
+    llvm::raw_string_ostream Qualified(V.QualifiedName);
+    clang::PrintingPolicy Policy = Context.getPrintingPolicy();
+    Policy.SuppressUnwrittenScope = true;
+    D->printQualifiedName(Qualified, Policy);
+    V.QualifiedName = "::" + renamed(V.QualifiedName);
+    V.IsTable = V.Ty->Const && V.Ty->Plain && V.Is == Variable::StaticLocal &&
+                D->hasConstantInitialization();
+  }
   if (V.Is == Variable::Global &&
       renamed(D->getQualifiedNameAsString()) != D->getQualifiedNameAsString())
     V.Name = renamed(V.Name);
@@ -286,10 +169,14 @@ unsigned Lowering::specifierOffset(const clang::FunctionDecl *D) const {
 
 std::string Lowering::whyUnportable(const clang::FunctionDecl *D) const {
   const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(D);
-  if (Method && Method->getParent()->isLambda())
-    return "a lambda";
-  if (D->isTemplated() || D->isTemplateInstantiation())
-    return "a template";
+  if (Method && Method->getParent()->isLambda()) {
+    const auto *Outer = llvm::dyn_cast<clang::FunctionDecl>(Method->getParent()->getDeclContext());
+    if (!Outer || Method->getParent()->isGenericLambda())
+      return Outer ? "a generic lambda" : "a lambda outside a function";
+    return whyUnportable(Outer);
+  }
+  if (D->isTemplated())
+    return "a template that is never used";
   if (D->isConstexpr())
     return "a constexpr function";
   if (Method && Method->getParent()->isLocalClass())
@@ -298,6 +185,63 @@ std::string Lowering::whyUnportable(const clang::FunctionDecl *D) const {
       D->getBody()->getBeginLoc().isMacroID())
     return "a macro's or a header's function";
   return llvm::isa<clang::CompoundStmt>(D->getBody()) ? "" : "a coroutine or function-try-block";
+}
+
+void Lowering::addTemplateParameters(Function &F, const clang::TemplateDecl *Template,
+                                     const clang::TemplateArgumentList &Arguments) {
+  for (const auto &[Parameter, Argument] :
+       llvm::zip(*Template->getTemplateParameters(), Arguments.asArray())) {
+    if (Parameter->isImplicit() || Parameter->getName().empty())
+      continue;
+    TemplateParameter &P = F.TemplateParameters.emplace_back();
+    P.Name = Parameter->getName();
+    P.Template = templateOf(Template);
+    const Span Written = span({Parameter->getBeginLoc(), Parameter->getLocation()});
+    P.Declaration = Prog.quote(Written);
+    P.Passable = Written.Exact && (Argument.getKind() == clang::TemplateArgument::Integral ||
+                                   (Argument.getKind() == clang::TemplateArgument::Type &&
+                                    type(Argument.getAsType())->Bare->VisibleFrom != Nowhere));
+  }
+}
+
+/// Fills in the templates, class and namespaces that D belongs to.
+void Lowering::describeScope(Function &F, const clang::FunctionDecl *D) {
+  const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(D);
+  F.IsLambda = Method && Method->getParent()->isLambda();
+  if (F.IsLambda) {
+    if (const auto *Outer =
+            llvm::dyn_cast<clang::FunctionDecl>(Method->getParent()->getDeclContext())) {
+      F.Enclosing = function(Outer);
+      F.Name = F.Enclosing->Name;
+      F.QualifiedName = F.Enclosing->QualifiedName;
+      F.TemplateParameters = F.Enclosing->TemplateParameters;
+      F.Namespaces = F.Enclosing->Namespaces;
+      F.TopLevelBegin = F.Enclosing->TopLevelBegin;
+    }
+    return;
+  }
+  const clang::FunctionDecl *Pattern = D->getTemplateInstantiationPattern();
+  const clang::FunctionDecl *Written = Pattern ? Pattern : D;
+  const clang::Decl *Top = topLevel(Written);
+  const clang::TemplateDecl *Header = Top->getDescribedTemplate();
+  F.TopLevelBegin =
+      std::min(offset(Top->getBeginLoc()), Header ? offset(Header->getBeginLoc()) : Nowhere);
+  for (const clang::DeclContext *Scope = Top->getDeclContext();
+       !Scope->Encloses(Top->getLexicalDeclContext()); Scope = Scope->getParent())
+    if (const auto *Namespace = llvm::dyn_cast<clang::NamespaceDecl>(Scope))
+      F.Namespaces.insert(F.Namespaces.begin(), Namespace->getName().str());
+  if (Method)
+    F.Class = type(Context.getCanonicalTagType(Method->getParent()));
+  if (Method && Written->getQualifierLoc())
+    F.Qualifier = Prog.text(span(Written->getQualifierLoc().getSourceRange()));
+  if (!Pattern)
+    return;
+  if (const auto *Class =
+          Method ? llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(Method->getParent())
+                 : nullptr)
+    addTemplateParameters(F, Class->getSpecializedTemplate(), Class->getTemplateArgs());
+  if (D->getPrimaryTemplate())
+    addTemplateParameters(F, D->getPrimaryTemplate(), *D->getTemplateSpecializationArgs());
 }
 
 Function *Lowering::function(const clang::FunctionDecl *D) {
@@ -316,9 +260,10 @@ Function *Lowering::function(const clang::FunctionDecl *D) {
   F.IsInstantiation = D->isTemplateInstantiation();
   F.RunsOnDevice = D->isConstexpr() || D->isImplicit() || D->getCanonicalDecl()->isDefaulted();
   F.Unportable = whyUnportable(D);
-  F.TopLevelBegin = offset(topLevel(D)->getBeginLoc());
+  describeScope(F, D);
+  F.RunsOnDevice |= F.IsLambda;
   F.FixedSignature =
-      F.IsInstantiation || D->isConstexpr() ||
+      !D->getIdentifier() || D->isExternC() ||
       !D->getDeclContext()->getRedeclContext()->lookup(D->getDeclName()).isSingleResult();
 
   if (const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(D);
@@ -332,23 +277,29 @@ Function *Lowering::function(const clang::FunctionDecl *D) {
   }
   for (const clang::ParmVarDecl *Parameter : D->parameters())
     F.Parameters.push_back(variable(Parameter));
+  for (Variable *Parameter : F.Parameters)
+    Parameter->Owner = &F;
 
   const clang::FunctionDecl *Pattern = D->getTemplateInstantiationPattern();
   for (const clang::FunctionDecl *Each : (Pattern ? Pattern : D)->redecls()) {
     F.Declarations.push_back(specifierOffset(Each));
-    for (unsigned I = 0; !Pattern && I < Each->getNumParams(); ++I) {
-      const clang::ParmVarDecl *Parameter = Each->getParamDecl(I);
-      variable(D->getParamDecl(I))
-          ->TypeSpans.push_back(span({Parameter->getBeginLoc(), Parameter->getTypeSpecEndLoc()}));
-    }
+    const clang::FunctionTypeLoc Signature = Each->getFunctionTypeLoc();
+    F.ParameterEnds.push_back(Signature && Signature.getRParenLoc().isFileID()
+                                  ? offset(Signature.getRParenLoc())
+                                  : Nowhere);
   }
+  llvm::sort(F.ParameterEnds);
   return &F;
 }
 
 void Lowering::lowerBodies() {
-  for (; !PendingBodies.empty(); PendingBodies.pop_front()) {
-    Current = function(PendingBodies.front());
-    Current->Body = body(PendingBodies.front());
+  while (!PendingBodies.empty()) {
+    for (; !PendingBodies.empty(); PendingBodies.pop_front()) {
+      Current = function(PendingBodies.front());
+      Current->Body = body(PendingBodies.front());
+    }
+    for (; !PendingGetters.empty(); PendingGetters.pop_front())
+      field(PendingGetters.front())->Getter = getterOf(PendingGetters.front());
   }
 }
 

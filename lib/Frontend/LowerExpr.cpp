@@ -10,6 +10,49 @@ namespace {
 /// Deeper expressions are opaque, which bounds the recursion of every later stage.
 constexpr unsigned MaxExprDepth = 500;
 
+/// The expression inside a node that adds no meaning, or null.
+const clang::Expr *wrapped(const clang::Expr *E) {
+  if (const auto *Paren = llvm::dyn_cast<clang::ParenExpr>(E))
+    return Paren->getSubExpr();
+  if (const auto *Full = llvm::dyn_cast<clang::FullExpr>(E))
+    return Full->getSubExpr();
+  if (const auto *Default = llvm::dyn_cast<clang::CXXDefaultArgExpr>(E))
+    return Default->getExpr();
+  if (const auto *Default = llvm::dyn_cast<clang::CXXDefaultInitExpr>(E))
+    return Default->getExpr();
+  if (const auto *Rewritten = llvm::dyn_cast<clang::CXXRewrittenBinaryOperator>(E))
+    return Rewritten->getSemanticForm();
+  if (const auto *Argument = llvm::dyn_cast<clang::SubstNonTypeTemplateParmExpr>(E))
+    return Argument->getReplacement();
+  if (const auto *List = llvm::dyn_cast<clang::InitListExpr>(E);
+      List && List->getNumInits() == 1 && (List->isGLValue() || List->isTransparent()))
+    return List->getInit(0);
+  return nullptr;
+}
+
+std::string describe(const clang::Expr *E) {
+  if (llvm::isa<clang::CXXThrowExpr>(E))
+    return "a throw";
+  if (llvm::isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(E))
+    return "memory allocation";
+
+  if (llvm::isa<clang::CXXBindTemporaryExpr>(E))
+    return "a temporary with a destructor";
+  return "this expression";
+}
+
+bool isAssertFailure(const clang::Expr *E) {
+  const auto *Call = llvm::dyn_cast<clang::CallExpr>(E);
+  return Call && Call->getDirectCallee() &&
+         Call->getDirectCallee()->getNameAsString() == "__assert_fail";
+}
+
+bool isAnonymousInteger(const Expr &E) { return E.Is == Expr::Integer && E.Name.empty(); }
+
+bool isLValueKind(Expr::Kind Is) { return Is >= Expr::Var && Is <= Expr::Temporary; }
+
+} // namespace
+
 Op operatorOf(clang::BinaryOperatorKind Kind) {
   static const std::pair<clang::BinaryOperatorKind, Op> Table[] = {
       {clang::BO_Add, Op::Add},        {clang::BO_Sub, Op::Subtract},
@@ -27,42 +70,6 @@ Op operatorOf(clang::BinaryOperatorKind Kind) {
       return To;
   return Op::None;
 }
-
-/// The expression inside a node that adds no meaning, or null.
-const clang::Expr *wrapped(const clang::Expr *E) {
-  if (const auto *Paren = llvm::dyn_cast<clang::ParenExpr>(E))
-    return Paren->getSubExpr();
-  if (const auto *Full = llvm::dyn_cast<clang::FullExpr>(E))
-    return Full->getSubExpr();
-  if (const auto *Default = llvm::dyn_cast<clang::CXXDefaultArgExpr>(E))
-    return Default->getExpr();
-  if (const auto *Default = llvm::dyn_cast<clang::CXXDefaultInitExpr>(E))
-    return Default->getExpr();
-  if (const auto *Argument = llvm::dyn_cast<clang::SubstNonTypeTemplateParmExpr>(E))
-    return Argument->getReplacement();
-  if (const auto *List = llvm::dyn_cast<clang::InitListExpr>(E);
-      List && List->getNumInits() == 1 && (List->isGLValue() || List->isTransparent()))
-    return List->getInit(0);
-  return nullptr;
-}
-
-std::string describe(const clang::Expr *E) {
-  if (llvm::isa<clang::CXXThrowExpr>(E))
-    return "a throw";
-  if (llvm::isa<clang::CXXNewExpr, clang::CXXDeleteExpr>(E))
-    return "memory allocation";
-  if (llvm::isa<clang::LambdaExpr>(E))
-    return "a lambda";
-  if (llvm::isa<clang::CXXBindTemporaryExpr>(E))
-    return "a temporary with a destructor";
-  return "this expression";
-}
-
-bool isAnonymousInteger(const Expr &E) { return E.Is == Expr::Integer && E.Name.empty(); }
-
-bool isLValueKind(Expr::Kind Is) { return Is >= Expr::Var && Is <= Expr::Temporary; }
-
-} // namespace
 
 Expr *Lowering::make(Expr::Kind Is, const clang::Expr *From, Operands Of) {
   Expr &E = Prog.Exprs.emplace_back();
@@ -156,8 +163,18 @@ Expr *Lowering::constant(const clang::Expr *E) {
   return Result;
 }
 
-/// E as a constant under its name, if it is a macro like `#define N (4 * 100)`; otherwise null.
+/// E as a constant under its name, if it is a template's parameter or a macro like `#define N (4 *
+/// 100)`; otherwise null.
 const Expr *Lowering::macroConstant(const clang::Expr *E) {
+  if (const auto *Argument = llvm::dyn_cast<clang::SubstNonTypeTemplateParmExpr>(E);
+      Argument && E->isPRValue() && E->getType()->isIntegerType()) {
+    Expr *Result = constant(E);
+    if (Result->Is == Expr::Integer && Result->Where.Exact) {
+      Result->Name = Prog.text(Result->Where);
+      Result->IsTemplateArgument = true;
+    }
+    return Result;
+  }
   if (!E->getBeginLoc().isMacroID() || !llvm::isa<clang::IntegerLiteral, clang::ParenExpr>(E) ||
       E->isGLValue() || !E->getType()->isIntegerType() || !E->isIntegerConstantExpr(Context))
     return nullptr;
@@ -182,6 +199,12 @@ const Expr *Lowering::reference(const clang::DeclRefExpr *E) {
 
 const Expr *Lowering::member(const clang::MemberExpr *E) {
   const auto *Selected = llvm::dyn_cast<clang::FieldDecl>(E->getMemberDecl());
+  if (const auto *Static = llvm::dyn_cast<clang::VarDecl>(E->getMemberDecl());
+      Static && E->getBase()->isImplicitCXXThis()) {
+    Expr *Result = make(Expr::Var, E);
+    Result->Named = variable(Static);
+    return Result;
+  }
   if (!Selected)
     return opaque(E, "the member '" + E->getMemberDecl()->getNameAsString() + "'");
   const Expr *Object =
@@ -207,6 +230,12 @@ const Expr *Lowering::cast(const clang::CastExpr *E) {
     return expr(From);
   case clang::CK_ArrayToPointerDecay:
     return make(Expr::Data, E, {expr(From)});
+  case clang::CK_DerivedToBase:
+  case clang::CK_UncheckedDerivedToBase:
+    // A derived class has its bases' fields. Other objects of it are not laid out as bases are.
+    if (E->isGLValue() || llvm::isa<clang::CXXThisExpr>(From->IgnoreParenImpCasts()))
+      return expr(From);
+    break;
   case clang::CK_NullToPointer:
     return make(Expr::Literal, E);
   case clang::CK_IntegralCast:
@@ -276,66 +305,6 @@ const Expr *Lowering::binary(const clang::BinaryOperator *E) {
   return Result;
 }
 
-const Expr *Lowering::opaqueCall(const clang::Expr *E, const clang::FunctionDecl *Callee) {
-  std::string Name = Callee->getNameAsString();
-  if (const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(Callee))
-    Name = Method->getParent()->getNameAsString() + "::" + Name;
-  Expr *Result = opaque(E, Name == "__assert_fail" ? "assert" : Name);
-  Result->IsCall = true;
-  return Result;
-}
-
-const Expr *Lowering::construct(const clang::CXXConstructExpr *E) {
-  const clang::CXXConstructorDecl *Constructor = E->getConstructor();
-  if (Constructor->isTrivial())
-    return E->getNumArgs() ? value(E->getArg(0)) : make(Expr::Aggregate, E);
-  if (isLibrary(Constructor) || !Constructor->hasBody() || Constructor->isVariadic())
-    return opaqueCall(E, Constructor);
-  Expr *Result = make(Expr::Call, E);
-  Result->Operands = {derive(Expr::Temporary, Result->Ty, Result, {make(Expr::Aggregate, E)})};
-  for (const clang::Expr *Argument : E->arguments())
-    Result->Operands.push_back(expr(Argument));
-  Result->Callee = function(Constructor);
-  return Result;
-}
-
-const Expr *Lowering::call(const clang::CallExpr *E) {
-  const clang::FunctionDecl *Callee = E->getDirectCallee();
-  if (!Callee)
-    return opaque(E, "a call through a pointer");
-  const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(Callee);
-  const auto *MemberCall = llvm::dyn_cast<clang::CXXMemberCallExpr>(E);
-  if (Method && Method->isTrivial() && !MemberCall && E->getNumArgs() == 2)
-    return make(Expr::Assign, E, {lvalue(E->getArg(0)), value(E->getArg(1))});
-  if (isLibrary(Callee)) {
-    const Expr *Known = libraryCall(E, Callee);
-    return Known ? Known : opaqueCall(E, Callee);
-  }
-  if (Method && Method->getParent()->isLambda())
-    return opaque(E, "a call of a lambda");
-  if (Method && Method->isVirtual())
-    return opaque(E, "the virtual call of '" + Method->getNameAsString() + "'");
-  if (!Callee->hasBody() || Callee->isVariadic() || llvm::isa<clang::CXXDestructorDecl>(Callee) ||
-      (Method && Method->isStatic() &&
-       !llvm::isa<clang::DeclRefExpr>(E->getCallee()->IgnoreImpCasts())))
-    return opaqueCall(E, Callee);
-
-  Expr *Result = make(Expr::Call, E);
-  Result->Callee = function(Callee);
-  if (MemberCall) {
-    const clang::Expr *Object = MemberCall->getImplicitObjectArgument();
-    Result->Operands = {Object->getType()->isPointerType() ? deref(value(Object), Object)
-                                                           : lvalue(Object)};
-  }
-  if (Result->Operands.size() + E->getNumArgs() != Result->Callee->Parameters.size())
-    return opaqueCall(E, Callee);
-  for (const clang::Expr *Argument : E->arguments())
-    Result->Operands.push_back(Result->Callee->Parameters[Result->Operands.size()]->IsReference
-                                   ? lvalue(Argument)
-                                   : value(Argument));
-  return Result;
-}
-
 const Expr *Lowering::expr(const clang::Expr *E) {
   const llvm::SaveAndRestore Deeper(ExprDepth, ExprDepth + 1);
   if (ExprDepth >= MaxExprDepth) {
@@ -345,6 +314,17 @@ const Expr *Lowering::expr(const clang::Expr *E) {
   }
   if (const Expr *Named = macroConstant(E))
     return Named;
+  if (const Expr *Memory = allocation(E))
+    return Memory;
+  if (const auto *Rewritten = llvm::dyn_cast<clang::CXXRewrittenBinaryOperator>(E);
+      Rewritten && type(Rewritten->getLHS()->getType())->From == Type::Iterator &&
+      type(Rewritten->getRHS()->getType())->From == Type::Iterator) {
+    Expr *Result = make(Expr::Binary, E, {value(Rewritten->getLHS()), value(Rewritten->getRHS())});
+    Result->Operator = operatorOf(Rewritten->getOperator());
+    return Result;
+  }
+  if (const auto *Lambda = llvm::dyn_cast<clang::LambdaExpr>(E))
+    return closure(Lambda);
   // A default is written elsewhere, where its names mean what they mean there.
   if (llvm::isa<clang::CXXDefaultArgExpr, clang::CXXDefaultInitExpr>(E) &&
       !wrapped(E)->IgnoreImplicit()->isConstantInitializer(Context, /*ForRef=*/false)) {
@@ -375,6 +355,9 @@ const Expr *Lowering::expr(const clang::Expr *E) {
     return construct(Construct);
   if (const auto *Subscript = llvm::dyn_cast<clang::ArraySubscriptExpr>(E))
     return make(Expr::Index, E, {expr(Subscript->getBase()), expr(Subscript->getIdx())});
+  if (const auto *Select = llvm::dyn_cast<clang::ConditionalOperator>(E);
+      Select && isAssertFailure(Select->getFalseExpr()))
+    return make(Expr::Assert, E, {expr(Select->getCond())});
   if (const auto *Select = llvm::dyn_cast<clang::ConditionalOperator>(E))
     return make(
         Expr::Select, E,
@@ -389,16 +372,8 @@ const Expr *Lowering::expr(const clang::Expr *E) {
       Result->Operands.push_back(expr(List->getArrayFiller()));
     return Result;
   }
-  if (llvm::isa<clang::CXXThisExpr>(E) && !Current->Parameters.empty() &&
-      Current->Parameters[0]->Ty->Bare == type(E->getType()->getPointeeType())->Bare &&
-      Current->Parameters[0]->Is == Variable::Self) {
-    Expr *Result = make(Expr::Address, E);
-    Expr *Self = derive(Expr::Var, Current->Parameters[0]->Ty, Result);
-    Self->Named = Current->Parameters[0];
-    Self->Where.Exact = false;
-    Result->Operands = {Self};
-    return Result;
-  }
+  if (const auto *This = llvm::dyn_cast<clang::CXXThisExpr>(E))
+    return self(This);
   return opaque(E, describe(E));
 }
 

@@ -6,6 +6,17 @@
 #include "llvm/ADT/StringSet.h"
 
 namespace cuport {
+namespace {
+
+/// Whether swapping two values of type T leaves the arrays that they own where they are.
+bool movesNoElements(const Type &T) {
+  return T.Plain || T.Is == Type::Pointer || T.From == Type::Vector || T.From == Type::StdSpan ||
+         (T.Is == Type::Record && T.MovesByFields && llvm::all_of(T.Fields, [](const Field *F) {
+            return !F->IsReference && !F->Ty->isInlineArray() && movesNoElements(*F->Ty);
+          }));
+}
+
+} // namespace
 
 bool isMathFunction(llvm::StringRef Name) {
   static const llvm::StringSet<> Names = {
@@ -18,51 +29,6 @@ bool isMathFunction(llvm::StringRef Name) {
       "round",  "scalbn", "signbit", "sin",       "sinh",      "sqrt",     "tan",       "tanh",
       "tgamma", "trunc"};
   return Names.contains(Name) || (Name.ends_with("f") && Names.contains(Name.drop_back()));
-}
-
-const Expr *Lowering::containerCall(const clang::CallExpr *E, const clang::CXXMethodDecl *Method) {
-  const auto *MemberCall = llvm::dyn_cast<clang::CXXMemberCallExpr>(E);
-  const clang::Expr *Object = MemberCall ? MemberCall->getImplicitObjectArgument() : E->getArg(0);
-  const std::string Name = Method->getNameAsString();
-  if (!llvm::is_contained(
-          {"operator[]", "size", "length", "empty", "data", "front", "back", "swap"}, Name) ||
-      (Name == "operator[]") == (MemberCall != nullptr))
-    return nullptr;
-  // The cast to const that comes with a const method would hide the container's own type.
-  const Expr *Container =
-      Object->getType()->isPointerType() ? deref(value(Object), Object) : lvalue(Object);
-  if (Container->Ty->Is != Type::Container)
-    return nullptr;
-  if (Name == "swap")
-    return Container->Ty->isInlineArray() ? nullptr
-                                          : make(Expr::Swap, E, {Container, lvalue(E->getArg(0))});
-  if (Name == "size" || Name == "length")
-    return make(Expr::Size, E, {Container});
-  if (Name == "data")
-    return make(Expr::Data, E, {Container});
-
-  const Type *SizeType = type(Context.getSizeType());
-  Expr *Size = derive(Expr::Size, SizeType, Container, {Container});
-  Size->Where.Exact = false;
-  Expr *Number = derive(Expr::Integer, SizeType, Size);
-  if (Name == "empty") {
-    Expr *Empty = make(Expr::Binary, E, {Size, Number});
-    Empty->Operator = Op::Equal;
-    return Empty;
-  }
-  const Expr *Subscript = Name == "operator[]" ? value(E->getArg(1)) : Number;
-  if (Name == "back") {
-    Number->Value = 1;
-    Expr *Last = derive(Expr::Binary, SizeType, Size, {Size, Number});
-    Last->Operator = Op::Subtract;
-    Subscript = Last;
-  }
-  Expr *Data =
-      derive(Expr::Data, type(Context.getPointerType(E->getType())), Container, {Container});
-  Expr *Element = make(Expr::Index, E, {Data, Subscript});
-  if (Name != "operator[]")
-    Element->Name = Name;
-  return Element;
 }
 
 const Expr *Lowering::extremeCall(const clang::CallExpr *E, llvm::StringRef Name) {
@@ -108,7 +74,7 @@ const Expr *Lowering::extremeCall(const clang::CallExpr *E, llvm::StringRef Name
 
 const Expr *Lowering::swapCall(const clang::CallExpr *E) {
   const Type *T = type(E->getArg(0)->getType());
-  if (T->isInlineArray() || !(T->Plain || T->Is == Type::Pointer || T->Is == Type::Container))
+  if (T->isInlineArray() || !movesNoElements(*T))
     return nullptr;
   Expr *Result = make(Expr::Swap, E, {lvalue(E->getArg(0)), lvalue(E->getArg(1))});
   if (Context.getLangOpts().CPlusPlus20)
@@ -130,6 +96,55 @@ const Expr *Lowering::mathCall(const clang::CallExpr *E, llvm::StringRef Name) {
   Result->Name = Name;
   for (const clang::Expr *Argument : E->arguments())
     Result->Operands.push_back(value(Argument));
+  return Result;
+}
+
+/// memcpy and memset, on the pointers as they were before they became `void *`.
+const Expr *Lowering::memoryCall(const clang::CallExpr *E, llvm::StringRef Name) {
+  Expr *Result = make(Expr::Fill, E);
+  Result->Name = Name;
+  for (const clang::Expr *Argument : E->arguments()) {
+    const auto *Cast = llvm::dyn_cast<clang::ImplicitCastExpr>(Argument);
+    Result->Operands.push_back(
+        value(Cast && Cast->getCastKind() == clang::CK_BitCast ? Cast->getSubExpr() : Argument));
+  }
+  return Result;
+}
+
+/// E, if it is `new T[n]` or `(T *)malloc(bytes)` for a plain T; otherwise null.
+const Expr *Lowering::allocation(const clang::Expr *E) {
+  const auto *New = llvm::dyn_cast<clang::CXXNewExpr>(E);
+  const auto *Cast = llvm::dyn_cast<clang::ExplicitCastExpr>(E);
+  const auto *Call =
+      Cast ? llvm::dyn_cast<clang::CallExpr>(Cast->getSubExpr()->IgnoreParenImpCasts()) : nullptr;
+  const clang::FunctionDecl *Callee = New    ? New->getOperatorNew()
+                                      : Call ? Call->getDirectCallee()
+                                             : nullptr;
+  if (!Callee || !isLibrary(Callee) || !E->getType()->isPointerType() ||
+      !(E->getType()->getPointeeType()->isScalarType() ||
+        (Call && E->getType()->getPointeeType()->isObjectType())))
+    return nullptr;
+  std::vector<const clang::Expr *> Sizes;
+  if (New && New->getArraySize() && New->getNumPlacementArgs() == 0 &&
+      (!New->hasInitializer() || New->getInitializer()->isEvaluatable(Context) ||
+       llvm::isa<clang::ImplicitValueInitExpr>(New->getInitializer())))
+    Sizes = {New->getArraySize().value_or(nullptr)};
+  else if (Call && llvm::is_contained({"malloc", "calloc"}, Callee->getNameAsString()))
+    Sizes.assign(Call->arg_begin(), Call->arg_end());
+  if (Sizes.empty())
+    return nullptr;
+  Expr *Result = make(Expr::Allocate, E);
+  std::vector<std::string> Factors;
+  for (const clang::Expr *Size : Sizes) {
+    const Span Where = span(Size->getSourceRange());
+    Result->Operands.push_back(value(Size));
+    Result->HostOnly |= !Where.Exact;
+    Factors.push_back(New ? Prog.quote(Where) : "(" + Prog.quote(Where) + ")");
+  }
+  if (!Result->HostOnly)
+    Result->Name = llvm::join(Factors, " * ") +
+                   (New ? "" : " / sizeof(" + declare(*Result->Ty->Element, "", Current) + ")");
+  Result->HostOnly = true;
   return Result;
 }
 
@@ -175,9 +190,28 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
   const std::string Name = Callee->getNameAsString();
   if (const Expr *Output = hostCall(E, Callee))
     return Output;
+  const auto *MemberCall = llvm::dyn_cast<clang::CXXMemberCallExpr>(E);
+  const Type *First = MemberCall        ? type(MemberCall->getObjectType())
+                      : E->getNumArgs() ? type(E->getArg(0)->getType())
+                                        : nullptr;
+  const auto IsComplex = [&](const clang::Expr *Part) {
+    return type(Part->getType())->Is == Type::Complex;
+  };
+  if (First && First->Is == Type::Pointer && First->From != Type::None &&
+      (MemberCall || llvm::isa<clang::CXXOperatorCallExpr>(E)))
+    return pointerCall(E, Name);
+  const bool OfContainer = First && First->Is == Type::Container;
+  if (!OfContainer && Name != "swap" &&
+      (IsComplex(E) || llvm::any_of(E->arguments(), IsComplex) ||
+       (First && First->Is == Type::Complex)))
+    return complexCall(E, Name);
   if (const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(Callee)) {
     if (!Method->getParent()->isInStdNamespace())
       return nullptr;
+    if (Name == "operator()")
+      return functorCall(E, Method);
+    if (Name == "operator=" && !MemberCall && First->Plain && Context.getLangOpts().CPlusPlus20)
+      return make(Expr::Assign, E, {lvalue(E->getArg(0)), value(E->getArg(1))});
     if (Method->isStatic())
       return Method->getParent()->getName() == "numeric_limits" ? constant(E) : nullptr;
     return containerCall(E, Method);
@@ -189,8 +223,14 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
   if (!Callee->isInStdNamespace() &&
       !Callee->getDeclContext()->getRedeclContext()->isTranslationUnit())
     return nullptr;
-  if (isMathFunction(Name))
+  if (isMathFunction(Name) || llvm::is_contained({"lerp", "midpoint", "gcd", "lcm"}, Name))
     return mathCall(E, Name);
+  if (Name == "memcpy" || Name == "memset")
+    return memoryCall(E, Name);
+  if ((Name == "move" || Name == "forward" || Name == "as_const") && E->getNumArgs() == 1)
+    return lvalue(E->getArg(0));
+  if (Name == "make_pair" && type(E->getType())->Plain)
+    return make(Expr::Aggregate, E, {value(E->getArg(0)), value(E->getArg(1))});
   if (Name == "min" || Name == "max" || Name == "clamp")
     return extremeCall(E, Name);
   return Name == "swap" && E->getNumArgs() == 2 ? swapCall(E) : nullptr;

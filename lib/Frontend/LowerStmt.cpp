@@ -7,6 +7,9 @@ namespace {
 
 /// The statement with which S ends, such as the body of a loop.
 const clang::Stmt *lastStatement(const clang::Stmt *S) {
+  if (const auto *Directive = llvm::dyn_cast<clang::OMPExecutableDirective>(S);
+      Directive && Directive->hasAssociatedStmt())
+    return lastStatement(Directive->getRawStmt());
   if (llvm::isa<clang::ForStmt, clang::WhileStmt, clang::IfStmt, clang::CXXForRangeStmt,
                 clang::SwitchStmt, clang::SwitchCase, clang::LabelStmt, clang::AttributedStmt,
                 clang::CXXTryStmt, clang::CXXCatchStmt>(S)) {
@@ -22,7 +25,7 @@ const clang::Stmt *lastStatement(const clang::Stmt *S) {
 } // namespace
 
 Span Lowering::statementSpan(const clang::Stmt *S) const {
-  Span Result = span(S->getSourceRange());
+  Span Result = span({S->getBeginLoc(), lastStatement(S)->getEndLoc()});
   if (!Result.inFile() ||
       llvm::isa<clang::CompoundStmt, clang::DeclStmt, clang::NullStmt>(lastStatement(S)))
     return Result;
@@ -48,45 +51,164 @@ const Stmt *Lowering::prelude(const clang::Stmt *Init, const clang::Stmt *Condit
   return &Both;
 }
 
+const Stmt *Lowering::declaration(Variable *V, const Expr *Value, const Span &Where) {
+  Stmt &One = Prog.Stmts.emplace_back();
+  One.Is = Stmt::Declare;
+  One.Where = Where;
+  One.Declared = V;
+  One.Value = Value;
+  V->Declaration = &One;
+  return &One;
+}
+
+/// Declares each name of a structured binding as a reference to a part of the whole.
+const Stmt *Lowering::bindings(const clang::DecompositionDecl *D, const Span &Where) {
+  Stmt &All = Prog.Stmts.emplace_back();
+  All.Is = Stmt::Group;
+  All.Where = Where;
+  Variable *Whole = variable(D);
+  for (const auto &[Index, Binding] : llvm::enumerate(D->bindings())) {
+    const Expr *Part = nullptr;
+    if (Binding->getHoldingVar() && Whole->Ty->Plain && Whole->Ty->Name.starts_with("std::pair<")) {
+      const Expr *Near = constant(Binding->getBinding());
+      Expr *Pair = derive(Expr::Var, Whole->Ty, Near);
+      Pair->Named = Whole;
+      Expr *Member = derive(Expr::Member, Near->Ty, Near, {Pair});
+      Member->Selected =
+          field(*std::next(D->getType().getNonReferenceType()->getAsCXXRecordDecl()->field_begin(),
+                           static_cast<ptrdiff_t>(Index)));
+      Part = Member;
+    } else if (Binding->getHoldingVar()) {
+      Expr *Unknown = opaque(Binding->getHoldingVar()->getInit(),
+                             "the declaration '" + Prog.quote(Where) + "'");
+      Part = Unknown;
+    } else {
+      Part = lvalue(Binding->getBinding());
+    }
+    All.Children.push_back(declaration(variable(Binding), Part, Where));
+  }
+  return &All;
+}
+
 void Lowering::lowerDeclarations(Stmt &Result, const clang::DeclStmt *S) {
   Result.Is = Stmt::Group;
   for (const clang::Decl *Each : S->decls()) {
     const auto *D = llvm::dyn_cast<clang::VarDecl>(Each);
     if (!D)
       continue;
-    Stmt &One = Prog.Stmts.emplace_back();
-    One.Is = Stmt::Declare;
-    One.Where = Result.Where;
-    One.Declared = variable(D);
+    Variable *V = variable(D);
+    const Expr *Value = nullptr;
     if (const clang::Expr *Init = D->getInit())
-      One.Value = One.Declared->IsReference ? lvalue(Init) : value(Init);
-    if (llvm::isa<clang::DecompositionDecl>(D) || D->getType()->isVariablyModifiedType() ||
-        D->hasAttr<clang::CleanupAttr>()) {
+      Value = V->IsReference ? lvalue(Init) : value(Init);
+    if (D->getType()->isVariablyModifiedType() || D->hasAttr<clang::CleanupAttr>()) {
       Expr &Unknown = Prog.Exprs.emplace_back();
-      Unknown.Ty = One.Declared->Ty;
-      Unknown.Where = One.Where;
-      Unknown.Name = "the declaration '" + Prog.quote(One.Where) + "'";
-      if (One.Value)
-        Unknown.Operands = {One.Value};
-      One.Value = &Unknown;
+      Unknown.Ty = V->Ty;
+      Unknown.Where = Result.Where;
+      Unknown.Name = "the declaration '" + Prog.quote(Result.Where) + "'";
+      if (Value)
+        Unknown.Operands = {Value};
+      Value = &Unknown;
     }
-    Result.Children.push_back(&One);
+    Result.Children.push_back(declaration(V, Value, Result.Where));
+    if (const auto *Parts = llvm::dyn_cast<clang::DecompositionDecl>(D))
+      Result.Children.push_back(bindings(Parts, Result.Where));
   }
-  if (Result.Children.size() == 1)
+  if (Result.Children.size() == 1) {
     Result = *Result.Children.front();
+    Result.Declared->Declaration = &Result;
+  }
+}
+
+/// `for (T x : v)` becomes `for (long x_index = 0; x_index < v.size(); ++x_index)`, whose Element
+/// is `T x = v[x_index]`. False if the range is of another kind.
+bool Lowering::lowerRangeLoop(Stmt &Result, const clang::CXXForRangeStmt *S) {
+  const clang::VarDecl *Named = S->getLoopVariable();
+  const Type &Ranged = *type(S->getRangeInit()->getType());
+  if (S->getInit() || !S->getRangeInit()->isLValue() ||
+      (Ranged.Is != Type::Container && Ranged.Is != Type::Array))
+    return false;
+  Variable *Item = variable(Named);
+  const Type &Held = *Ranged.Element;
+  const bool Converts = Item->Ty->Bare != Held.Bare;
+  if (Converts ? !Held.isNumber() || !Item->Ty->isNumber()
+               : !Item->IsReference && !Held.Plain && Held.Is != Type::Pointer)
+    return false;
+  const Expr *Range = lvalue(S->getRangeInit());
+  const Span Written = span(Named->getSourceRange());
+
+  Variable &Index = Prog.Variables.emplace_back();
+  Index.Name = llvm::isa<clang::DecompositionDecl>(Named) ? "index" : Item->Name + "_index";
+  while (Prog.Facts.Identifiers.contains(Index.Name))
+    Index.Name += "_";
+  Index.Ty = type(Context.LongTy);
+  Index.DeclaredAt = Result.Where.Begin;
+  Index.Owner = Current;
+  const Expr *Size = sizeOf(Range);
+  Expr *Counter = derive(Expr::Var, Index.Ty, Size);
+  Counter->Named = &Index;
+  Expr *Zero = derive(Expr::Integer, Index.Ty, Size), *One = derive(Expr::Integer, Index.Ty, Size);
+  One->Value = 1;
+  Expr *Test = derive(Expr::Binary, type(Context.BoolTy), Size,
+                      {load(Counter), derive(Expr::Cast, Index.Ty, Size, {Size})});
+  Test->Operator = Op::Less;
+  Expr *Step = derive(Expr::Assign, Index.Ty, Size, {Counter, One});
+  Step->Operator = Op::Add;
+  Expr *Element = derive(Expr::Index, &Held, Size, {dataOf(Range), load(Counter)});
+  Element->Where = {offset(Named->getLocation()),
+                    offset(Named->getLocation()) + unsigned(Item->Name.size())};
+  const Expr *Value = Item->IsReference && !Converts ? Element : load(Element);
+  if (Converts)
+    Value = derive(Expr::Cast, Item->Ty, Size, {Value});
+  if (Converts && Item->IsReference)
+    Value = derive(Expr::Temporary, Item->Ty, Size, {Value});
+
+  const Span Declared{Written.Begin, offset(S->getColonLoc())};
+  Stmt &Both = Prog.Stmts.emplace_back();
+  Both.Is = Stmt::Group;
+  Both.Where = Declared;
+  Both.Children = {declaration(Item, Value, Declared)};
+  if (const auto *Parts = llvm::dyn_cast<clang::DecompositionDecl>(Named))
+    Both.Children.push_back(bindings(Parts, Declared));
+  Result.Is = Stmt::For;
+  Result.IsLoop = true;
+  Result.Header = span({S->getForLoc(), S->getRParenLoc()});
+  Result.Header.Exact &= S->getColonLoc().isFileID() && Range->Where.Exact;
+  Result.Init = declaration(&Index, Zero, Size->Where);
+  Result.Value = Test;
+  Result.Step = Step;
+  Result.Range = Range;
+  Result.Element = &Both;
+  Result.Children = {stmt(S->getBody())};
+  return true;
+}
+
+const Stmt *Lowering::branch(const clang::Stmt *S) {
+  const auto *Block = llvm::dyn_cast<clang::CompoundStmt>(S);
+  const auto *Last = llvm::dyn_cast_or_null<clang::Expr>(Block ? Block->body_back() : S);
+  const auto *Call = Last ? llvm::dyn_cast<clang::CallExpr>(Last->IgnoreImplicit()) : nullptr;
+  const bool Ends = (Last && llvm::isa<clang::CXXThrowExpr>(Last->IgnoreImplicit())) ||
+                    (Call && Call->getDirectCallee() && Call->getDirectCallee()->isNoReturn());
+  const size_t Position = Prog.Stmts.size();
+  const Stmt *Result = stmt(S);
+  if (Ends && (!Block || llvm::all_of(Block->body(), llvm::IsaPred<clang::Expr, clang::DeclStmt>)))
+    Prog.Stmts[Position].Fails = true;
+  return Result;
 }
 
 /// Keeps the statements inside S, whose loops can still be ported one by one.
 void Lowering::lowerOther(Stmt &Result, const clang::Stmt *S) {
   Result.Is = Stmt::Other;
-  Result.Name = "this statement";
   if (const auto *Range = llvm::dyn_cast<clang::CXXForRangeStmt>(S)) {
-    Result.Name = "a range-based for";
+    if (lowerRangeLoop(Result, Range))
+      return;
+    Result.Name =
+        "a range-based for over something other than a named array or contiguous container";
     Result.IsLoop = true;
     Result.Init = prelude(Range->getInit(), Range->getRangeStmt());
     Result.Children = {stmt(Range->getBody())};
     return;
   }
+  Result.Name = llvm::isa<clang::AsmStmt>(S) ? "inline assembly" : "this statement";
   Current->Unstructured = true;
   if (const auto *Directive = llvm::dyn_cast<clang::OMPExecutableDirective>(S)) {
     Result.Name = "an OpenMP directive";
@@ -109,6 +231,14 @@ const Stmt *Lowering::stmt(const clang::Stmt *S) {
     return nullptr;
   if (const auto *Attributed = llvm::dyn_cast<clang::AttributedStmt>(S))
     return stmt(Attributed->getSubStmt());
+  if (llvm::isa<clang::OMPParallelForDirective, clang::OMPParallelForSimdDirective,
+                clang::OMPSimdDirective, clang::OMPAtomicDirective, clang::OMPCriticalDirective>(
+          S)) {
+    const size_t Position = Prog.Stmts.size();
+    const Stmt *Inner = stmt(llvm::cast<clang::OMPExecutableDirective>(S)->getRawStmt());
+    Prog.Stmts[Position].IsOpenMP = true;
+    return Inner;
+  }
   Stmt &Result = Prog.Stmts.emplace_back();
   Result.Where = statementSpan(S);
   const auto Set = [&](Stmt::Kind Is, const Stmt *Init, const clang::Expr *Value,
@@ -131,9 +261,10 @@ const Stmt *Lowering::stmt(const clang::Stmt *S) {
     Set(Stmt::Evaluate, nullptr, E, nullptr);
   } else if (const auto *If = llvm::dyn_cast<clang::IfStmt>(S); If && If->getCond()) {
     Set(Stmt::If, prelude(If->getInit(), If->getConditionVariableDeclStmt()), If->getCond(),
-        If->getThen());
-    if (If->getElse())
-      Result.Children.push_back(stmt(If->getElse()));
+        nullptr);
+    for (const clang::Stmt *Branch : {If->getThen(), If->getElse()})
+      if (Branch)
+        Result.Children.push_back(branch(Branch));
   } else if (const auto *For = llvm::dyn_cast<clang::ForStmt>(S);
              For && !For->getConditionVariable()) {
     Set(Stmt::For, stmt(For->getInit()), For->getCond(), For->getBody());
@@ -142,6 +273,7 @@ const Stmt *Lowering::stmt(const clang::Stmt *S) {
   } else if (const auto *While = llvm::dyn_cast<clang::WhileStmt>(S);
              While && !While->getConditionVariable()) {
     Set(Stmt::While, nullptr, While->getCond(), While->getBody());
+    Result.Header = span({While->getWhileLoc(), While->getRParenLoc()});
   } else if (const auto *Do = llvm::dyn_cast<clang::DoStmt>(S)) {
     Set(Stmt::Do, nullptr, Do->getCond(), Do->getBody());
   } else if (const auto *Switch = llvm::dyn_cast<clang::SwitchStmt>(S)) {

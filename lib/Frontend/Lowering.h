@@ -1,5 +1,6 @@
-// Turns Clang's AST into the IR. LowerDecl.cpp has types and declarations, LowerStmt.cpp
-// statements, LowerExpr.cpp expressions and LowerLibrary.cpp calls of the standard library.
+// Turns Clang's AST into the IR. LowerType.cpp has types, LowerDecl.cpp declarations, LowerStmt.cpp
+// statements, LowerExpr.cpp expressions, LowerCall.cpp calls and lambdas, LowerContainer.cpp the
+// standard library's classes and LowerLibrary.cpp its functions.
 
 #ifndef CUPORT_FRONTEND_LOWERING_H
 #define CUPORT_FRONTEND_LOWERING_H
@@ -26,6 +27,8 @@ public:
   /// The same, but for a token in a macro's argument, where that token is written.
   unsigned fileOffset(clang::SourceLocation L) const;
   Span span(clang::SourceRange R) const;
+  /// With the semicolon.
+  Span statementSpan(const clang::Stmt *S) const;
   /// The offset from which D can be named at namespace scope.
   unsigned visibleFrom(const clang::Decl *D) const;
   bool isLibrary(const clang::Decl *D) const;
@@ -42,8 +45,13 @@ private:
   /// A qualified name as it stands in the port.
   std::string renamed(const std::string &Name) const;
   void describeRecord(Type &T, const clang::CXXRecordDecl *D);
-  bool describeContainer(Type &T, const clang::CXXRecordDecl *D);
+
+  bool describeLibraryType(Type &T, const clang::CXXRecordDecl *D, clang::QualType Written);
   void nameType(Type &T, clang::QualType Written);
+  void describeScope(Function &F, const clang::FunctionDecl *D);
+  void addTemplateParameters(Function &F, const clang::TemplateDecl *Template,
+                             const clang::TemplateArgumentList &Arguments);
+  const Function *getterOf(const clang::FieldDecl *D);
   Field *field(const clang::FieldDecl *D);
   unsigned specifierOffset(const clang::FunctionDecl *D) const;
 
@@ -51,8 +59,11 @@ private:
   const Stmt *body(const clang::FunctionDecl *D);
   const Stmt *prelude(const clang::Stmt *Init, const clang::Stmt *ConditionVariable);
   void lowerDeclarations(Stmt &Result, const clang::DeclStmt *S);
+  const Stmt *declaration(Variable *V, const Expr *Value, const Span &Where);
+  const Stmt *bindings(const clang::DecompositionDecl *D, const Span &Where);
+  bool lowerRangeLoop(Stmt &Result, const clang::CXXForRangeStmt *S);
+  const Stmt *branch(const clang::Stmt *S);
   void lowerOther(Stmt &Result, const clang::Stmt *S);
-  Span statementSpan(const clang::Stmt *S) const;
 
   const Expr *expr(const clang::Expr *E);
   /// E as a value, and as an lvalue, whichever it is.
@@ -71,6 +82,11 @@ private:
   const Expr *cast(const clang::CastExpr *E);
   const Expr *unary(const clang::UnaryOperator *E);
   const Expr *binary(const clang::BinaryOperator *E);
+  const Expr *closure(const clang::LambdaExpr *E);
+  const Expr *self(const clang::CXXThisExpr *E);
+  /// The first element of Container, and how many it has.
+  Expr *dataOf(const Expr *Container);
+  Expr *sizeOf(const Expr *Container);
   const Expr *construct(const clang::CXXConstructExpr *E);
   const Expr *call(const clang::CallExpr *E);
   const Expr *opaqueCall(const clang::Expr *E, const clang::FunctionDecl *Callee);
@@ -78,6 +94,12 @@ private:
   /// These return null for a call that they do not know.
   const Expr *libraryCall(const clang::CallExpr *E, const clang::FunctionDecl *Callee);
   const Expr *containerCall(const clang::CallExpr *E, const clang::CXXMethodDecl *Method);
+  const Expr *pointerCall(const clang::CallExpr *E, const std::string &Name);
+  const Expr *complexCall(const clang::CallExpr *E, const std::string &Name);
+  const Expr *functorCall(const clang::CallExpr *E, const clang::CXXMethodDecl *Method);
+  const Expr *memoryCall(const clang::CallExpr *E, llvm::StringRef Name);
+  const Expr *libraryConstruct(const clang::CXXConstructExpr *E);
+  const Expr *allocation(const clang::Expr *E);
   const Expr *extremeCall(const clang::CallExpr *E, llvm::StringRef Name);
   const Expr *swapCall(const clang::CallExpr *E);
   const Expr *mathCall(const clang::CallExpr *E, llvm::StringRef Name);
@@ -88,6 +110,7 @@ private:
   llvm::DenseMap<const clang::Decl *, Variable *> Variables;
   llvm::DenseMap<const clang::Decl *, Function *> Functions;
   std::deque<const clang::FunctionDecl *> PendingBodies;
+  std::deque<const clang::FieldDecl *> PendingGetters;
   Function *Current = nullptr;
   unsigned ExprDepth = 0;
 };
@@ -97,6 +120,17 @@ void surveyFile(Lowering &Lower);
 
 /// Finds the edits that keep names and calls from changing their meaning under CUDA's headers.
 void pinNames(Lowering &Lower);
+
+/// Finds the edits that replace std::complex with the runtime's, which the device can use.
+void retypeComplex(Lowering &Lower);
+
+/// What identifies the template that D is, or is made from.
+const void *templateOf(const clang::Decl *D);
+
+Op operatorOf(clang::BinaryOperatorKind Kind);
+
+/// Whether Name is a function of <complex>.
+bool isComplexFunction(llvm::StringRef Name);
 
 /// Whether Name is a function of <cmath> or <cstdlib> that the device has too.
 bool isMathFunction(llvm::StringRef Name);

@@ -1,6 +1,8 @@
 #include "Frontend/Parse.h"
 
 #include "Frontend/Lowering.h"
+#include "Frontend/Pragmas.h"
+#include "Frontend/Respell.h"
 
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
@@ -18,6 +20,11 @@ class MacroWatcher : public clang::PPCallbacks {
 public:
   MacroWatcher(const clang::SourceManager &Sources, Program &Prog) : Sources(Sources), Prog(Prog) {}
 
+  void PragmaDirective(clang::SourceLocation L, clang::PragmaIntroducerKind Introducer) override {
+    if (Introducer == clang::PIK_HashPragma && Sources.isWrittenInMainFile(L))
+      Prog.Facts.Pragmas.push_back({.Where = {Sources.getFileOffset(L)}});
+  }
+
   void MacroDefined(const clang::Token &Name, const clang::MacroDirective *) override {
     const clang::SourceLocation L = Name.getLocation();
     if (!Sources.isInSystemHeader(L) && !Sources.isWrittenInBuiltinFile(L))
@@ -33,8 +40,9 @@ public:
     if (!Sources.isWrittenInMainFile(Use))
       return;
     const unsigned Offset = Sources.getFileOffset(Use);
-    if (Spelled == "__LINE__" &&
-        !Sources.isInSystemHeader(Sources.getSpellingLoc(Name.getLocation())))
+    if (Sources.isInSystemHeader(Sources.getSpellingLoc(Name.getLocation())))
+      return;
+    if (Spelled == "__LINE__")
       Prog.Facts.LineUses.push_back(Offset);
     Mention M{.Offset = Offset, .Name = Spelled.str()};
     const clang::SourceLocation Defined = Definition.getMacroInfo()->getDefinitionLoc();
@@ -74,6 +82,9 @@ void scanTokens(const clang::ASTContext &Context, Program &Prog) {
     Advance();
     if (!IsDirective || Token.isNot(clang::tok::raw_identifier)) {
       Opening = false;
+      for (Pragma &P : Prog.Facts.Pragmas)
+        if (P.Target == Nowhere && P.Where.Begin < Offset)
+          P.Target = Offset;
       continue;
     }
     Prog.Facts.Directives.push_back({Offset, Token.getRawIdentifier().str()});
@@ -99,9 +110,13 @@ public:
     Prog.indexLines();
     Prog.Facts.Identifiers = Prog.Facts.UserMacros;
     scanTokens(Context, Prog);
+    readPragmas(Prog, Context.getLangOpts().OpenMP != 0);
     Lowering Lower(Context, Prog);
     pinNames(Lower);
+    retypeComplex(Lower);
     surveyFile(Lower);
+    if (!Prog.Original)
+      respellCalls(Lower);
   }
 
 private:
@@ -143,15 +158,35 @@ llvm::Expected<std::unique_ptr<Program>> parseFile(const std::string &Path,
   llvm::append_range(Command, Flags);
   Command.insert(Command.end(), {"-x", "c++", "--", Input.str().str()});
 
-  auto Prog = std::make_unique<Program>();
-  Prog->Path = Path;
-  Prog->StrictAliasing = !llvm::is_contained(Flags, "-fno-strict-aliasing");
-  const auto Files =
-      llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), Disk);
-  clang::tooling::ToolInvocation Invocation(Command, std::make_unique<Action>(*Prog), Files.get());
-  if (!Invocation.run())
+  const auto Parse = [&](Program &Prog, llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Source,
+                         clang::DiagnosticConsumer *Errors) {
+    Prog.Path = Path;
+    Prog.StrictAliasing = !llvm::is_contained(Flags, "-fno-strict-aliasing");
+    const auto Files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(),
+                                                                     std::move(Source));
+    clang::tooling::ToolInvocation Invocation(Command, std::make_unique<Action>(Prog), Files.get());
+    Invocation.setDiagnosticConsumer(Errors);
+    return Invocation.run();
+  };
+  auto Written = std::make_unique<Program>();
+  if (!Parse(*Written, Disk, nullptr))
     return llvm::createStringError("'" + Path + "' does not compile");
-  return Prog;
+  if (Written->Respellings.empty())
+    return Written;
+
+  auto Respelled = std::make_unique<Program>();
+  const std::string Text = applyRespellings(*Written);
+  Respelled->Respellings = Written->Respellings;
+  Respelled->Original = std::move(Written);
+  const auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  const auto Both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(Disk);
+  Both->pushOverlay(Memory);
+  Memory->addFile(Input, 0, llvm::MemoryBuffer::getMemBuffer(Text));
+  Command.insert(Command.begin() + 1, "-fno-caret-diagnostics");
+  clang::DiagnosticConsumer Silent;
+  if (Parse(*Respelled, Both, &Silent))
+    return Respelled;
+  return std::move(Respelled->Original);
 }
 
 } // namespace cuport

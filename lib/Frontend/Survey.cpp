@@ -49,7 +49,9 @@ bool isAlgorithm(llvm::StringRef Name) {
 
 class Survey : public clang::DynamicRecursiveASTVisitor {
 public:
-  explicit Survey(Lowering &Lower) : Lower(Lower), Prog(Lower.Prog) {}
+  explicit Survey(Lowering &Lower) : Lower(Lower), Prog(Lower.Prog) {
+    ShouldVisitTemplateInstantiations = true;
+  }
 
   bool TraverseDecl(clang::Decl *D) override {
     if (!D || (!llvm::isa<clang::TranslationUnitDecl>(D) && Lower.isLibrary(D)))
@@ -60,7 +62,7 @@ public:
     const llvm::SaveAndRestore Constant(CompileTime, CompileTime || (V && V->isConstexpr()) ||
                                                          llvm::isa<clang::StaticAssertDecl>(D));
     if (F) {
-      if (F->doesThisDeclarationHaveABody() && !F->isTemplated() &&
+      if (F->doesThisDeclarationHaveABody() && !F->isTemplated() && !F->isImplicit() &&
           Lower.offset(F->getLocation()) != Nowhere)
         Lower.function(F);
     }
@@ -68,8 +70,13 @@ public:
   }
 
   bool TraverseLambdaExpr(clang::LambdaExpr *E) override {
-    const llvm::SaveAndRestore<const char *> Inside(Unlowered, "a lambda");
+    const llvm::SaveAndRestore<const clang::FunctionDecl *> Inside(Lambda, E->getCallOperator());
+    const llvm::SaveAndRestore Outside(Unlowered,
+                                       Enclosing ? Unlowered : "a lambda outside a function");
     return clang::DynamicRecursiveASTVisitor::TraverseLambdaExpr(E);
+  }
+  bool TraverseCapturedStmt(clang::CapturedStmt *S) override {
+    return TraverseStmt(S->getCapturedStmt());
   }
   bool TraverseStmtExpr(clang::StmtExpr *E) override {
     const llvm::SaveAndRestore<const char *> Inside(Unlowered, "a statement expression");
@@ -113,6 +120,8 @@ public:
 
   bool VisitDeclRefExpr(clang::DeclRefExpr *E) override {
     const clang::ValueDecl *D = E->getDecl();
+    if (llvm::isa<clang::NonTypeTemplateParmDecl>(D))
+      return true;
     Mention *M = addMention(E->getLocation(), D, E->hasQualifier());
     if (const auto *F = llvm::dyn_cast<clang::FunctionDecl>(D);
         F && !Called.contains(E) && !Lower.isLibrary(F) && !F->isTemplated())
@@ -120,11 +129,14 @@ public:
     if (!llvm::isa<clang::VarDecl, clang::BindingDecl>(D))
       return true;
     // Code that is not lowered may do anything with a variable.
-    const bool Lowered = !Unlowered && Enclosing && !Enclosing->isTemplated() &&
-                         Lower.offset(E->getLocation()) != Nowhere;
-    if (Enclosing && Enclosing->isTemplated() && D->getDeclContext()->isDependentContext())
+    const bool Lowered = !Unlowered && Enclosing && Lower.offset(E->getLocation()) != Nowhere;
+    if (D->getDeclContext()->isDependentContext() || (Enclosing && Enclosing->isTemplated())) {
+      if (M)
+        M->Dependent = true;
       return true;
+    }
     Variable *V = Lower.variable(D);
+    V->Captured |= Lambda && E->refersToEnclosingVariableOrCapture();
     if (!Lowered && V->ConstantValue.empty())
       V->Escapes.push_back(Nowhere);
     if (M) {
@@ -145,6 +157,8 @@ public:
   }
 
   bool VisitPredefinedExpr(clang::PredefinedExpr *E) override {
+    if (Lower.Sources.isInSystemMacro(E->getLocation()))
+      return true;
     Prog.Facts.Mentions.push_back(
         {.Offset = Lower.offset(E->getLocation()), .Name = "__func__", .VisibleFrom = Nowhere});
     return true;
@@ -155,13 +169,18 @@ public:
     return true;
   }
   bool VisitTypedefTypeLoc(clang::TypedefTypeLoc T) override {
-    addMention(T.getNameLoc(), T.getDecl(), T.getQualifierLoc().hasQualifier());
+    Mention *M = addMention(T.getNameLoc(), T.getDecl(), T.getQualifierLoc().hasQualifier());
+    if (M && T.getDecl()->getDeclContext()->isFunctionOrMethod()) {
+      M->Alias = Lower.span(T.getDecl()->getSourceRange());
+      if (!M->Alias.editable() || Prog.Text[M->Alias.End] != ';')
+        M->Alias = {};
+    }
     return true;
   }
 
 private:
   bool addUsing(const clang::Decl *D) {
-    if (Enclosing)
+    if (Enclosing && !Enclosing->isTemplateInstantiation())
       Prog.Facts.LocalUsings.push_back(Lower.span(D->getSourceRange()));
     return true;
   }
@@ -170,37 +189,36 @@ private:
     const unsigned Offset = Lower.span(S->getSourceRange()).Begin;
     if (Offset == Nowhere)
       return;
+    // A template's loop is met again in each instantiation, which says more.
+    if (Enclosing && Enclosing->isTemplateInstantiation())
+      llvm::erase_if(Prog.Loops, [&](const LoopSite &Site) { return Site.Offset == Offset; });
     Prog.Loops.push_back({Offset, Enclosing ? Enclosing->getNameAsString() : "",
                           std::move(Algorithm),
                           Unlowered   ? Unlowered
-                          : Enclosing ? Lower.whyUnportable(Enclosing)
+                          : Enclosing ? Lower.whyUnportable(Lambda ? Lambda : Enclosing)
                                       : ""});
   }
 
   Mention *addMention(clang::SourceLocation L, const clang::NamedDecl *D, bool Qualified) {
     const unsigned Offset = Lower.fileOffset(L);
-    if (Offset == Nowhere || !Enclosing || Enclosing->isTemplated())
+    if (Offset == Nowhere || !Enclosing)
       return nullptr;
     Mention M{.Offset = Offset, .Name = D->getNameAsString()};
     M.DeclaredAt = Lower.offset(D->getLocation());
     M.VisibleFrom = Lower.visibleFrom(D);
     M.CompileTime = CompileTime;
-    // Outside its class, a member needs the class's name. So does a member of a namespace, when
-    // the function is defined outside that namespace.
-    const clang::DeclContext *Home = D->getDeclContext()->getRedeclContext();
-    const clang::DeclContext *Outside = Enclosing->getLexicalDeclContext();
-    while (!Outside->isFileContext())
-      Outside = Outside->getLexicalParent();
-    if (!Qualified && !D->getDeclName().getCXXOverloadedOperator() &&
-        (Home->isRecord() ||
-         (Home->isNamespace() && Home->Encloses(Enclosing) && !Home->Encloses(Outside))))
+    M.In = Enclosing->isTemplated() ? nullptr : Lower.function(Enclosing);
+    // Outside its class, a member needs the class's name.
+    M.IsMember =
+        D->getDeclContext()->getRedeclContext()->isRecord() && !D->getParentFunctionOrMethod();
+    if (M.IsMember && !Qualified && !D->getDeclName().getCXXOverloadedOperator())
       M.VisibleFrom = Nowhere;
     return &Prog.Facts.Mentions.emplace_back(std::move(M));
   }
 
   Lowering &Lower;
   Program &Prog;
-  const clang::FunctionDecl *Enclosing = nullptr;
+  const clang::FunctionDecl *Enclosing = nullptr, *Lambda = nullptr;
   /// The kind of the surrounding code, if the IR does not hold it.
   const char *Unlowered = nullptr;
   bool CompileTime = false;

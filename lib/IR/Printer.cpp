@@ -7,9 +7,10 @@ constexpr const char *OperatorNames[] = {
     "",   "+", "-",  "*",  "/",  "%",  "<<", ">>", "&", "|", "^", "<",
     "<=", ">", ">=", "==", "!=", "&&", "||", ",",  "-", "!", "~"};
 constexpr const char *ExprNames[] = {
-    "",          "literal", "",     "member", "index", "deref", "temporary", "address",
-    "data",      "size",    "load", "cast",   "",      "",      "assign",    "select",
-    "aggregate", "call",    "min",  "max",    "swap",  "math",  "host-call", "opaque"};
+    "",          "literal", "",         "member",    "index", "deref", "temporary", "address",
+    "data",      "size",    "load",     "cast",      "",      "",      "assign",    "select",
+    "aggregate", "call",    "min",      "max",       "swap",  "math",  "closure",   "append",
+    "fill",      "assert",  "allocate", "host-call", "opaque"};
 constexpr const char *StmtNames[] = {"block", "declare",  "group",  "evaluate", "if",
                                      "for",   "while",    "do",     "switch",   "case",
                                      "break", "continue", "return", "other"};
@@ -47,8 +48,9 @@ void print(const Stmt &S, unsigned Depth, llvm::raw_ostream &OS) {
     if (E)
       print(*E, OS << ' ');
   OS << '\n';
-  if (S.Init)
-    print(*S.Init, Depth + 1, OS);
+  for (const Stmt *Part : {S.Init, S.Element})
+    if (Part)
+      print(*Part, Depth + 1, OS);
   for (const Stmt *Child : S.Children)
     print(*Child, Depth + 1, OS);
 }

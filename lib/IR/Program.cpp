@@ -26,17 +26,39 @@ unsigned Program::lineOf(unsigned Offset) const {
 
 unsigned Program::lineStart(unsigned Offset) const { return LineStarts[lineOf(Offset) - 1]; }
 
-std::string declare(const Type &T, const std::string &Name) {
-  if (T.Is == Type::Array)
-    return declare(*T.Element, Name + "[" + std::to_string(T.Count) + "]");
-  if (T.Is == Type::Pointer) {
-    std::string Inner = Name.empty() || Name.front() == '*' ? "*" + Name : "* " + Name;
+std::pair<unsigned, unsigned> Program::sourcePosition(unsigned Offset) const {
+  if (!Original)
+    return {lineOf(Offset), Offset - lineStart(Offset) + 1};
+  unsigned Origin = Offset;
+  for (const Respelling &Each : Respellings) {
+    if (Each.Where.End <= Offset)
+      Origin = Offset - Each.Where.End + Each.Original.End;
+    unsigned Start = Each.Where.Begin;
+    for (const Piece &Part : Each.Pieces) {
+      if (Each.Where.contains(Offset) && Start <= Offset)
+        Origin = Part.Origin + (Part.IsCopy ? Offset - Start : 0);
+      Start += Part.Text.size();
+    }
+  }
+  return Original->sourcePosition(Origin);
+}
+
+std::string declare(const Type &T, const std::string &Name, const Function *In) {
+  const bool Generic = In && llvm::any_of(In->TemplateParameters, [&](const TemplateParameter &P) {
+                         return P.Template == T.Generic;
+                       });
+  if (T.Is == Type::Array && !Generic)
+    return declare(*T.Element, Name + "[" + std::to_string(T.Count) + "]", In);
+  if (T.Is == Type::Pointer && !Generic) {
+    std::string Inner =
+        (T.Const ? "* const" : "*") + (Name.empty() || Name.front() == '*' ? Name : " " + Name);
     if (T.Element->Is == Type::Array)
       Inner = Name.starts_with("__") ? "(" + Inner + ")" : "(*" + Name + ")";
-    return declare(*T.Element, Inner);
+    return declare(*T.Element, Inner, In);
   }
   const bool Joined = Name.empty() || Name.front() == '*' || Name.front() == '&';
-  return (T.Const ? "const " : "") + T.Name + (Joined ? "" : " ") + Name;
+  return (T.Const ? "const " : "") + (Generic ? T.GenericName : T.Name) + (Joined ? "" : " ") +
+         Name;
 }
 
 } // namespace cuport

@@ -13,6 +13,7 @@
 #include <deque>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -41,9 +42,12 @@ struct Span {
 struct Edit {
   unsigned Begin = 0, End = 0;
   std::string Text;
+  /// Whether the bytes stay instead, with Text before them and a closing bracket after.
+  bool Wraps = false;
   bool operator==(const Edit &) const = default;
 };
 
+struct Function;
 struct Type;
 
 struct Field {
@@ -52,16 +56,24 @@ struct Field {
   const Type *Parent = nullptr;
   /// The bytes it may touch. Members of a union and bit-fields claim their whole record.
   uint64_t Offset = 0, Size = 0;
-  bool IsReference = false, IsBitField = false;
+  /// A public member function that only returns it, if there is one.
+  const Function *Getter = nullptr;
+  bool IsReference = false, IsBitField = false, IsPublic = true;
   /// Whether a pointer to this field of some object may exist.
   bool Escapes = false;
 };
 
 struct Type {
-  enum Kind { Void, Bool, Integer, Floating, Pointer, Array, Record, Container, Other };
+  enum Kind { Void, Bool, Integer, Floating, Complex, Pointer, Array, Record, Container, Other };
+  /// The class of the standard library that a pointer or container really is.
+  enum Library { None, Vector, String, StdArray, StdSpan, UniquePointer, Iterator };
   Kind Is = Other;
+  Library From = None;
   /// How to write it at namespace scope, without `const`. Empty for pointers and arrays.
   std::string Name;
+  /// The parameter of the user's template Generic that stands for it, if one does.
+  std::string GenericName;
+  const void *Generic = nullptr;
   /// The same type without typedefs and qualifiers.
   Type *Bare = nullptr;
   /// What a pointer points at, or an array or container holds.
@@ -72,10 +84,14 @@ struct Type {
   uint64_t Count = 0;
   /// The offset from which the type can be named at namespace scope.
   unsigned VisibleFrom = 0;
-  bool Signed = false, Const = false, Volatile = false, IsEnum = false;
+  /// The closing brace of a class to which members can be added.
+  unsigned BodyEnd = Nowhere;
+  bool Signed = false, Const = false, Volatile = false, IsEnum = false, IsClosure = false;
   /// Whether a copy of its bytes means the same on the device.
   bool Plain = false;
   bool HasDestructor = false;
+  /// Whether it is a record of the user's that is moved field by field.
+  bool MovesByFields = false;
   /// Whether a pointer to this record is cast to point at something else. Set on Bare.
   bool Punned = false;
 
@@ -83,9 +99,14 @@ struct Type {
   bool isNumber() const { return isIntegral() || Is == Floating; }
   /// Whether its elements lie inside the object itself.
   bool isInlineArray() const { return Is == Array || (Is == Container && Count != 0); }
+  /// Whether it leads to elements that lie elsewhere.
+  bool isRow() const { return Is == Pointer || (Is == Container && Count == 0); }
+  /// What an array with elements of this type holds in the end: itself, unless it is a row.
+  const Type &leaf() const { return isRow() ? Element->leaf() : *this; }
 };
 
-struct Function;
+struct Expr;
+struct Stmt;
 
 struct Variable {
   enum Kind { Local, Parameter, Self, Global, StaticLocal, ThreadLocal };
@@ -100,10 +121,17 @@ struct Variable {
   std::string ConstantValue;
   /// Where its address is taken in a way that is not followed.
   std::vector<unsigned> Escapes;
-  /// For a parameter, its type in each declaration of the function.
-  std::vector<Span> TypeSpans;
-  /// Whether it is a parameter that its function may assign.
+  /// For a global, its name from the global namespace.
+  std::string QualifiedName;
+  /// The function that declares it, and the statement that does.
+  const Function *Owner = nullptr;
+  const Stmt *Declaration = nullptr;
+  /// Whether anything may assign it after its initialisation.
   bool Assigned = false;
+  /// Whether a lambda refers to it, and so may read it at any time.
+  bool Captured = false;
+  /// Whether its type is `auto`, and whether it is a constant that needs no code to initialise.
+  bool IsDeduced = false, IsTable = false;
   bool IsReference = false, HasExternalLinkage = false;
 
   bool isAutomatic() const { return Is == Local || Is == Parameter || Is == Self; }
@@ -159,6 +187,11 @@ struct Expr {
     Max,       ///< The first of the greatest of (values...).
     Swap,      ///< (lvalue, lvalue)
     Math,      ///< The <cmath> function Name of (values...).
+    Closure,   ///< A lambda with Bodies: (the lvalue or value of each of Captures).
+    Append,    ///< push_back or emplace_back: (container, values...).
+    Fill,      ///< memset (pointer, value, bytes), or memcpy (pointer, pointer, bytes).
+    Assert,    ///< (condition)
+    Allocate,  ///< A pointer to new memory of (size...); Name spells the number of elements.
     HostCall,  ///< The library function Name, which touches none of the user's memory.
     Opaque,    ///< Anything else; Name describes it.
   };
@@ -177,6 +210,17 @@ struct Expr {
   bool Postfix = false;
   /// An Opaque node that calls the function Name.
   bool IsCall = false;
+  /// A Call that leaves arguments to their defaults, or is not written with brackets.
+  bool FixedArguments = false;
+  /// An Integer whose Name is a template's parameter; a Closure that captures `this`.
+  bool IsTemplateArgument = false, CapturesThis = false;
+  /// Whether the device cannot call this member of the library's class that operand 0 is.
+  bool NeedsView = false;
+  /// Whether the device cannot call it even through a view.
+  bool HostOnly = false;
+  std::vector<const Function *> Bodies;
+  /// For each operand of a Closure, the variable that it initialises; null for a plain capture.
+  std::vector<Variable *> Captures;
   /// What to rewrite when this runs on the device.
   std::optional<Edit> DeviceEdit;
 
@@ -190,7 +234,7 @@ struct Stmt {
     Group,    ///< Statements that share their text and their scope.
     Evaluate, ///< Value.
     If,       ///< Init; Value ? Children[0] : Children[1].
-    For,      ///< Init; Value; Step; Children[0].
+    For,      ///< Init; Value; Step; Children[0]. A range-based one counts, and declares Element.
     While,    ///< Init; Value; Children[0].
     Do,       ///< Children[0]; Value.
     Switch,   ///< Init; Value; Children[0].
@@ -206,23 +250,49 @@ struct Stmt {
   /// A loop from its keyword to its closing parenthesis.
   Span Header;
   std::vector<const Stmt *> Children;
-  const Stmt *Init = nullptr;
+  const Stmt *Init = nullptr, *Element = nullptr;
+  /// What a range-based loop runs over.
+  const Expr *Range = nullptr;
   const Expr *Value = nullptr, *Step = nullptr;
   Variable *Declared = nullptr;
   std::string Name;
   bool IsLoop = false;
+  /// Whether OpenMP's threads share this loop, unless it is ported.
+  bool IsOpenMP = false;
+  /// Whether it is a branch that always ends in a throw, or in a call like exit.
+  bool Fails = false;
 
   const Stmt &body() const { return *Children.front(); }
 };
 
+struct TemplateParameter {
+  /// As in `typename T`, and the name alone.
+  std::string Declaration, Name;
+  const void *Template = nullptr;
+  /// Whether a kernel can take the argument: nvcc refuses local and private types.
+  bool Passable = true;
+};
+
+/// An instantiation of a template is a function of its own, with the template's text.
 struct Function {
   std::string Name, QualifiedName;
+  /// Those of its class first.
+  std::vector<TemplateParameter> TemplateParameters;
+  /// The class of which it is a member, and for a lambda, the function around it.
+  const Type *Class = nullptr;
+  const Function *Enclosing = nullptr;
+  /// The namespaces that its qualified name enters, outermost first.
+  std::vector<std::string> Namespaces;
+  /// For a member defined outside its class, the qualifier as written: `Grid::`.
+  std::string Qualifier;
   /// A member function's object comes first.
   std::vector<Variable *> Parameters;
   /// Null when it is not in this translation unit.
   const Stmt *Body = nullptr;
   /// Where `__host__ __device__` goes in each declaration; Nowhere for one that cannot be edited.
   std::vector<unsigned> Declarations;
+  /// The closing bracket of the parameters in each declaration, in the order of the text.
+  std::vector<unsigned> ParameterEnds;
   /// The start of the declaration at namespace scope that holds the definition.
   unsigned TopLevelBegin = Nowhere;
   /// Why its loops cannot become launches ("a template"), if they cannot.
@@ -232,9 +302,13 @@ struct Function {
   bool RunsOnDevice = false;
   /// Whether it has a label or a `try`, so that control flow does not follow the nesting.
   bool Unstructured = false;
-  bool IsInstantiation = false, IsExternal = false;
+  bool IsInstantiation = false, IsExternal = false, IsLambda = false;
+  /// Whether a call may change anything but the function's own locals.
+  bool Changes = false;
   /// Whether its signature must stay: it is overloaded, or used other than by calling it.
   bool FixedSignature = false;
+
+  const Function &outermost() const { return Enclosing ? Enclosing->outermost() : *this; }
 };
 
 /// A name in the text. Unlike expressions, mentions include types and unevaluated operands.
@@ -248,6 +322,14 @@ struct Mention {
   unsigned VisibleFrom = 0;
   /// Whether it stands in a type, a `sizeof` or a constant expression.
   bool CompileTime = false;
+  /// Whether it names a member of a class, which that class's own functions can do.
+  bool IsMember = false;
+  /// Whether it is a variable in the text of a template, which an instantiation may discard.
+  bool Dependent = false;
+  /// The function that it stands in; null for a macro, or in the text of a template.
+  const Function *In = nullptr;
+  /// For a local type alias, its declaration.
+  Span Alias = {};
 };
 
 /// A loop or a call of a standard algorithm, wherever it stands.
@@ -265,6 +347,19 @@ struct Directive {
   std::string Name;
 };
 
+/// A `#pragma` that says how the loop after it may run.
+struct Pragma {
+  enum Kind { Parallel, Exclusive, Host, Flatten, Hint, Unknown };
+  Kind Is = Unknown;
+  /// Its lines.
+  Span Where;
+  std::string Text;
+  /// Where the next code starts.
+  unsigned Target = Nowhere;
+  /// The variables of OpenMP's `private` clauses.
+  std::vector<std::string> Private;
+};
+
 /// What the text needs in order to keep its meaning as CUDA, and in another place.
 struct TextFacts {
   std::vector<Mention> Mentions;
@@ -280,10 +375,29 @@ struct TextFacts {
   std::vector<Edit> Pins;
   /// The global names that those edits change, and what they become.
   std::map<std::string, std::string> Renamed;
-  /// Set when one of those edits cannot be made.
+  /// Edits that replace std::complex, and what is at fault if one of them cannot be made.
+  std::vector<Edit> ComplexEdits;
+  std::optional<Diagnostic> FixedComplex;
+  std::vector<Pragma> Pragmas;
+  /// Set when one of the pins cannot be made.
   std::optional<Diagnostic> Unpinnable;
   /// Where the runtime's header can be included.
   unsigned IncludeOffset = 0;
+};
+
+/// Text that is copied from the offset Origin, or else written for what stands there.
+struct Piece {
+  std::string Text;
+  unsigned Origin = 0;
+  bool IsCopy = false;
+};
+
+/// A statement written out again with a loop in it, in place of a call that hides the loop.
+struct Respelling {
+  Span Original;
+  std::vector<Piece> Pieces;
+  /// Where it is in the respelled text.
+  Span Where = {};
 };
 
 struct Program {
@@ -297,6 +411,9 @@ struct Program {
   std::vector<LoopSite> Loops;
   TextFacts Facts;
   bool ReadsErrno = false, StrictAliasing = true;
+  /// In the order of the text. With an Original, Text is that program's with these applied.
+  std::vector<Respelling> Respellings;
+  std::unique_ptr<Program> Original;
   /// Whether this file is the whole program.
   bool Closed = false;
 
@@ -308,6 +425,8 @@ struct Program {
   std::string quote(const Span &S) const;
   unsigned lineOf(unsigned Offset) const;
   unsigned lineStart(unsigned Offset) const;
+  /// The line and column, in the user's file, of what is at Offset.
+  std::pair<unsigned, unsigned> sourcePosition(unsigned Offset) const;
   /// Finds the lines of Text.
   void indexLines();
 
@@ -315,8 +434,9 @@ private:
   std::vector<unsigned> LineStarts;
 };
 
-/// Spells a declaration of Name, or the type alone if Name is empty.
-std::string declare(const Type &T, const std::string &Name);
+/// Spells a declaration of Name, or the type alone if Name is empty. Given the function that it is
+/// for, it uses that function's template parameters.
+std::string declare(const Type &T, const std::string &Name, const Function *In = nullptr);
 
 } // namespace cuport
 

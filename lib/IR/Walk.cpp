@@ -6,8 +6,9 @@ namespace cuport {
 
 void forEachStmt(const Stmt &S, llvm::function_ref<void(const Stmt &)> Visit) {
   Visit(S);
-  if (S.Init)
-    forEachStmt(*S.Init, Visit);
+  for (const Stmt *Part : {S.Init, S.Element})
+    if (Part)
+      forEachStmt(*Part, Visit);
   for (const Stmt *Child : S.Children)
     forEachStmt(*Child, Visit);
 }
@@ -24,6 +25,40 @@ void forEachExpr(const Stmt &S, llvm::function_ref<void(const Expr &)> Visit) {
       if (E)
         forEachExpr(*E, Visit);
   });
+}
+
+void forEachStmtOnDevice(const Stmt &S, llvm::function_ref<void(const Stmt &)> Visit) {
+  Visit(S);
+  if (S.Fails)
+    return;
+  for (const Stmt *Part : {S.Init, S.Element})
+    if (Part)
+      forEachStmtOnDevice(*Part, Visit);
+  for (const Stmt *Child : S.Children)
+    forEachStmtOnDevice(*Child, Visit);
+}
+
+void splitCommas(const Expr *E, std::vector<const Expr *> &Parts) {
+  if (E && E->Is == Expr::Binary && E->Operator == Op::Comma) {
+    splitCommas(&(*E)[0], Parts);
+    splitCommas(&(*E)[1], Parts);
+  } else if (E) {
+    Parts.push_back(E);
+  }
+}
+
+bool isPure(const Expr &Whole) {
+  bool Pure = true;
+  forEachExpr(Whole, [&](const Expr &E) {
+    if (E.Is != Expr::Call) {
+      Expr Alone = E;
+      Alone.Operands.clear();
+      Pure &= !mayHaveEffects(Alone);
+      return;
+    }
+    Pure &= !E.Callee->Changes;
+  });
+  return Pure;
 }
 
 bool contains(const Stmt &Outer, const Stmt &Inner) {
@@ -48,7 +83,8 @@ bool mayHaveEffects(const Expr &E) {
   bool Found = false;
   forEachExpr(E, [&](const Expr &Inner) {
     Found |= Inner.Is == Expr::Assign || Inner.Is == Expr::Swap || Inner.Is == Expr::Call ||
-             Inner.Is == Expr::HostCall || Inner.Is == Expr::Opaque;
+             Inner.Is == Expr::HostCall || Inner.Is == Expr::Opaque || Inner.Is == Expr::Append ||
+             Inner.Is == Expr::Fill || Inner.Is == Expr::Allocate;
   });
   return Found;
 }

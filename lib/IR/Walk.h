@@ -14,6 +14,13 @@ void forEachStmt(const Stmt &S, llvm::function_ref<void(const Stmt &)> Visit);
 void forEachExpr(const Expr &E, llvm::function_ref<void(const Expr &)> Visit);
 void forEachExpr(const Stmt &S, llvm::function_ref<void(const Expr &)> Visit);
 
+/// The same, but not inside the branches that fail, which the device does not compile.
+void forEachStmtOnDevice(const Stmt &S, llvm::function_ref<void(const Stmt &)> Visit);
+
+/// Adds the operands of comma operators; nothing if E is null.
+void splitCommas(const Expr *E, std::vector<const Expr *> &Parts);
+/// Whether E changes nothing, even through its calls.
+bool isPure(const Expr &E);
 bool contains(const Stmt &Outer, const Stmt &Inner);
 bool mentions(const Expr &E, const Variable &V);
 bool mentions(const Stmt &S, const Variable &V);

@@ -3,6 +3,8 @@
 #include "Analysis/HostEffects.h"
 #include "IR/Walk.h"
 
+#include "llvm/ADT/StringRef.h"
+
 namespace cuport {
 namespace {
 
@@ -16,32 +18,41 @@ Diagnostic notVisible(const std::string &Name, unsigned Offset) {
 class CapturePlanner {
 public:
   CapturePlanner(const Program &Prog, NestPlan &Plan)
-      : Prog(Prog), Plan(Plan), Nest(*Plan.Nest), Where(Plan.Source->Where),
+      : Prog(Prog), Plan(Plan), Nest(*Plan.Nest), Top(Plan.In->outermost()),
         Written(Prog.StrictAliasing) {
     for (const ArrayUse &Use : Plan.Deps.Arrays)
       if (Use.Writes)
-        Written.add(*Use.Array->Ty, Use.Array->Parent->Ty->Is == Type::Pointer);
-    for (const auto &[V, Unused] : Nest.Reductions)
-      if (V->IsReference || !V->Escapes.empty())
-        Written.add(*V->Ty, /*BehindPointer=*/false);
-    forEachStmt(*Plan.Source, [&](const Stmt &S) {
-      if (S.Declared)
-        Names.insert(S.Declared->Name);
-    });
-    for (const Mention &M : mentionsIn(Prog, Where))
-      if (M.Var || M.DeclaredAt != Nowhere)
-        Names.insert(M.Name);
+        Written.add(*Use.Array->Ty, Use.needsRange());
+    for (const auto &[Target, Unused] : Nest.Reductions)
+      if (!Target->Var || Target->Var->IsReference || !Target->Var->Escapes.empty())
+        Written.add(*Target->Ty, /*BehindPointer=*/false);
+    Texts = Plan.Code.Lambdas;
+    Texts.push_back(Plan.Source);
+    for (const Variable &V : Prog.Variables)
+      if (isOwn(V.DeclaredAt))
+        Names.insert(V.Name);
+    for (const Stmt *S : Texts)
+      for (const Mention &M : mentionsIn(Prog, S->Where))
+        if (M.Var || M.Dependent || (M.DeclaredAt != Nowhere && !M.IsMember))
+          Names.insert(M.Name);
   }
 
   std::optional<Diagnostic> plan() {
+    if (Plan.InClass)
+      add(Nest.whole(*Top.Parameters[0]), "this", Plan.Source->Where.Begin);
     captureMembers();
-    for (const Mention &M : mentionsIn(Prog, Where))
-      if (!isRewritten(M.Offset) && !Where.contains(M.DeclaredAt))
-        captureMention(M);
+    for (const Stmt *S : Texts) {
+      captureMentions(S->Where);
+      if (S != Plan.Source)
+        Plan.Prelude.push_back(S->Where);
+    }
+    captureGlobals();
     forEachExpr(*Plan.Source, [&](const Expr &E) {
-      if (E.Is == Expr::Var && E.Named->Is == Variable::Self && !isRewritten(E.Where.Begin))
-        fail({Diag::Unsupported, {"this use of 'this'"}, {{E.Where.Begin, "it is here"}}});
+      if (E.Is == Expr::Var && E.Named->Is == Variable::Self && !Plan.InClass &&
+          !isRewritten(E.Where.Begin) && !onlyFails(E.Where.Begin))
+        fail(notVisible("this", E.Where.Begin));
     });
+    llvm::sort(Plan.Prelude, [](const Span &A, const Span &B) { return A.Begin < B.Begin; });
     llvm::stable_sort(Plan.Captures, [](const Capture &A, const Capture &B) {
       const auto Position = [](const Capture &C) {
         return C.Source->Var ? C.Source->Var->DeclaredAt : Nowhere;
@@ -51,20 +62,34 @@ public:
     uint64_t Bytes = 0;
     for (Capture &C : Plan.Captures) {
       describe(C);
-      Bytes += C.Is == Capture::Value ? C.Ty->Size : 2 * sizeof(void *);
+      Bytes += C.Is == Capture::Value || C.Is == Capture::Mirror ? C.Ty->Size : 2 * sizeof(void *);
+      if (llvm::any_of(Plan.Captures,
+                       [&](const Capture &Other) { return &Other != &C && Other.Name == C.Name; }))
+        fail({Diag::Unsupported, {"the use of two variables called '" + C.Name + "'"}});
     }
     if (Bytes > MaxParameterBytes)
       fail({Diag::TooComplex, {"the size of a kernel's parameters"}});
-    for (const auto &[Parameter, Callee] : Nest.ViewParameters)
-      retype(*Parameter, *Callee);
+    planResults();
+    nameAccessors();
     return Failure;
   }
 
 private:
   void fail(Diagnostic Why) { Failure = Failure ? Failure : std::move(Why); }
 
+  /// Whether Offset is in the text that moves to the kernel.
+  bool isOwn(unsigned Offset) const {
+    return llvm::any_of(Texts, [&](const Stmt *S) { return S->Where.contains(Offset); });
+  }
+
   bool isRewritten(unsigned Offset) const {
     return llvm::any_of(Paths, [&](const Span &S) { return S.contains(Offset); });
+  }
+
+  /// Whether Offset is in a branch that the kernel leaves out.
+  bool onlyFails(unsigned Offset) const {
+    return llvm::any_of(
+        Nest.Checks, [&](const Check &C) { return C.Branch && C.Branch->Where.contains(Offset); });
   }
 
   Capture &add(const Object &Source, const std::string &Name, unsigned Offset) {
@@ -77,10 +102,17 @@ private:
     return C;
   }
 
+  /// Whether O goes to the kernel a member at a time.
+  bool isTakenApart(const Object &O) const {
+    return O.isSplit() && !O.Used.Mirrored && llvm::none_of(Nest.Objects, [&](const Object &Other) {
+             return Other.Is == Object::Elements && Other.Parent == &O;
+           });
+  }
+
   /// `this->cells` and `model->net->count` become the parameters `cells` and `count`.
   void captureMembers() {
     for (const auto &[Use, Member] : Nest.MemberUses) {
-      if (Member->isSplit() && !isIndexed(*Member))
+      if (&Member->carrier() != Member || isTakenApart(*Member))
         continue;
       const Capture *Known = Plan.capture(*Member);
       std::string Name = Known ? Known->Name : Member->Selected->Name;
@@ -96,50 +128,108 @@ private:
       const bool Implicit = (*Use)[0].Is == Expr::Var &&
                             (*Use)[0].Where.Begin == Use->Where.Begin &&
                             Prog.text(Use->Where) == Name;
-      if (!Use->Where.Exact || !Where.contains(Use->Where.Begin))
+      if (!Use->Where.Exact || !isOwn(Use->Where.Begin))
         fail({Diag::Preprocessor, {"a macro hides '" + Member->spelling() + "'"}});
-      else if (!Implicit && !llvm::is_contained(Plan.MemberEdits, Rewrite))
-        Plan.MemberEdits.push_back(Rewrite);
+      else if (!Implicit && !llvm::is_contained(Plan.KernelEdits, Rewrite))
+        Plan.KernelEdits.push_back(Rewrite);
       Paths.push_back(Use->Where);
     }
   }
 
-  bool isIndexed(const Object &Holder) const {
-    return llvm::any_of(Nest.Objects, [&](const Object &O) {
-      return O.Is == Object::Elements && O.Parent == &Holder;
-    });
+  void captureMentions(const Span &Where) {
+    const llvm::ArrayRef<Mention> All = mentionsIn(Prog, Where);
+    for (Mention M : All) {
+      if ((M.In && M.In != &Top) || isRewritten(M.Offset) || isOwn(M.DeclaredAt) ||
+          onlyFails(M.Offset))
+        continue;
+      // A template's own text counts only where this instantiation has discarded it.
+      if (!M.In && M.DeclaredAt != Nowhere && llvm::any_of(All, [&](const Mention &Other) {
+            return Other.In == &Top && Other.Offset == M.Offset;
+          }))
+        continue;
+      for (const Variable &V : Prog.Variables)
+        if (M.Dependent && V.DeclaredAt == M.DeclaredAt &&
+            (!V.Owner || &V.Owner->outermost() == &Top))
+          M.Var = &V;
+      captureMention(M);
+    }
   }
 
   void captureMention(const Mention &M) {
-    const bool Visible = M.VisibleFrom <= Plan.In->TopLevelBegin;
+    const bool Visible = M.VisibleFrom <= Plan.In->TopLevelBegin || (Plan.InClass && M.IsMember);
+    if (!M.Var && !Visible && M.Alias.inFile()) {
+      if (llvm::none_of(Plan.Prelude, [&](const Span &S) { return S.Begin == M.Alias.Begin; })) {
+        Plan.Prelude.push_back({M.Alias.Begin, M.Alias.End + 1});
+        captureMentions(M.Alias);
+      }
+      return;
+    }
     if (!M.Var) {
       if (!Visible)
         fail(notVisible(M.Name, M.Offset));
       return;
     }
     const Variable &V = *M.Var;
-    bool NeedsAddress = false;
-    forEachExpr(*Plan.Source,
-                [&](const Expr &E) { NeedsAddress |= E.Is == Expr::Var && E.Named == &V; });
+    const bool NeedsAddress =
+        llvm::any_of(Texts,
+                     [&](const Stmt *S) {
+                       bool Found = false;
+                       forEachExpr(
+                           *S, [&](const Expr &E) { Found |= E.Is == Expr::Var && E.Named == &V; });
+                       return Found;
+                     }) ||
+        llvm::any_of(Nest.Objects, [&](const Object &O) { return O.Var == &V && O.Used.Loaded; });
     if (Visible && (M.CompileTime || (!V.ConstantValue.empty() && !NeedsAddress)))
       return;
     const Object &Source = Nest.whole(V);
     if (M.Name.find("::") != std::string::npos || (M.CompileTime && V.ConstantValue.empty()))
       return fail(notVisible(M.Name, M.Offset));
-    if (Source.isSplit() && !isIndexed(Source))
+    if (isTakenApart(Source))
       return fail({Diag::UnsupportedType,
                    {V.Name, whyNotPlain(V.Ty->Is == Type::Pointer ? *V.Ty->Element : *V.Ty)}});
+    // An axis declares its own counter, which a lambda made before it would not see.
+    if (Nest.Assigned.contains(&V) && !Plan.Source->Where.contains(M.Offset))
+      fail({Diag::SharedScalar, {V.Name}});
     Capture &C = add(Source, V.Name, M.Offset);
-    if (M.CompileTime)
+    // A lambda need not capture a constant, but would have to capture a parameter.
+    if (M.CompileTime ||
+        (!V.ConstantValue.empty() && V.isAutomatic() &&
+         llvm::any_of(Plan.Code.Callees, [](const Function *F) { return F->IsLambda; })))
       C.Is = Capture::Constant;
   }
 
+  /// The nest hands its callees the globals that they use.
+  void captureGlobals() {
+    for (const Expr *Call : Plan.Code.Calls) {
+      for (const Variable *V :
+           isOwn(Call->Where.Begin) ? Plan.Code.Globals.lookup(Call->Callee) : VariableSet()) {
+        if (llvm::any_of(Prog.Variables,
+                         [&](const Variable &Other) {
+                           return Other.Name == V->Name && Other.Owner &&
+                                  &Other.Owner->outermost() == &Top;
+                         }) ||
+            V->QualifiedName.rfind("::") != 0 || V->VisibleFrom > Plan.In->TopLevelBegin)
+          fail({Diag::GlobalInCallee, {V->Name, Call->Callee->Name}});
+        add(Nest.whole(*V), V->Name, Call->Where.Begin).Mutable = true;
+      }
+    }
+  }
+
   const Type *nameable(const Type &T, const Capture &C) {
-    if (T.VisibleFrom <= Plan.In->TopLevelBegin)
+    // A class's own function can name what the class holds, and its kernel is a template.
+    const unsigned Limit = Plan.InClass ? std::max(Top.Class->BodyEnd, Plan.In->TopLevelBegin)
+                                        : Plan.In->TopLevelBegin;
+    const bool Generic = llvm::any_of(Top.TemplateParameters, [&](const TemplateParameter &P) {
+      return P.Template == T.Generic;
+    });
+    if (T.VisibleFrom <= Limit || Generic ||
+        (C.Source->Var && C.Source->Var->Is == Variable::Self && T.VisibleFrom != Nowhere))
       return &T;
-    if (T.Bare->VisibleFrom > Plan.In->TopLevelBegin)
+    if (T.Bare->VisibleFrom > Limit)
       fail(notVisible(declare(*T.Bare, ""), C.Offsets.front()));
-    return T.Bare;
+    Type &Same = Plan.Types.emplace_back(*T.Bare);
+    Same.Const = T.Const;
+    return &Same;
   }
 
   /// Whether the text asks for more than the values of the array's elements.
@@ -148,7 +238,7 @@ private:
       return Holder.Var ? E.Named == Holder.Var : E.Selected == Holder.Selected;
     };
     unsigned Uses = 0, Reads = 0;
-    forEachExpr(*Plan.Source, [&](const Expr &E) {
+    const auto Count = [&](const Expr &E) {
       Uses += Names(E);
       const Expr *Base = E.Is == Expr::Size ? &E[0] : nullptr;
       if (E.Is == Expr::Load && E[0].Ty->Is != Type::Pointer)
@@ -158,64 +248,127 @@ private:
                                 Base->Is);)
           Base = &(*Base)[0];
       Reads += Base && Names(*Base);
-    });
+    };
+    forEachExpr(*Plan.Source, Count);
+    for (const Function *Callee : Plan.Code.Callees)
+      if (Callee->IsLambda)
+        forEachExpr(*Callee->Body, Count);
     return Uses != Reads;
+  }
+
+  Capture::Kind kindOf(const Capture &C) const {
+    const Object &Source = *C.Source;
+    const std::optional<Scan> &Scans = Plan.main().Scans;
+    if (Scans && (Scans->Appended == &Source || (Source.Var && Scans->Running == Source.Var)))
+      return Capture::Scanned;
+    if (Nest.Reductions.contains(&Source))
+      return Capture::Reduced;
+    if (Source.Var && Nest.Assigned.contains(Source.Var))
+      return Capture::Private;
+    if (Source.InPlace || Source.Used.Mirrored)
+      return Source.InPlace ? Capture::InPlace : Capture::Mirror;
+    if (Source.Ty->Is == Type::Pointer || Source.Ty->Is == Type::Array ||
+        Source.Ty->Is == Type::Container)
+      return Nest.Viewed.contains(&Source) ? Capture::View : Capture::Array;
+    return C.Is;
   }
 
   void describe(Capture &C) {
     const Object &Source = *C.Source;
     const Type &T = *Source.Ty;
-    if (Source.Var && Nest.Reductions.contains(Source.Var))
-      C.Is = Capture::Reduced;
-    else if (Source.Var && Nest.Assigned.contains(Source.Var))
-      C.Is = Capture::Private;
-    else if (T.Is == Type::Pointer || T.Is == Type::Array || T.Is == Type::Container)
-      C.Is = Nest.Viewed.contains(&Source) ? Capture::View : Capture::Array;
-
-    if (C.Is != Capture::Array && C.Is != Capture::View) {
-      C.Ty = nameable(T, C);
-      if (!T.Plain && !(C.Is == Capture::Private && T.Is == Type::Pointer))
-        fail({Diag::UnsupportedType, {Source.spelling(), whyNotPlain(T)}});
-      C.MayOverlap = C.Is == Capture::Value && mayLieIn(Written, Source);
-      Plan.KeepsOriginal |= C.MayOverlap;
-      return;
-    }
-    C.Ty = nameable(*T.Element, C);
-    if (!C.Ty->Plain)
-      fail({Diag::UnsupportedType, {Source.spelling(), whyNotPlain(*C.Ty)}});
+    C.Is = kindOf(C);
     for (const ArrayUse &Use : Plan.Deps.Arrays)
       if (Use.Array->Parent == &Source)
         C.Use = &Use;
-    C.Mutable = !T.Element->Const && ((C.Use && C.Use->Writes) || needsOwnConstness(Source));
-    Plan.KeepsOriginal |= Nest.Consulted.contains(&Nest.elements(Source)) && Written.mayHold(*C.Ty);
+    const bool IsArray =
+        C.Is == Capture::Array || C.Is == Capture::View || (C.Is == Capture::Scanned && T.isRow());
+    C.Ty = nameable(IsArray ? *T.Element : T, C);
+    if (C.Is != Capture::Mirror &&
+        !(IsArray || C.Is == Capture::Private ? C.Ty->leaf().Plain : T.Plain))
+      fail({Diag::UnsupportedType, {Source.spelling(), whyNotPlain(*C.Ty)}});
+    if (IsArray)
+      C.Mutable =
+          !T.Element->Const && (C.Mutable || (C.Use && C.Use->Writes) || needsOwnConstness(Source));
+    else
+      C.Mutable = llvm::any_of(Nest.Reductions,
+                               [&](const auto &Each) { return Each.first->isWithin(Source); });
+
+    for (const Object &O : Nest.Objects) {
+      if (&O.carrier() != &Source || O.Is == Object::Elements)
+        continue;
+      if (O.Used.Loaded && O.Ty->Plain && !O.Ty->isRow() && C.Is != Capture::Private &&
+          C.Is != Capture::Scanned) {
+        Plan.Copied.push_back(&O);
+        if (mayLieIn(Written, O))
+          Plan.Overlapping.push_back(&O);
+      }
+      const bool Leads = O.Is == Object::Pointee || (O.Selected && O.Selected->IsReference) ||
+                         O.InPlace || llvm::any_of(Plan.Deps.Arrays, [&](const ArrayUse &Use) {
+                           return Use.Array->Parent == &O;
+                         });
+      if (C.Is == Capture::Mirror && &O != &Source && Leads)
+        C.Parts.push_back(&O);
+      if (C.Is == Capture::Mirror && (O.InPlace || (Leads && O.Ty->isInlineArray())))
+        fail({Diag::Unsupported,
+              {"the array '" + O.spelling() + "', inside an object that also holds pointers,"}});
+    }
+    Plan.KeepsOriginal |=
+        !Plan.Overlapping.empty() ||
+        (C.Use && Written.mayHold(*C.Ty) &&
+         llvm::any_of(Nest.Consulted, [&](const Symbol *S) { return S->Source == &Source; }));
   }
 
-  /// A helper that takes a container takes a span instead, which host callers convert to.
-  void retype(const Variable &Parameter, const Function &Callee) {
-    const Type &Element = *Parameter.Ty->Element;
-    bool Fixed = Callee.FixedSignature || (Callee.IsExternal && !Prog.Closed) ||
-                 Callee.IsConstructor || llvm::any_of(Parameter.TypeSpans, [&](const Span &S) {
-                   return !S.editable() || Element.VisibleFrom > S.Begin;
-                 });
-    const size_t Position = llvm::find(Callee.Parameters, &Parameter) - Callee.Parameters.begin();
-    for (const Expr &E : Prog.Exprs)
-      Fixed |= E.Callee == &Callee && E[Position].Is == Expr::Temporary;
-    if (Fixed)
-      return fail({Diag::Unsupported,
-                   {"'" + Callee.Name + "', which takes the container '" + Parameter.Name + "',"}});
-    for (const Span &S : Parameter.TypeSpans) {
-      const bool Tight =
-          S.End < Prog.Text.size() &&
-          (std::isalpha(static_cast<unsigned char>(Prog.Text[S.End])) || Prog.Text[S.End] == '_');
-      Plan.CalleeEdits.push_back(
-          {S.Begin, S.End, "cuport::span<" + declare(Element, "") + (Tight ? "> " : ">")});
+  void planResults() {
+    Names.insert(Prog.Facts.Identifiers.begin(), Prog.Facts.Identifiers.end());
+    Plan.KeepsOriginal |= Plan.InClass && !Plan.Shared.empty();
+    for (const auto &[Target, Updates] : Nest.Reductions) {
+      const Capture *C = Plan.capture(Target->carrier());
+      if (!C)
+        return fail(notVisible(Target->spelling(), Plan.Source->Where.Begin));
+      Plan.Results.push_back(
+          {Target, C, Updates,
+           freshName((C->Source == Target ? C->Name : Target->Selected->Name) + "_result", Names)});
+      Plan.KeepsOriginal |= Updates[0]->isChoice() || (Plan.InClass && C->Source != Target);
+      for (const Object *O = Target; O != C->Source; O = O->Parent) {
+        // A thread has its own copy only of the object itself, not of what that points at.
+        if (O->Is != Object::Member || O->Selected->IsReference)
+          fail({Diag::SharedScalar, {Target->spelling()}});
+        O->Used.Accessible &= Plan.InClass;
+      }
+    }
+  }
+
+  /// The launch names what callees reach, which may be private to their class.
+  void nameAccessors() {
+    for (const Object &O : Nest.Objects) {
+      const Field *Member = O.Selected;
+      const bool IsResult = llvm::any_of(Plan.Results, [&](const Result &R) {
+        return R.Target->isWithin(O) && R.Holder->Source != &O && O.isWithin(*R.Holder->Source);
+      });
+      if (!Member || Member->IsPublic || O.Used.Accessible ||
+          (Top.Class && Top.Class->Bare == Member->Parent->Bare && (!IsResult || Plan.InClass)))
+        continue;
+      const Function *Getter = Member->Getter;
+      if (Getter && !IsResult && Plan.Code.Callees.contains(Getter) &&
+          (Getter->ReturnsReference ||
+           (O.Ty->isNumber() && !llvm::is_contained(Plan.Overlapping, &O)))) {
+        O.Used.Accessor = Getter->Name;
+        continue;
+      }
+      O.Used.Accessor = llvm::StringRef(Member->Name).trim('_').str() + "_for_gpu";
+      Plan.Accessors.push_back({&O, IsResult});
+      if (Member->Parent->BodyEnd == Nowhere || Prog.Facts.Identifiers.contains(O.Used.Accessor))
+        fail(notVisible(Member->Name, Plan.Source->Where.Begin));
     }
   }
 
   const Program &Prog;
   NestPlan &Plan;
   Trace &Nest;
-  const Span &Where;
+  /// The function that holds the nest, or the lambda that does.
+  const Function &Top;
+  /// The lambdas that the nest uses, and the nest.
+  std::vector<const Stmt *> Texts;
   ElementTypes Written;
   /// The names that a kernel's parameter must not take.
   std::set<std::string, std::less<>> Names;
@@ -223,6 +376,16 @@ private:
   std::vector<Span> Paths;
   std::optional<Diagnostic> Failure;
 };
+
+/// Whether the kernel's loops can be a new member function of the nest's class.
+bool canJoinClass(const Function &F) {
+  return F.Class && F.Class->BodyEnd != Nowhere && F.Class->VisibleFrom != Nowhere &&
+         !F.Parameters.empty() && F.Parameters[0]->Is == Variable::Self &&
+         (F.TemplateParameters.empty() ||
+          (F.Qualifier.empty() &&
+           F.TemplateParameters.front().Template == F.TemplateParameters.back().Template &&
+           F.Class->Name.ends_with(">")));
+}
 
 } // namespace
 
@@ -236,7 +399,7 @@ llvm::ArrayRef<Mention> mentionsIn(const Program &Prog, const Span &Where) {
 
 std::optional<Diagnostic> checkMovable(const Program &Prog, const Function &F, const Stmt &Nest) {
   if (!Nest.Where.editable() || F.TopLevelBegin == Nowhere ||
-      (Nest.Is == Stmt::For && !Nest.Header.editable()))
+      (Nest.Is != Stmt::Do && !Nest.Header.editable()))
     return Diagnostic{Diag::Preprocessor, {"it is part of a macro"}};
   for (const Directive &D : Prog.Facts.Directives)
     if (Nest.Where.contains(D.Offset)
@@ -249,6 +412,27 @@ std::optional<Diagnostic> checkMovable(const Program &Prog, const Function &F, c
 }
 
 std::optional<Diagnostic> planCaptures(const Program &Prog, NestPlan &Plan) {
+  const Function &Top = Plan.In->outermost();
+  const Object *Self = !Top.Parameters.empty() && Top.Parameters[0]->Is == Variable::Self
+                           ? &Plan.Nest->whole(*Top.Parameters[0])
+                           : nullptr;
+  const bool KeptOriginal = Plan.KeepsOriginal;
+  std::optional<Diagnostic> Failure = notVisible("this", Plan.Source->Where.Begin);
+  if (!Self || !(Self->Used.Mirrored || Self->InPlace || Plan.Code.CapturesThis))
+    Failure = CapturePlanner(Prog, Plan).plan();
+  if (!Failure || !Self || !canJoinClass(Top) ||
+      (Failure->Kind != Diag::NotVisible && Failure->Kind != Diag::Preprocessor))
+    return Failure;
+
+  static_cast<Interface &>(Plan) = {.InClass = true};
+  Plan.KeepsOriginal = KeptOriginal;
+  for (const Object &O : Plan.Nest->Objects)
+    O.Used.Accessor.clear();
+  Self->Used.Mirrored = !Self->InPlace;
+  if (llvm::any_of(Plan.Shared, [&](const auto &Each) {
+        return Each.first->isWithin(*Self) && Each.second.replacesArray();
+      }))
+    return Failure;
   return CapturePlanner(Prog, Plan).plan();
 }
 

@@ -14,6 +14,9 @@ std::optional<Diagnostic> checkMovable(const Program &Prog, const Function &F, c
 /// Fills in Plan's captures and edits.
 std::optional<Diagnostic> planCaptures(const Program &Prog, NestPlan &Plan);
 
+/// Adds the edits that the device needs in the nest and its callees.
+std::optional<Diagnostic> planEdits(const Program &Prog, NestPlan &Plan);
+
 /// Completes the captures of the scalars that the nest assigns, and may add guards.
 std::optional<Diagnostic> planScalars(const Program &Prog, NestPlan &Plan, LayoutFinder &Layouts);
 

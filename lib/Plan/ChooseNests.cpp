@@ -13,27 +13,12 @@ namespace {
 
 using Nests = std::vector<std::unique_ptr<NestPlan>>;
 
-/// A kernel that is sure to have fewer threads than a warp is not worth a launch.
-constexpr int64_t MinThreads = 32;
-
 /// What a port spells outside the cuport namespace's reach, so that a macro would capture it.
 constexpr const char *RuntimeNames[] = {
     "cuport",   "region", "acquire", "shape",   "work",    "launches", "read",   "update", "write",
     "require",  "grid",   "block",   "stream",  "next",    "view",     "result", "last",   "reduce",
     "constant", "range",  "span",    "sync",    "release", "resume",   "trips",  "least",  "most",
     "waves",    "add",    "set",     "initial", "minimum", "maximum"};
-
-/// The number of threads, if it is known.
-std::optional<int64_t> fixedThreads(const Kernel &K) {
-  int64_t Threads = 1;
-  for (const Axis &A : K.Axes) {
-    const std::optional<int64_t> Distance = knownValue(A.Distance);
-    if (!Distance || *Distance > INT32_MAX || Threads > INT32_MAX)
-      return std::nullopt;
-    Threads *= std::max<int64_t>(0, (*Distance - 1) / std::abs(A.loop().step()) + 1);
-  }
-  return Threads;
-}
 
 /// Whether Inner takes all the deepest statements of Outer to the device, other than by reductions.
 bool coversDeepest(const Nests &Inner, const NestPlan &Outer) {
@@ -46,7 +31,7 @@ bool coversDeepest(const Nests &Inner, const NestPlan &Outer) {
                                      return Each->Source->Where.contains(N.Source->Where.Begin);
                                    });
                       }) &&
-         llvm::any_of(Inner, [](const auto &Each) { return Each->Nest->Reductions.empty(); });
+         llvm::any_of(Inner, [](const auto &Each) { return !Each->reduces(); });
 }
 
 class Chooser {
@@ -66,16 +51,19 @@ public:
     Selected |= matches(Options.Only, F, S);
     bool HoldsSkipped = false;
     forEachStmt(S, [&](const Stmt &Inner) {
-      HoldsSkipped |= Inner.IsLoop && matches(Options.Skip, F, Inner);
+      HoldsSkipped |= Inner.IsLoop &&
+                      (matches(Options.Skip, F, Inner) || findPragma(Prog, Inner, Pragma::Host) ||
+                       findPragma(Prog, Inner, Pragma::Unknown));
     });
+    if (const Pragma *Odd = findPragma(Prog, S, Pragma::Unknown))
+      return declineAll(S, {Diag::UnknownPragma, {Odd->Text}});
+    if (findPragma(Prog, S, Pragma::Host))
+      return declineAll(S, {Diag::KeptByPragma, {"'#pragma cuport host'"}});
+    if (matches(Options.Skip, F, S))
+      return declineAll(S, Blocked.value_or(Diagnostic{Diag::NotSelected}));
     if (!Selected || HoldsSkipped || Blocked) {
       decline(S, Blocked.value_or(Diagnostic{Diag::NotSelected}));
-      if (!matches(Options.Skip, F, S))
-        return chooseInside(F, S, Selected);
-      forEachStmt(S, [&](const Stmt &Inner) {
-        Inner.IsLoop ? decline(Inner, {Diag::NotSelected}) : void();
-      });
-      return {};
+      return chooseInside(F, S, Selected);
     }
 
     NestOutcome Outcome = planNest(Prog, F, S, Options);
@@ -83,7 +71,13 @@ public:
       if (const auto Threads = fixedThreads(Outcome.Plan->main()); Threads && *Threads < MinThreads)
         Outcome = {nullptr, Diagnostic{Diag::TooShort, {std::to_string(*Threads)}}};
     if (Outcome.Obstacle) {
-      decline(S, *Outcome.Obstacle);
+      const bool Contradicts =
+          findPragma(Prog, S, Pragma::Parallel) && (Outcome.Obstacle->Kind == Diag::Dependence ||
+                                                    Outcome.Obstacle->Kind == Diag::CarriedScalar);
+      decline(S, Contradicts ? Diagnostic{Diag::BrokenPromise,
+                                          {Outcome.Obstacle->message()},
+                                          Outcome.Obstacle->Notes}
+                             : *Outcome.Obstacle);
       Nests Inner = chooseInside(F, S, Selected);
       if (!Outcome.Plan || prefers(Inner, *Outcome.Plan))
         return Inner;
@@ -98,6 +92,11 @@ private:
     Plan.Declined.insert_or_assign(S.Where.Begin, std::move(Why));
   }
 
+  Nests declineAll(const Stmt &S, const Diagnostic &Why) {
+    forEachStmt(S, [&](const Stmt &Inner) { Inner.IsLoop ? decline(Inner, Why) : void(); });
+    return {};
+  }
+
   /// Whether launching Inner from a loop on the host beats Outer, whose root is not parallel.
   static bool prefers(const Nests &Inner, const NestPlan &Outer) {
     return Outer.main().Wave ? coversDeepest(Inner, Outer)
@@ -107,6 +106,8 @@ private:
   }
 
   Nests chooseInside(const Function &F, const Stmt &S, bool Selected) {
+    if (S.IsOpenMP)
+      return declineAll(S.body(), {Diag::KeptByPragma, {"the OpenMP loop around it"}});
     Nests All;
     for (const Stmt *Child : S.Children)
       llvm::move(choose(F, *Child, Selected), std::back_inserter(All));
@@ -119,7 +120,7 @@ private:
     return llvm::any_of(Patterns, [&](llvm::StringRef Pattern) {
       const auto [File, Line] = Pattern.rsplit(':');
       if (unsigned Number = 0; llvm::to_integer(Line, Number, 10))
-        return Number == Prog.lineOf(Loop.Where.Begin) &&
+        return Number == Prog.sourcePosition(Loop.Where.Begin).first &&
                (File == Prog.Path || llvm::StringRef(Prog.Path).ends_with(("/" + File).str()) ||
                 llvm::sys::fs::equivalent(File, Prog.Path));
       const std::optional<llvm::GlobPattern> Glob =
@@ -138,8 +139,16 @@ private:
 /// Names each kernel for its function and its axes, as in `diffuse_j_i`.
 void nameKernels(const Program &Prog, PortPlan &Plan) {
   auto Taken = Prog.Facts.Identifiers;
+  const NestPlan *Previous = nullptr;
   for (const auto &Nest : Plan.Nests) {
-    for (Kernel &K : Nest->Kernels) {
+    // The instantiations of a template share its kernels.
+    const NestPlan *Twin = std::exchange(Previous, Nest.get());
+    for (auto [Index, K] : llvm::enumerate(Nest->Kernels)) {
+      if (Twin && Twin->Source->Where.Begin == Nest->Source->Where.Begin &&
+          Index < Twin->Kernels.size()) {
+        K.Name = Twin->Kernels[Index].Name;
+        continue;
+      }
       std::string Name =
           llvm::StringRef(Nest->In->Name)
               .ltrim('~')
@@ -171,11 +180,19 @@ PortPlan chooseNests(const Program &Prog, const PortOptions &Options) {
   }
 
   // A function that a kernel calls cannot launch kernels itself.
-  llvm::DenseSet<const Function *> OnDevice;
+  llvm::DenseSet<unsigned> OnDevice;
   for (const auto &Nest : Plan.Nests)
-    OnDevice.insert_range(Nest->Code.Callees);
-  llvm::erase_if(Plan.Nests, [&](const auto &Nest) { return OnDevice.contains(Nest->In); });
-  llvm::sort(Plan.Nests, [](const auto &A, const auto &B) {
+    for (const Function *Callee : Nest->Code.Callees)
+      if (Callee->Body->Where.inFile())
+        OnDevice.insert(Callee->Body->Where.Begin);
+  llvm::erase_if(Plan.Nests, [&](const auto &Nest) {
+    const bool Called = OnDevice.contains(Nest->In->Body->Where.Begin) ||
+                        OnDevice.contains(Nest->In->outermost().Body->Where.Begin);
+    if (Called)
+      Plan.Declined.insert({Nest->Source->Where.Begin, {Diag::CalledByKernel, {Nest->In->Name}}});
+    return Called;
+  });
+  llvm::stable_sort(Plan.Nests, [](const auto &A, const auto &B) {
     return A->Source->Where.Begin < B->Source->Where.Begin;
   });
   nameKernels(Prog, Plan);

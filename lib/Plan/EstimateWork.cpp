@@ -14,7 +14,7 @@ constexpr double LightWork = 64;
 
 void multiplyByTrips(const Scheduler &S, const Loop &L, Work &W) {
   std::optional<Poly> Distance;
-  if (Guards Unused; L.Regular)
+  if (Guards Unused; L.Regular && !L.Stride)
     Distance = L.distance().varies() ? S.Layouts.bounded({{L.distance(), L.Outside}}, Unused).high()
                                      : L.distance();
   if (!Distance) {
@@ -51,7 +51,7 @@ void estimateWork(const Scheduler &S, Kernel &K) {
   }
   const auto Plain = [](const Axis &A) { return A.loop().isRectangular() && A.Loops.size() == 1; };
   if (K.Axes.size() == 2 && K.Axes[0].Along == Axis::Y && llvm::all_of(K.Axes, Plain) &&
-      !K.BlockPerRow && K.Reductions.empty() && !HasInnerLoop && K.PerThread.Scale <= LightWork)
+      !K.BlockPerRow && !K.Strided && !HasInnerLoop && K.PerThread.Scale <= LightWork)
     K.RowsPerThread = RowsOfLightThreads;
 }
 

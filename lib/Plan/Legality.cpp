@@ -32,7 +32,8 @@ bool Legality::hasClosedForm(const Node &L, const Variable &V) {
   return Form != L.Counted->ClosedForms.end() && !Form->second.Value.isOpaque();
 }
 
-std::optional<Diagnostic> Legality::checkScalars(const Axis &A, const NodeSet &Nodes) const {
+std::optional<Diagnostic> Legality::checkScalars(const Axis &A, const NodeSet &Nodes,
+                                                 const Variable *Scanned) const {
   const auto Carries = [](const Variable &V, const Span &Where) {
     Diagnostic Why{Diag::CarriedScalar, {V.Name}};
     if (Where.inFile())
@@ -46,7 +47,8 @@ std::optional<Diagnostic> Legality::checkScalars(const Axis &A, const NodeSet &N
 
   for (const ScalarRead &Read : Nest.ScalarReads) {
     const Node *Reader = A.around(*Read.At);
-    if (!Nodes.contains(Read.At) || (Reader && hasClosedForm(*Reader, *Read.Var)))
+    if (!Nodes.contains(Read.At) || Read.Var == Scanned ||
+        (Reader && hasClosedForm(*Reader, *Read.Var)))
       continue;
     for (const Definition &D : Read.From) {
       // A value is lost if it leaves the iteration of the axis in which it was made.
@@ -105,16 +107,21 @@ Diagnostic Legality::describe(const Conflict &C) const {
            {offsetOf(*Late), std::string("then ") + Verb(*Late) + " here"}}};
 }
 
+bool Legality::joins(const Axis &A, const Conflict &C) const {
+  const Node *First = A.around(*C.First->At), *Second = A.around(*C.Second->At);
+  if (C.Promised && A.Loops[0] == &Nest.root())
+    return false;
+  return !First || !Second ||
+         Isl.possible(C.Both, !equal(*First->Counted->Counter, twinned(*Second->Counted->Counter)));
+}
+
 std::optional<Diagnostic> Legality::checkArrays(const Axis &A, const NodeSet &Nodes,
                                                 bool Barrier) const {
   std::optional<Diagnostic> Found;
   for (const Conflict &C : Deps.Conflicts) {
     if (!Nodes.contains(C.First->At) || !Nodes.contains(C.Second->At))
       continue;
-    const Node *First = A.around(*C.First->At), *Second = A.around(*C.Second->At);
-    if (First && Second ? !Isl.possible(C.Both, !equal(*First->Counted->Counter,
-                                                       twinned(*Second->Counted->Counter)))
-                        : Barrier)
+    if (!joins(A, C) || (Barrier && !(A.around(*C.First->At) && A.around(*C.Second->At))))
       continue;
     // Two different accesses explain more than one that meets itself.
     if (C.First != C.Second)

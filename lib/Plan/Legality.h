@@ -15,7 +15,10 @@ public:
 
   /// What keeps scalars from being private to each iteration of A, in a kernel that runs Nodes.
   /// Statements outside A are repeated by every thread.
-  std::optional<Diagnostic> checkScalars(const Axis &A, const NodeSet &Nodes) const;
+  std::optional<Diagnostic> checkScalars(const Axis &A, const NodeSet &Nodes,
+                                         const Variable *Scanned = nullptr) const;
+  /// Whether C can be between different iterations of A, or involves a statement outside A.
+  bool joins(const Axis &A, const Conflict &C) const;
   /// What keeps different iterations of A from running at once. With Barrier, the threads wait for
   /// each other before they enter A.
   std::optional<Diagnostic> checkArrays(const Axis &A, const NodeSet &Nodes, bool Barrier) const;

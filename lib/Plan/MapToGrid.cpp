@@ -15,8 +15,10 @@
 namespace cuport {
 namespace {
 
+const Type *typeOf(const Loop &L) { return L.Counter->Ty ? L.Counter->Ty->Bare : nullptr; }
+
 bool sameRange(const Loop &A, const Loop &B) {
-  return A.Counter->Name == B.Counter->Name && A.Counter->Ty->Bare == B.Counter->Ty->Bare &&
+  return A.Counter->Name == B.Counter->Name && typeOf(A) == typeOf(B) && A.Stride == B.Stride &&
          A.First == B.First && A.End == B.End && A.step() == B.step();
 }
 
@@ -74,6 +76,10 @@ private:
     if (K.BlockPerRow || !llvm::all_of(A.Loops, Inside) || !boundsFit(A) ||
         S.Legal.checkScalars(A, K.Nodes))
       return;
+    const Node *Outer = K.Axes.empty() ? nullptr : K.Axes.back().Loops[0];
+    if (S.KeepsOrder && (A.Loops.size() > 1 || A.Loops[0]->Parent != Outer || K.Axes.size() == 3 ||
+                         (S.Innermost && !S.Innermost->isInside(*A.Loops[0]))))
+      return;
     std::vector<Sample> Distances;
     for (const Node *L : A.Loops)
       Distances.push_back({L->Counted->distance(), L->Counted->Outside});
@@ -87,8 +93,9 @@ private:
     if (S.Legal.checkArrays(A, K.Nodes, /*Barrier=*/false)) {
       const Node &Root = S.Nest.root();
       const bool EndsRow =
-          K.Axes.size() == 1 && K.Axes[0].Loops[0] == &Root && S.Nest.Reductions.empty() &&
-          A.Loops == std::vector{Root.Children.back()} && A.Loops[0]->Source->Where.editable();
+          K.Axes.size() == 1 && K.Axes[0].Loops[0] == &Root && !S.OneKernel &&
+          A.Loops == std::vector{Root.Children.back()} &&
+          llvm::all_of(Root.Children, [](const Node *N) { return N->Source->Where.editable(); });
       if (!EndsRow || S.Legal.checkArrays(A, K.Nodes, /*Barrier=*/true))
         return;
       K.BlockPerRow = true;
@@ -123,7 +130,7 @@ private:
     for (size_t I = 0; I < Axes.size(); ++I) {
       const Loop &L = Axes[I]->loop();
       if (Axes[I]->Loops.size() != 1 || !L.isRectangular() || !L.ClosedForms.empty() ||
-          L.Counter->Ty->Bare != Axes[0]->loop().Counter->Ty->Bare ||
+          L.Source->Range || typeOf(L) != typeOf(Axes[0]->loop()) ||
           (I > 0 && Axes[I - 1]->Loops[0]->Children != Axes[I]->Loops))
         return false;
     }
@@ -169,7 +176,8 @@ private:
     const bool Collapsed = A.Along == Axis::Z && llvm::count_if(K.Axes, [](const Axis &Each) {
                                                    return Each.Along == Axis::Z;
                                                  }) > 1;
-    if (!Crosses || Collapsed || (Host && Host->Loops.size() > 1) ||
+    if (!Crosses || A.loop().Header->StepStatement || Collapsed ||
+        (Host && Host->Loops.size() > 1) ||
         llvm::any_of(A.Loops,
                      [](const Node *L) { return findJump(L->Source->body(), Stmt::Continue); }) ||
         llvm::any_of(K.Nodes, [](const Node *N) {

@@ -15,11 +15,14 @@ constexpr int64_t MaxSkew = 3;
 bool placeStatements(const Scheduler &S, Wavefront &W) {
   const Loop *Previous = nullptr;
   for (const Node *N : S.Nest.root().Children) {
+    if (!N->Source->Where.editable() && llvm::any_of(S.Nest.root().Children, [](const Node *Other) {
+          return !Other->Counted && Other->HasEffect;
+        }))
+      return false;
     if (N->Counted) {
       Previous = N->Counted;
     } else if (N->HasEffect) {
-      if (N->Source->Is == Stmt::Declare || N->Source->Is == Stmt::Group ||
-          !N->Source->Where.editable())
+      if (N->Source->Is == Stmt::Declare || N->Source->Is == Stmt::Group)
         return false;
       W.Positions[N] = Previous ? Previous->End : W.Inner.loop().First - W.Inner.loop().step();
     } else if (N->HoldsLoop) {
@@ -45,12 +48,14 @@ std::optional<Kernel> mapToWavefront(const Scheduler &S) {
   llvm::copy_if(Root.Children, std::back_inserter(W.Inner.Loops),
                 [](const Node *N) { return N->Counted; });
   const auto Fits = [&](const Node *L) {
-    return L->Source->Header.editable() && L->Counted->step() == W.Inner.loop().step();
+    return L->Source->Header.editable() && !L->Counted->Stride &&
+           L->Counted->step() == W.Inner.loop().step();
   };
-  if (W.Inner.Loops.empty() || !Root.Source->Header.editable() || !S.Nest.Reductions.empty() ||
-      std::abs(Root.Counted->step()) != 1 || std::abs(W.Inner.loop().step()) != 1 ||
-      !llvm::all_of(W.Inner.Loops, Fits) || S.Legal.checkScalars(K.Axes[0], K.Nodes) ||
-      S.Legal.checkScalars(W.Inner, K.Nodes) || !placeStatements(S, W))
+  if (W.Inner.Loops.empty() || !Root.Source->Header.editable() || S.OneKernel ||
+      Root.Counted->Stride || std::abs(Root.Counted->step()) != 1 ||
+      std::abs(W.Inner.loop().step()) != 1 || !llvm::all_of(W.Inner.Loops, Fits) ||
+      S.Legal.checkScalars(K.Axes[0], K.Nodes) || S.Legal.checkScalars(W.Inner, K.Nodes) ||
+      !placeStatements(S, W))
     return std::nullopt;
   while (!S.Legal.respectsOrder(W))
     if (++W.Skew > MaxSkew)

@@ -15,7 +15,8 @@ const Axis *Kernel::axisOf(const Node &N) const {
 }
 
 bool Kernel::runs(unsigned Offset) const {
-  return llvm::any_of(Nodes, [&](const Node *N) {
+  // A lambda from before the nest is in every kernel.
+  return !Nodes[0]->Source->Where.contains(Offset) || llvm::any_of(Nodes, [&](const Node *N) {
     return (N->Counted ? N->Source->Header : N->Source->Where).contains(Offset);
   });
 }
@@ -25,10 +26,54 @@ const Capture *NestPlan::capture(const Object &Source) const {
   return Found == Captures.end() ? nullptr : &*Found;
 }
 
+std::optional<int64_t> fixedThreads(const Kernel &K) {
+  int64_t Threads = 1;
+  for (const Axis &A : K.Axes) {
+    const std::optional<int64_t> Distance = knownValue(A.Distance);
+    if (!Distance || A.loop().Stride || *Distance > INT32_MAX || Threads > INT32_MAX)
+      return std::nullopt;
+    Threads *= std::max<int64_t>(0, (*Distance - 1) / std::abs(A.loop().step()) + 1);
+  }
+  return Threads;
+}
+
+const ArrayUse *NestPlan::use(const Object &Array) const {
+  const auto Found =
+      llvm::find_if(Deps.Arrays, [&](const ArrayUse &Use) { return Use.Array == &Array; });
+  return Found == Deps.Arrays.end() ? nullptr : &*Found;
+}
+
+const Sharing *NestPlan::sharing(const Capture &C) const {
+  const auto *Found = C.Use ? Shared.find(C.Use->Array) : Shared.end();
+  return Found == Shared.end() ? nullptr : &Found->second;
+}
+
+bool NestPlan::reduces() const {
+  return !Results.empty() ||
+         llvm::any_of(Shared, [](const auto &Each) { return Each.second.Is == Sharing::Own; });
+}
+
+bool PortPlan::keeps(const Respelling &Call) const {
+  return llvm::any_of(Nests, [&](const auto &Nest) {
+    return Call.Where.contains(Nest->Source->Where.Begin) ||
+           Nest->Source->Where.contains(Call.Where.Begin) ||
+           llvm::any_of(Nest->Code.Callees, [&](const Function *F) {
+             return F->Body->Where.contains(Call.Where.Begin);
+           });
+  });
+}
+
 const char *nameOf(Transfer::Kind Is) {
   constexpr const char *Names[] = {"region",  "resume",    "sync",
                                    "release", "host_read", "host_write"};
   return Names[Is];
+}
+
+const Pragma *findPragma(const Program &Prog, const Stmt &Loop, Pragma::Kind Is) {
+  const auto Found = llvm::find_if(Prog.Facts.Pragmas, [&](const Pragma &P) {
+    return P.Target == Loop.Where.Begin && P.Is == Is;
+  });
+  return Found == Prog.Facts.Pragmas.end() ? nullptr : &*Found;
 }
 
 std::string freshName(const std::string &Base, std::set<std::string, std::less<>> &Taken) {

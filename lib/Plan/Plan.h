@@ -46,6 +46,44 @@ struct Work {
   std::vector<Poly> Factors;
 };
 
+/// A loop whose iterations share one running value: a variable, the element that the iteration
+/// before wrote, or the end of a vector.
+struct Scan {
+  Update::Kind Is = Update::Sum;
+  const Type *Ty = nullptr;
+  const Variable *Running = nullptr;
+  const Access *Previous = nullptr, *Next = nullptr;
+  const Object *Appended = nullptr;
+  /// The most elements that can be appended.
+  Poly Most = {};
+  /// The statements that contribute. An Update without a Source is a part of its statement.
+  llvm::MapVector<const Stmt *, Update> Contributions = {};
+  /// The statements that the first pass runs.
+  llvm::SetVector<const Stmt *> Kept = {};
+};
+
+/// How threads share an array that their subscripts do not divide among them.
+struct Sharing {
+  enum Kind {
+    Rising,   ///< They keep to windows, given that Index never decreases.
+    Distinct, ///< They keep to their own elements, given that Index has no repeats.
+    Scratch,  ///< Each has a copy, of End elements, that lasts an iteration of Scope.
+    Own,      ///< Each accumulates in a copy of the elements from First to End.
+    PerBlock, ///< They accumulate atomically, in a copy for each block where that fits.
+    Atomic,
+    Promised, ///< They keep to their own elements, by the user's word.
+  };
+  Kind Is = Atomic;
+  const Object *Index = nullptr;
+  const Node *Scope = nullptr;
+  /// Whether the thread with the last iteration uses the array itself.
+  bool KeepsLast = false;
+  Poly First = {}, End = {};
+  llvm::SetVector<const Update *> Updates = {};
+
+  bool replacesArray() const { return Is == Scratch || Is == Own || Is == PerBlock; }
+};
+
 struct Kernel {
   /// As launches are counted.
   std::string Name;
@@ -54,13 +92,16 @@ struct Kernel {
   /// Outermost first.
   std::vector<Axis> Axes;
   std::optional<Wavefront> Wave;
+  std::optional<Scan> Scans;
+  /// Whether the grid is kept small, and its threads stride through the iterations.
+  bool Strided = false;
   /// Whether each outer iteration has a block, whose threads meet before they share the inner loop.
   bool BlockPerRow = false;
   /// The adjacent iterations of the Y axis that one thread takes.
   unsigned RowsPerThread = 1;
   /// The variables to set from their closed forms at the start of each iteration of an axis.
   std::vector<std::pair<const Node *, const Variable *>> Restored;
-  std::vector<const Variable *> Reductions;
+
   Work PerThread;
 
   /// The axis that N is a loop of, or null.
@@ -75,6 +116,9 @@ struct Capture {
     Value,    ///< A copy.
     Array,    ///< A pointer to its elements.
     View,     ///< A cuport::span of its elements.
+    Mirror,   ///< A copy whose pointers lead to the device's arrays.
+    InPlace,  ///< A pointer to plain data that is too large to copy, or is written.
+    Scanned,  ///< The running value or the vector of a scan.
     Constant, ///< Declared again, because it must be known at compile time.
     Private,  ///< Declared again, because each iteration sets it before use.
     Reduced,
@@ -88,12 +132,10 @@ struct Capture {
   std::vector<unsigned> Offsets;
   /// Null for an array that is not touched.
   const ArrayUse *Use = nullptr;
-  /// For an array that is overwritten whole, the range.
-  std::optional<std::pair<Poly, Poly>> Overwritten;
-  /// Whether the array's elements must stay non-const for the text to keep its meaning.
+  /// Whether the array's elements, or the record's members, must not be const.
   bool Mutable = false;
-  /// Whether a value could lie inside an array that the nest writes.
-  bool MayOverlap = false;
+  /// What a mirror's pointers and references lead to, parents first.
+  std::vector<const Object *> Parts;
   /// For a private: the parameter that gives its value on entry, if that is used; the one that
   /// takes its last value, if that is wanted; or else a formula for its last value.
   std::string EntryName, ResultName;
@@ -103,26 +145,66 @@ struct Capture {
   bool takesLastFromThread() const { return Is == Private && !ResultName.empty(); }
 };
 
-struct NestPlan {
+/// A scalar or member that threads accumulate into.
+struct Result {
+  const Object *Target;
+  /// What it is, or is a member of.
+  const Capture *Holder;
+  std::vector<const Update *> Updates;
+  /// The kernel's parameter.
+  std::string Name;
+};
+
+/// What passes between a nest's function and its kernels.
+struct Interface {
+  /// Whether the loops become a member function of that function's class.
+  bool InClass = false;
+  std::vector<Capture> Captures = {};
+  std::vector<Result> Results = {};
+  /// The values that the launch reads, and those of them that could lie in an array that it writes.
+  std::vector<const Object *> Copied = {}, Overlapping = {};
+  /// The private members that need a function to reach them, and whether it must allow changes.
+  std::vector<std::pair<const Object *, bool>> Accessors = {};
+  /// The lambdas and type aliases from before the nest that a kernel declares again.
+  std::vector<Span> Prelude = {};
+  /// What to rewrite in the kernels' copy of the text.
+  std::vector<Edit> KernelEdits = {};
+  /// Types that the program does not spell.
+  std::deque<Type> Types = {};
+};
+
+struct NestPlan : Interface {
   const Function *In = nullptr;
   const Stmt *Source = nullptr;
   std::unique_ptr<Trace> Nest;
   DeviceCode Code;
   Dependences Deps;
+  llvm::MapVector<const Object *, Sharing> Shared;
   std::vector<Kernel> Kernels;
   /// The kernel that does the most.
   size_t Main = 0;
-  std::vector<Capture> Captures;
-  /// What to rewrite in the kernels' copy of the text.
-  std::vector<Edit> MemberEdits;
-  /// What to rewrite in the callees' signatures.
-  std::vector<Edit> CalleeEdits;
+  /// What to rewrite in the callees and the callers.
+  std::vector<Edit> HostEdits;
   Guards Needed;
+  /// The index arrays whose values bound others, in the order to look at them, with a name for
+  /// each.
+  llvm::MapVector<const Object *, std::string> Inspected;
+  /// The arguments of `cuport::sized` for local pointers that have no range.
+  std::vector<std::string> Sized;
+  /// The most elements in each of the trace's LocalVectors.
+  std::vector<Poly> LocalSizes;
   /// Whether the host needs the original loop, because the kernel's text would not do there.
   bool KeepsOriginal = false;
+  /// Whether a kernel may give up, so that the host runs the loop from the start.
+  bool MayFail = false;
 
   const Kernel &main() const { return Kernels[Main]; }
   const Capture *capture(const Object &Source) const;
+  const ArrayUse *use(const Object &Array) const;
+  /// Null unless C is an array that is shared in some special way.
+  const Sharing *sharing(const Capture &C) const;
+  /// Whether it leaves a scalar or a few elements, which the host must wait for.
+  bool reduces() const;
 };
 
 /// A step that keeps host and device in agreement.
@@ -150,7 +232,10 @@ struct LaunchSite {
   /// Whether the region serves this launch alone.
   bool OwnRegion = false;
   /// The scalars that the launch reads, and which an earlier kernel may have written.
-  std::vector<const Capture *> Fetched;
+  std::vector<const Object *> Fetched;
+  std::vector<const Symbol *> FetchedElements;
+
+  bool fetches() const { return !Fetched.empty() || !FetchedElements.empty(); }
 };
 
 struct TransferPlan {
@@ -166,7 +251,19 @@ struct PortPlan {
   /// Why each loop that was tried stays on the host, by its offset.
   std::map<unsigned, Diagnostic> Declined;
   TransferPlan Transfers;
+
+  /// Whether the port needs the loop that a call was written out as.
+  bool keeps(const Respelling &Call) const;
 };
+
+/// A kernel that is sure to have fewer threads than a warp is not worth a launch.
+constexpr int64_t MinThreads = 32;
+
+/// The number of threads, if it is known.
+std::optional<int64_t> fixedThreads(const Kernel &K);
+
+/// The pragma of that kind that stands before Loop, or null.
+const Pragma *findPragma(const Program &Prog, const Stmt &Loop, Pragma::Kind Is);
 
 /// Base, or else Base_2 and so on: the first that Taken does not have. It is added to Taken.
 std::string freshName(const std::string &Base, std::set<std::string, std::less<>> &Taken);

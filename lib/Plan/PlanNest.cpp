@@ -1,43 +1,49 @@
 #include "Plan/PlanNest.h"
 
 #include "Plan/Captures.h"
-#include "Plan/Schedule.h"
+#include "Plan/Extents.h"
+#include "Plan/Scans.h"
+#include "Plan/Share.h"
 
 namespace cuport {
 namespace {
 
 class NestPlanner {
 public:
-  NestPlanner(const Program &Prog, NestPlan &Plan)
-      : Prog(Prog), Plan(Plan), Nest(*Plan.Nest), Isl(Nest.Symbols, Nest.Facts), Layouts(Nest, Isl),
-        Legal(Prog, Nest, Plan.Deps, Isl), Schedule{Prog, Nest, Legal, Layouts, Isl} {}
+  NestPlanner(const Program &Prog, NestPlan &Plan, const PortOptions &Options)
+      : Prog(Prog), Plan(Plan), Options(Options), Nest(*Plan.Nest), Isl(Nest.Symbols, Nest.Facts),
+        Layouts(Nest, Isl), Legal(Prog, Nest, Plan.Deps, Isl),
+        Schedule{Prog, Nest, Legal, Layouts, Isl} {}
 
   /// Returns what stops the plan.
-  std::optional<Diagnostic> plan(const PortOptions &Options) {
+  std::optional<Diagnostic> plan(bool ExtentsFromCallers) {
     const Axis Root{.Loops = {&Nest.root()}};
     Obstacle = Legal.checkScalars(Root, allNodes(Nest));
     if (llvm::none_of(Nest.Nodes, [](const Node &N) { return N.HasEffect; }))
       return Obstacle.value_or(Diagnostic{Diag::NoEffect});
-    if (std::optional<Diagnostic> Why = checkReductions(Options))
+    if (std::optional<Diagnostic> Why = checkReductions())
       return Why;
     if (!Layouts.guarantee(Nest.Assumes, {}, Plan.Needed))
       return Diagnostic{Diag::NotCounted, {"an unsigned bound may wrap around"}};
     Plan.KeepsOriginal = !Plan.Needed.empty();
+    guardChecks();
+    Plan.KeepsOriginal |= Plan.MayFail;
 
-    Plan.Deps = findDependences(Prog, Nest, Isl, Layouts);
+    Plan.Deps = findDependences(Nest, Isl, Layouts);
     if (!Obstacle)
       Obstacle = Legal.checkArrays(Root, allNodes(Nest), /*Barrier=*/false);
-    if (!chooseKernels())
+    if (!Obstacle && !Nest.Appends.empty())
+      Obstacle = {Diag::Append, {Nest.Appends[0].Vector->spelling()}};
+    if (!schedule())
       return Isl.exhausted() || !Obstacle
                  ? Diagnostic{Diag::TooComplex, {"the work of proving independence"}}
                  : Obstacle;
-    if (Plan.Deps.Unbounded)
-      return Plan.Deps.Unbounded;
-    if (std::optional<Diagnostic> Why = checkPrerequisites())
-      return Why;
-    if (std::optional<Diagnostic> Why = planCaptures(Prog, Plan))
-      return Why;
-    if (std::optional<Diagnostic> Why = planScalars(Prog, Plan, Layouts))
+    std::optional<Diagnostic> Why = checkPrerequisites();
+    Why = Why ? Why : sizeLocalVectors();
+    Why = Why ? Why : planCaptures(Prog, Plan);
+    Why = Why ? Why : planScalars(Prog, Plan, Layouts);
+    Why = Why ? Why : planEdits(Prog, Plan);
+    if (Why)
       return Why;
     if (!Nest.Prerequisites.empty() && llvm::any_of(Plan.Captures, [](const Capture &C) {
           return C.Final || C.takesLastFromThread();
@@ -47,45 +53,130 @@ public:
           {"a nest that both follows pointers to records and leaves a value in a variable"}};
     finishGuards();
     findOverwrites();
-    return std::nullopt;
+    return planExtents(Prog, Plan, ExtentsFromCallers);
   }
 
   std::optional<Diagnostic> Obstacle;
 
 private:
-  std::optional<Diagnostic> checkReductions(const PortOptions &Options) const {
-    for (const auto &[V, How] : Nest.Reductions) {
-      if (How.RestartsOnNaN)
-        return Diagnostic{Diag::OrderedNaN, {V->Name}};
-      if (Options.ExactFP && V->Ty->Is == Type::Floating)
-        return Diagnostic{Diag::OrderedRounding, {V->Name}};
+  std::optional<Diagnostic> checkReductions() {
+    for (const auto &[Target, Updates] : Nest.Reductions) {
+      for (const Update *U : Updates) {
+        if (U->RestartsOnNaN &&
+            (!U->Source->Where.editable() || !Plan.Source->Where.contains(U->Source->Where.Begin) ||
+             !U->Target->Where.editable()))
+          return Diagnostic{Diag::OrderedNaN, {Target->spelling()}};
+        Plan.MayFail |= U->RestartsOnNaN;
+      }
+      if (Options.ExactFP && !Target->Ty->isIntegral() && !Updates[0]->isChoice())
+        return Diagnostic{Diag::OrderedRounding, {Target->spelling()}};
     }
     return std::nullopt;
   }
 
+  /// A check that no guard rules out is made by the kernel.
+  void guardChecks() {
+    for (const Check &C : Nest.Checks) {
+      Guards More = Plan.Needed;
+      if (C.Guardable && Layouts.guarantee(C.Assumes, {}, More))
+        Plan.Needed = std::move(More);
+      else
+        Plan.MayFail = true;
+    }
+  }
+
+  /// Tries the loops as they are, then the ways of sharing arrays, then a scan.
+  bool schedule() {
+    std::vector<Kernel> Plain = Nest.Appends.empty() ? chooseKernels() : std::vector<Kernel>();
+    const size_t PlainMain = Plan.Main;
+    const bool Enough =
+        !Plain.empty() && fixedThreads(Plain[PlainMain]).value_or(MinThreads) >= MinThreads;
+    const bool Fine = Enough && (!Obstacle || Plain.size() > 1 || !Plain[0].Wave);
+    if (!Fine && Nest.Appends.empty()) {
+      const Dependences Before = Plan.Deps;
+      if (shareArrays(Schedule, Plan, Options, /*MayAccumulate=*/!Enough))
+        Plan.Kernels = chooseKernels();
+      if (Plan.Kernels.empty() || !Plan.main().axisOf(Nest.root())) {
+        Plan.Deps = Before;
+        Plan.Shared.clear();
+        Plan.Kernels.clear();
+      }
+    }
+    if (!Plan.Kernels.empty() || (!Enough && planScan(Schedule, Plan, Options))) {
+      Obstacle.reset();
+      Plan.Main = 0;
+    } else {
+      Plan.Kernels = std::move(Plain);
+      Plan.Main = PlainMain;
+    }
+    for (Kernel &K : Plan.Kernels) {
+      K.Strided =
+          !Nest.Reductions.empty() || !Nest.LocalVectors.empty() ||
+          llvm::any_of(Plan.Shared, [](const auto &Each) { return Each.second.replacesArray(); });
+      estimateWork(Schedule, K);
+      Plan.KeepsOriginal |= Plan.Kernels.size() > 1 || K.Wave || K.Scans ||
+                            !Nest.LocalVectors.empty() ||
+                            llvm::any_of(K.Axes, [](const Axis &A) { return A.Hoisted; });
+    }
+    Plan.KeepsOriginal |= llvm::any_of(
+        Plan.Shared, [](const auto &Each) { return Each.second.Is == Sharing::Scratch; });
+    if (Nest.RootTestIsForeign &&
+        llvm::any_of(Plan.Kernels, [&](const Kernel &K) { return !K.axisOf(Nest.root()); }))
+      return false;
+    return !Plan.Kernels.empty();
+  }
+
   /// Prefers one kernel, unless splitting gives the deepest statements more axes.
-  bool chooseKernels() {
+  std::vector<Kernel> chooseKernels() {
+    Schedule.OneKernel =
+        !Nest.Reductions.empty() || !Nest.LocalVectors.empty() || !Plan.Shared.empty();
+    Schedule.KeepsOrder =
+        llvm::any_of(Nest.Reductions, [](const auto &Each) { return Each.second[0]->isChoice(); });
+    for (const auto &[Array, How] : Plan.Shared) {
+      if (How.Scope && (!Schedule.Innermost || Schedule.Innermost->isInside(*How.Scope)))
+        Schedule.Innermost = How.Scope;
+      Schedule.KeepsOrder |= How.Scope != nullptr;
+    }
+    Plan.Main = 0;
     Kernel Whole = mapToGrid(Schedule, allNodes(Nest));
     std::vector<Kernel> Pieces;
-    if (Whole.Axes.size() < depthOf(Whole) && Nest.Reductions.empty())
+    if (Whole.Axes.size() < depthOf(Whole) && !Schedule.OneKernel)
       Pieces = distribute(Schedule);
     const auto Weight = [](const Kernel &K) { return std::pair(depthOf(K), K.Axes.size()); };
     const auto Heaviest = std::ranges::max_element(Pieces, {}, Weight);
     if (Heaviest != Pieces.end() && Heaviest->Axes.size() > Whole.Axes.size()) {
       Plan.Main = Heaviest - Pieces.begin();
-      Plan.Kernels = std::move(Pieces);
-    } else if (!Whole.Axes.empty()) {
-      Plan.Kernels.push_back(std::move(Whole));
-    } else if (std::optional<Kernel> Diagonals = mapToWavefront(Schedule)) {
-      Plan.Kernels.push_back(std::move(*Diagonals));
+      return Pieces;
     }
-    for (Kernel &K : Plan.Kernels) {
-      llvm::append_range(K.Reductions, llvm::make_first_range(Nest.Reductions));
-      estimateWork(Schedule, K);
-      Plan.KeepsOriginal |= Plan.Kernels.size() > 1 || K.Wave ||
-                            llvm::any_of(K.Axes, [](const Axis &A) { return A.Hoisted; });
+    if (!Whole.Axes.empty())
+      return {Whole};
+    const std::optional<Kernel> Diagonals = mapToWavefront(Schedule);
+    return Diagonals ? std::vector{*Diagonals} : std::vector<Kernel>();
+  }
+
+  std::optional<Diagnostic> sizeLocalVectors() {
+    for (const LocalVector &Each : Nest.LocalVectors) {
+      const std::optional<Poly> Most =
+          Each.Size.Value.isOpaque()
+              ? std::nullopt
+              : Layouts.bounded({{Each.Size.Value, Each.Under}}, Plan.Needed).high();
+      const Type &Element = *Each.Source->Declared->Ty->Element;
+      if (!Most || !Layouts.guarantee(Each.Size.Assumes, Each.Under, Plan.Needed) ||
+          !Each.Source->Where.editable() ||
+          Each.Source->Value->Where.End + 1 != Each.Source->Where.End ||
+          llvm::any_of(Each.Source->Value->Operands,
+                       [](const Expr *E) { return !E->Where.editable(); }) ||
+          Element.VisibleFrom > Plan.In->TopLevelBegin ||
+          llvm::count_if(Prog.Variables, [&](const Variable &V) {
+            return V.Owner == Each.Source->Declared->Owner &&
+                   Each.Source->Where.contains(V.DeclaredAt);
+          }) > 1)
+        return Diagnostic{Diag::UnsupportedType,
+                          {Each.Source->Declared->Name,
+                           "its size is not known before the loop, or it is not declared alone"}};
+      Plan.LocalSizes.push_back(*Most);
     }
-    return !Plan.Kernels.empty();
+    return std::nullopt;
   }
 
   /// The launch is skipped unless the prerequisites run, so nothing else may happen then.
@@ -114,7 +205,8 @@ private:
 
   void finishGuards() {
     Guards All = Plan.Needed;
-    llvm::append_range(All, Plan.Deps.Needed);
+    for (const ArrayUse &Use : Plan.Deps.Arrays)
+      llvm::append_range(All, Use.Needed);
     // The runtime takes an empty shape to mean that the nest has no effect.
     for (const Axis &A : Plan.main().Axes)
       if (llvm::any_of(Nest.Nodes, [&](const Node &N) { return N.HasEffect && !A.around(N); }) &&
@@ -134,13 +226,15 @@ private:
     Cond Context = mainRuns();
     for (const Poly &Guard : Plan.Needed)
       Context = Context && atMost(0, Guard);
-    for (Capture &C : Plan.Captures)
-      if (C.Use && C.Use->Writes && overwritesAll(*C.Use, Context, Nest, Isl))
-        C.Overwritten = {C.Use->Shape->low().value_or(0), C.Use->Shape->high().value_or(0) + 1};
+    for (ArrayUse &Use : Plan.Deps.Arrays)
+      if (Use.Writes && !Plan.MayFail && !Plan.Shared.contains(Use.Array) &&
+          overwritesAll(Use, Context, Nest, Isl))
+        Use.Overwritten = {Use.Shape->low().value_or(0), Use.Shape->high().value_or(0) + 1};
   }
 
   const Program &Prog;
   NestPlan &Plan;
+  const PortOptions &Options;
   Trace &Nest;
   Solver Isl;
   LayoutFinder Layouts;
@@ -148,46 +242,63 @@ private:
   Scheduler Schedule;
 };
 
+struct Attempt {
+  NestOutcome Outcome;
+  bool UsesNamedConstants = true;
+};
+
+Attempt attempt(const Program &Prog, const Function &F, const Stmt &Loop, const DeviceCode &Code,
+                const PortOptions &Options, bool KeepNames) {
+  Attempt Last;
+  // Extents come from subscripts if they can, then from index arrays, then from the callers.
+  for (const auto &[FromData, FromCallers] :
+       {std::pair(false, false), {true, false}, {false, true}, {true, true}}) {
+    auto Traced = traceNest(Prog, F, Loop, Code, {KeepNames, FromData});
+    if (const auto *Why = std::get_if<Diagnostic>(&Traced))
+      return {{nullptr, *Why}};
+    auto Plan = std::make_unique<NestPlan>();
+    Plan->In = &F;
+    Plan->Source = &Loop;
+    Plan->Code = Code;
+    Plan->Nest = std::move(std::get<std::unique_ptr<Trace>>(Traced));
+    Last.UsesNamedConstants = Plan->Nest->UsesNamedConstants;
+    std::optional<Diagnostic> Failure;
+    {
+      NestPlanner Planner(Prog, *Plan, Options);
+      Failure = Planner.plan(FromCallers);
+      Last.Outcome.Obstacle = Failure ? Failure : Planner.Obstacle;
+    }
+    if (!Failure)
+      Last.Outcome.Plan = std::move(Plan);
+    if (!Failure || Failure->Kind != Diag::UnknownExtent)
+      break;
+  }
+  return Last;
+}
+
 } // namespace
 
 NestOutcome planNest(const Program &Prog, const Function &F, const Stmt &Loop,
                      const PortOptions &Options) {
   if (const auto Header = matchHeader(Loop); Loop.Is == Stmt::Other)
     return {nullptr, Diagnostic{Diag::NotCounted, {std::get<std::string>(Header)}}};
-  auto Code = checkDeviceCode(Prog, Loop);
-  if (const auto *Why = std::get_if<Diagnostic>(&Code))
+  const auto Checked = checkDeviceCode(Prog, F, Loop);
+  if (const auto *Why = std::get_if<Diagnostic>(&Checked))
     return {nullptr, *Why};
   if (std::optional<Diagnostic> Why = checkMovable(Prog, F, Loop))
     return {nullptr, Why};
 
   // With names kept, the port follows a constant that the user changes; values can prove more.
-  NestOutcome Best;
-  for (const bool KeepNames : {true, false}) {
-    auto Traced = traceNest(Prog, F, Loop, KeepNames);
-    if (const auto *Why = std::get_if<Diagnostic>(&Traced)) {
-      Best.Obstacle = Best.Plan ? Best.Obstacle : *Why;
-      continue;
-    }
-    auto Plan = std::make_unique<NestPlan>();
-    Plan->In = &F;
-    Plan->Source = &Loop;
-    Plan->Code = std::get<DeviceCode>(Code);
-    Plan->Nest = std::move(std::get<std::unique_ptr<Trace>>(Traced));
-    const bool CanRetry = Plan->Nest->UsesNamedConstants;
-    std::optional<Diagnostic> Failure, Obstacle;
-    {
-      NestPlanner Planner(Prog, *Plan);
-      Failure = Planner.plan(Options);
-      Obstacle = Planner.Obstacle;
-    }
-    if (Failure && !Best.Plan)
-      Best.Obstacle = Failure;
-    else if (!Failure && (!Best.Plan || !Obstacle))
-      Best = {std::move(Plan), Obstacle};
-    if (!Best.Obstacle || !CanRetry)
-      break;
-  }
-  return Best;
+  const auto &Code = std::get<DeviceCode>(Checked);
+  Attempt Named = attempt(Prog, F, Loop, Code, Options, /*KeepNames=*/true);
+  const bool IsPlain = Named.Outcome.Plan && Named.Outcome.Plan->Shared.empty();
+  if ((!Named.Outcome.Obstacle && IsPlain) || !Named.UsesNamedConstants)
+    return std::move(Named.Outcome);
+  NestOutcome Valued = attempt(Prog, F, Loop, Code, Options, /*KeepNames=*/false).Outcome;
+  const bool Better =
+      !Named.Outcome.Plan ||
+      (Valued.Plan && !Valued.Obstacle && (Valued.Plan->Shared.empty() || Named.Outcome.Obstacle));
+  return Better ? std::move(Valued) : std::move(Named.Outcome);
 }
 
 } // namespace cuport

@@ -18,12 +18,14 @@ public:
       : Prog(Prog), Plan(Plan), Nest(*Plan.Nest), Layouts(Layouts), Names(Prog.Facts.Identifiers) {}
 
   std::optional<Diagnostic> plan() {
-    for (Kernel &K : Plan.Kernels)
+    for (Kernel &K : Plan.Kernels) {
       if (const Variable *V = restoreClosedForms(K))
         return Diagnostic{Diag::CarriedScalar, {V->Name}};
+      if (const std::string Name = findShadowed(K); !Name.empty())
+        return Diagnostic{Diag::Unsupported, {"a nest in which one '" + Name + "' hides another"}};
+    }
     for (Capture &C : Plan.Captures) {
-      if (C.Is == Capture::Reduced)
-        C.ResultName = freshName(C.Name + "_result", Names);
+
       if (C.Is != Capture::Private)
         continue;
       const Variable &V = *C.Source->Var;
@@ -31,8 +33,7 @@ public:
           llvm::any_of(V.Escapes, [&](unsigned At) { return !Plan.Source->Where.contains(At); }))
         return Diagnostic{Diag::SharedScalar, {V.Name}};
       findEntryUse(C);
-      if (C.ReadsEntry && C.Ty->Is == Type::Pointer)
-        return Diagnostic{Diag::CarriedScalar, {V.Name}};
+
       if (isLiveAfter(Prog, *Plan.In, *Plan.Source, V) && !planLastValue(C))
         return Diagnostic{Diag::LastValue, {V.Name}};
     }
@@ -40,6 +41,41 @@ public:
   }
 
 private:
+  /// A name that a formula in K uses, and which the nest declares again around that formula.
+  std::string findShadowed(const Kernel &K) const {
+    std::string Found;
+    const auto Check = [&](const Poly &P, unsigned At) {
+      P.involves([&](const Symbol &S) {
+        const Capture *C = S.Source ? Plan.capture(S.Source->carrier()) : nullptr;
+        const std::string Name = C ? C->Name : S.Is == Symbol::Counter ? S.Name : "";
+        unsigned From = Plan.Source->Where.Begin;
+        for (const Loop &L : Nest.Loops)
+          From = L.Counter == &S ? L.Source->Header.End : From;
+        forEachStmt(*Plan.Source, [&](const Stmt &Scope) {
+          const auto Hides = [&](const Stmt &Part) {
+            if (Part.Declared && Part.Declared->Name == Name && From <= Part.Declared->DeclaredAt &&
+                Part.Declared->DeclaredAt < At)
+              Found = Name;
+          };
+          if (Scope.Init && Scope.Where.contains(At))
+            forEachStmt(*Scope.Init, Hides);
+          for (const Stmt *Child : Scope.Children)
+            if (Scope.Where.contains(At) &&
+                (Child->Is == Stmt::Declare || Child->Is == Stmt::Group))
+              forEachStmt(*Child, Hides);
+        });
+        return false;
+      });
+    };
+    for (const auto &[L, V] : K.Restored)
+      Check(L->Counted->ClosedForms.lookup(V).Value, L->Source->Header.End);
+    for (const Node *N : K.Nodes)
+      if (K.axisOf(*N))
+        for (const Poly *Bound : {&N->Counted->First, &N->Counted->End})
+          Check(*Bound, N->Source->Where.Begin);
+    return Found;
+  }
+
   /// The innermost axis around N that gives V a closed form.
   static const Node *restorer(const Kernel &K, const Node &N, const Variable &V) {
     for (const Node *L = &N; L; L = L->Parent)
@@ -55,7 +91,8 @@ private:
       if (!L || L == Read.At || llvm::is_contained(K.Restored, std::pair(L, Read.Var)))
         continue;
       const size_t Before = Plan.Needed.size();
-      if (!Layouts.guarantee(L->Counted->ClosedForms.lookup(Read.Var).Assumes, L->Counted->Inside,
+      if (!L->Source->Where.editable() ||
+          !Layouts.guarantee(L->Counted->ClosedForms.lookup(Read.Var).Assumes, L->Counted->Inside,
                              Plan.Needed))
         return Read.Var;
       Plan.KeepsOriginal |= Plan.Needed.size() != Before;
@@ -71,14 +108,15 @@ private:
     for (const Kernel &K : Plan.Kernels) {
       for (const ScalarRead &Read : Nest.ScalarReads)
         C.ReadsEntry |= Read.Var == &V && K.Nodes.contains(Read.At) && !restorer(K, *Read.At, V) &&
-                        !(K.axisOf(*Read.At) && Read.At->Counted->Header->Counter == &V) &&
+                        !(K.axisOf(*Read.At) && (Read.At->Counted->Header->Counter == &V ||
+                                                 Read.At->Counted->ClosedForms.contains(&V))) &&
                         llvm::is_contained(Read.From, Definition());
       for (const auto &[L, Restored] : K.Restored)
         InFormula |= L->Counted->ClosedForms.lookup(Restored).Value.involves(IsEntry);
     }
     for (const Loop &L : Nest.Loops)
       InFormula |= L.First.involves(IsEntry) || L.End.involves(IsEntry);
-    if (C.ReadsEntry || InFormula)
+    if (C.ReadsEntry || InFormula || C.Use)
       C.EntryName = freshName(C.Name + "_first", Names);
   }
 
@@ -102,7 +140,7 @@ private:
     const Node *Last = nullptr;
     for (const Node *Writer : Nest.ScalarWrites.lookup(&V))
       Last = !Last || Writer->Order > Last->Order ? Writer : Last;
-    if (!Last || !Last->Counted || Last->Counted->Header->Counter != &V ||
+    if (!Last || !Last->Counted || !Last->Counted->counts(&V) || Last->Counted->Stride ||
         !Last->Counted->isRectangular() || Last->Counted->Header->StepsInTest)
       return std::nullopt;
     for (const Node *Outer = Last->Parent; Outer; Outer = Outer->Parent)
@@ -117,7 +155,7 @@ private:
 
   bool lastThreadHolds(const Variable &V) {
     const Kernel &K = Plan.main();
-    if (Plan.Kernels.size() > 1 || K.Wave || K.Axes.size() > 3 || !V.Ty->Plain)
+    if (Plan.Kernels.size() > 1 || K.Wave || K.Scans || K.Axes.size() > 3 || !V.Ty->Plain)
       return false;
     const Node *Parent = nullptr, *Deepest = nullptr;
     for (const Axis &A : K.Axes) {

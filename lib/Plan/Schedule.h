@@ -13,6 +13,11 @@ struct Scheduler {
   const Legality &Legal;
   LayoutFinder &Layouts;
   Solver &Isl;
+  /// Whether the nest must be one launch.
+  bool OneKernel = false;
+  /// Whether the axes must be the outermost loops, as they stand, down to Innermost at most.
+  bool KeepsOrder = false;
+  const Node *Innermost = nullptr;
 };
 
 /// One kernel that runs Nodes, with as many axes as are legal. It may have none.

@@ -57,6 +57,13 @@ public:
                 Effects.Resident.contains(&F));
   }
 
+  void planEachLaunchAlone() {
+    for (const auto &[S, Nest] : Nests) {
+      Out.Launches[S] = {freshName("gpu", Names), /*OwnRegion=*/true};
+      Out.Braced.insert(S);
+    }
+  }
+
 private:
   bool launches(const Stmt &S) const {
     return !callsTo(S, Effects.Resident).empty() ||
@@ -109,28 +116,28 @@ private:
       Out.Steps.push_back({Transfer::Write, State.Name, &S, Place});
   }
 
-  std::vector<const Capture *> fetchedBy(const NestPlan &Nest) const {
-    std::vector<const Capture *> Fetched;
-    for (const Capture &C : Nest.Captures) {
-      const bool Consulted = C.Use && Nest.Nest->Consulted.contains(C.Use->Array);
-      if ((C.Is == Capture::Value && mayLieIn(Effects.Written, *C.Source)) ||
-          (C.Is == Capture::Reduced && mayLieIn(Effects.Held, *C.Source)) ||
-          (Consulted && Effects.Written.mayHold(*C.Ty)))
-        Fetched.push_back(&C);
-    }
-    return Fetched;
+  LaunchSite siteOf(const NestPlan &Nest, const std::string &Region) const {
+    LaunchSite Site{Region};
+    llvm::copy_if(Nest.Copied, std::back_inserter(Site.Fetched),
+                  [&](const Object *O) { return mayLieIn(Effects.Written, *O); });
+    llvm::copy_if(Nest.Nest->Consulted, std::back_inserter(Site.FetchedElements),
+                  [&](const Symbol *S) { return Effects.Written.mayHold(*S->Ty); });
+    return Site;
   }
 
   /// For code where jumps may cross a declaration: each loop has a region to itself.
   void planAlone(const Stmt &S) {
     RegionState None;
-    if (Nests.contains(&S) || (S.IsLoop && S.Where.editable() && !holds(S, [](const Stmt &Inner) {
-                                 return Inner.Is == Stmt::Other || Inner.Is == Stmt::Case;
-                               })))
+    if (Nests.contains(&S) ||
+        (S.IsLoop && !S.IsOpenMP && S.Where.editable() && !holds(S, [](const Stmt &Inner) {
+           return Inner.Is == Stmt::Other || Inner.Is == Stmt::Case;
+         })))
       return planBlock({&S}, None, /*InBlock=*/false, false, false);
     planChildrenAlone(S);
   }
   void planChildrenAlone(const Stmt &S) {
+    if (S.IsOpenMP)
+      return;
     for (const Stmt *Child : S.Children) {
       if (launches(*Child))
         planAlone(*Child);
@@ -152,7 +159,7 @@ private:
           return Effects.allEffects(*Next).isNone();
         });
         const NestPlan *Nest = Nests.lookup(S);
-        if (Nest && !Later && Quiet && (!Inherits || fetchedBy(*Nest).empty())) {
+        if (Nest && !Later && Quiet && (!Inherits || !siteOf(*Nest, "").fetches())) {
           Out.Launches[S] = {freshName("gpu", Names), /*OwnRegion=*/true};
           if (!InBlock)
             Out.Braced.insert(S);
@@ -186,13 +193,14 @@ private:
   void planStatement(const Stmt &S, RegionState &State, bool InBlock, bool More) {
     const bool Launches = launches(S);
     if (const NestPlan *Nest = Nests.lookup(&S)) {
-      Out.Launches[&S] = {State.Name, false,
-                          State.MayHold ? fetchedBy(*Nest) : std::vector<const Capture *>()};
+      Out.Launches[&S] = State.MayHold ? siteOf(*Nest, State.Name) : LaunchSite{State.Name};
       if (!InBlock)
         Out.Braced.insert(&S);
       return State.launched();
     }
-    const HostEffects All = Effects.allEffects(S);
+    HostEffects All = Effects.allEffects(S);
+    // Nothing can go between the statements of one macro.
+    All.Unknown |= !S.Where.editable() && (Launches || !All.isNone());
     if (!Launches && (All.isNone() || !State.MayHold))
       return;
     if (S.Is == Stmt::Block || S.Is == Stmt::If || (S.IsLoop && Launches))
@@ -215,11 +223,14 @@ private:
 
   void planCompound(const Stmt &S, RegionState &State, bool InBlock, bool More) {
     HostEffects Header = Effects.ownEffects(S);
-    if (S.Init)
-      Header.add(Effects.allEffects(*S.Init));
+    for (const Stmt *Part : {S.Init, S.Element})
+      if (Part)
+        Header.add(Effects.allEffects(*Part));
     const bool BodyMayRelease = S.IsLoop && holds(S, [&](const Stmt &Inner) {
                                   return Effects.ownEffects(Inner).Unknown || declaresOwner(Inner);
                                 });
+    if (S.IsOpenMP)
+      return release(S, State, InBlock);
     if (!canEditInside(S)) {
       release(S, State, InBlock);
       return planChildrenAlone(S);
@@ -254,20 +265,27 @@ private:
   HostEffectFinder &Effects;
   const Function &F;
   std::set<std::string, std::less<>> Names;
-  llvm::DenseMap<const Stmt *, const NestPlan *> Nests;
+  llvm::MapVector<const Stmt *, const NestPlan *> Nests;
 };
 
 /// A launcher is resident if it can be, and if some caller launches more than once around it.
-void chooseResidents(const PortPlan &Plan, const FunctionSet &Launchers,
-                     HostEffectFinder &Effects) {
+void chooseResidents(const Program &Prog, const PortPlan &Plan, const FunctionSet &Launchers,
+                     const std::set<unsigned> &Divided, HostEffectFinder &Effects) {
   const auto Editable = [](const Function &F) {
     return F.Unportable.empty() && !F.Unstructured && F.Body->Is == Stmt::Block;
   };
   const auto Want = [&](const Function *F) {
-    if (Editable(*F) &&
+    FunctionSet Instances;
+    for (const Function &Each : Prog.Functions)
+      if (Each.Body && Each.Body->Where.Begin == F->Body->Where.Begin)
+        Instances.insert(&Each);
+    if (Editable(*F) && !Divided.contains(F->Body->Where.Begin) &&
         llvm::all_of(F->Body->Children, [](const Stmt *S) { return S->Where.editable(); }) &&
-        llvm::none_of(F->Parameters, [&](const Variable *V) { return Effects.owns(*V); }))
-      Effects.Resident.insert(F);
+        llvm::none_of(Instances, [&](const Function *Each) {
+          return llvm::any_of(Each->Parameters,
+                              [&](const Variable *V) { return Effects.owns(*V); });
+        }))
+      Effects.Resident.insert_range(Instances);
   };
   for (const Function *F : Launchers) {
     const std::vector<const Function *> Called = callsTo(*F->Body, Launchers);
@@ -282,6 +300,29 @@ void chooseResidents(const PortPlan &Plan, const FunctionSet &Launchers,
   for (const Function *F : Launchers)
     if (!Effects.Resident.contains(F))
       Effects.Isolated.insert(F);
+}
+
+/// A call whose loop stays on the host is put back as it was, so its steps go before it.
+void moveOutOfCalls(const Program &Prog, PortPlan &Plan) {
+  std::vector<Transfer> &Steps = Plan.Transfers.Steps;
+  for (const Respelling &Call : Prog.Respellings) {
+    if (!Prog.Original || Plan.keeps(Call))
+      continue;
+    const auto First =
+        llvm::find_if(Prog.Stmts, [&](const Stmt &S) { return S.Where.Begin == Call.Where.Begin; });
+    const auto Inside = llvm::make_filter_range(
+        Steps, [&](const Transfer &Step) { return Call.Where.contains(Step.At->Where.Begin); });
+    const bool OnlyReads = llvm::all_of(Inside, [](const Transfer &Step) {
+      return Step.Is == Transfer::Open || Step.Is == Transfer::Sync || Step.Is == Transfer::Read;
+    });
+    for (Transfer &Step : Inside)
+      Step = {Step.Is == Transfer::Open ? Transfer::Open
+              : OnlyReads               ? Transfer::Sync
+                                        : Transfer::Release,
+              Step.Region, &*First};
+    if (!Inside.empty() && First->Where.End == Call.Where.End && First->Is == Stmt::Block)
+      Plan.Transfers.Braced.insert(&*First);
+  }
 }
 
 } // namespace
@@ -301,18 +342,39 @@ void planTransfers(const Program &Prog, PortPlan &Plan) {
   ElementTypes Held(Prog.StrictAliasing), Written(Prog.StrictAliasing);
   for (const auto &Nest : Plan.Nests) {
     for (const ArrayUse &Use : Nest->Deps.Arrays) {
-      const bool BehindPointer = Use.Array->Parent->Ty->Is == Type::Pointer;
+      const bool BehindPointer = Use.needsRange() || Use.Array->Parent->Ty->From == Type::StdSpan;
       Held.add(*Use.Array->Ty, BehindPointer);
       if (Use.Writes)
         Written.add(*Use.Array->Ty, BehindPointer);
     }
   }
-  HostEffectFinder Effects(std::move(Held), std::move(Written));
   const FunctionSet Launchers = findLaunchers(Prog, Plan);
-  chooseResidents(Plan, Launchers, Effects);
-  for (const Function *F : Launchers)
-    if (F->Unportable.empty())
-      FunctionPlanner(Prog, Plan, Effects, *F).plan();
+  // The instantiations of a template share its text, and so must agree on where regions open.
+  for (std::set<unsigned> Divided;;) {
+    Plan.Transfers = {};
+    HostEffectFinder Effects(Held, Written);
+    chooseResidents(Prog, Plan, Launchers, Divided, Effects);
+    std::map<unsigned, std::set<std::pair<unsigned, std::string>>> Regions;
+    const size_t Before = Divided.size();
+    for (const Function &F : Prog.Functions) {
+      const unsigned Text = F.Body ? F.Body->Where.Begin : Nowhere;
+      if (!F.Unportable.empty() || llvm::none_of(Launchers, [&](const Function *Each) {
+            return Each->Body->Where.Begin == Text;
+          }))
+        continue;
+      const size_t First = Plan.Transfers.Steps.size();
+      FunctionPlanner Planner(Prog, Plan, Effects, F);
+      Divided.contains(Text) ? Planner.planEachLaunchAlone() : Planner.plan();
+      std::set<std::pair<unsigned, std::string>> Opened;
+      for (const Transfer &Step : llvm::drop_begin(Plan.Transfers.Steps, First))
+        if (Step.Is == Transfer::Open)
+          Opened.emplace(Step.At->Where.Begin, Step.Region);
+      if (Regions.try_emplace(Text, Opened).first->second != Opened)
+        Divided.insert(Text);
+    }
+    if (Divided.size() == Before)
+      return moveOutOfCalls(Prog, Plan);
+  }
 }
 
 } // namespace cuport

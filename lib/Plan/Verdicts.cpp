@@ -8,7 +8,12 @@
 namespace cuport {
 namespace {
 
-Diagnostic whyParallel(const Kernel &K) {
+Diagnostic whyParallel(const NestPlan &Nest, const Kernel &K) {
+  if (const std::optional<Scan> &Found = K.Scans)
+    return {Diag::Scan,
+            {Found->Running    ? Found->Running->Name
+             : Found->Appended ? Found->Appended->spelling()
+                               : Found->Previous->Array->spelling()}};
   if (K.Wave) {
     const Loop &Outer = K.Axes[0].loop(), &Inner = K.Wave->Inner.loop();
     return {Diag::Wavefront,
@@ -16,9 +21,26 @@ Diagnostic whyParallel(const Kernel &K) {
              (Outer.step() == Inner.step() ? " + " : " - ") + Inner.Counter->Name}};
   }
   std::vector<std::string> Names;
-  Names.reserve(K.Reductions.size());
-  for (const Variable *V : K.Reductions)
-    Names.push_back("'" + V->Name + "'");
+  Names.reserve(Nest.Results.size());
+  for (const Result &R : Nest.Results)
+    Names.push_back("'" + R.Target->spelling() + "'");
+  for (const auto &[Array, How] : Nest.Shared) {
+    if (How.Is == Sharing::Own)
+      Names.push_back("'" + Array->spelling() + "'");
+    else if (!How.Updates.empty())
+      return {How.Updates[0]->Target->Ty->isIntegral() || How.Updates[0]->Is != Update::Sum
+                  ? Diag::Atomic
+                  : Diag::AtomicRounding,
+              {Array->spelling()}};
+    else if (How.Is == Sharing::Promised)
+      return {Diag::Promised, {Array->spelling()}};
+    else if (How.Index)
+      return {Diag::IndexGuard,
+              {How.Index->spelling(),
+               How.Is == Sharing::Rising ? "never decreases" : "has no repeats"}};
+    else if (Names.empty() && &Array == &Nest.Shared.back().first)
+      return {Diag::Scratch, {Array->spelling()}};
+  }
   return {Names.empty() ? Diag::Independent : Diag::Reduction, {llvm::join(Names, " and ")}};
 }
 
@@ -34,8 +56,9 @@ public:
       if (!F.Body)
         continue;
       forEachStmt(*F.Body, [&](const Stmt &S) {
-        if (S.IsLoop && S.Where.inFile())
-          Loops.insert({S.Where.Begin, {&S, &F}});
+        if (S.IsLoop && S.Where.inFile() &&
+            (!Loops.contains(S.Where.Begin) || OnDevice.contains(&F)))
+          Loops[S.Where.Begin] = {&S, &F};
       });
       forEachExpr(*F.Body, [&](const Expr &E) {
         if (Launchers.contains(E.Callee))
@@ -63,6 +86,16 @@ public:
       else if (!InCallee && !nestAround(Site.Offset))
         add(Site, whyOnHost(Site, Source));
     }
+    // A template whose calls were all written out as loops is spoken for by those.
+    const auto Key = [](const LoopReport &R) { return std::pair(R.Where.Line, R.Where.Column); };
+    std::set<std::pair<unsigned, unsigned>> Spoken;
+    for (const LoopReport &R : Reports)
+      if (R.Id != Diagnostic{Diag::UnsupportedPlace}.id())
+        Spoken.insert(Key(R));
+    llvm::erase_if(Reports, [&](const LoopReport &R) {
+      return R.Id == Diagnostic{Diag::UnsupportedPlace}.id() && Spoken.contains(Key(R));
+    });
+    std::ranges::stable_sort(Reports, {}, Key);
     return std::move(Reports);
   }
 
@@ -77,7 +110,8 @@ private:
   }
 
   Position position(unsigned Offset) const {
-    return {Prog.Path, Prog.lineOf(Offset), Offset - Prog.lineStart(Offset) + 1};
+    const auto [Line, Column] = Prog.sourcePosition(Offset);
+    return {Prog.Path, Line, Column};
   }
 
   LoopReport &add(const LoopSite &Site, const Diagnostic &Why) {
@@ -87,6 +121,7 @@ private:
     R.Id = Why.id();
     R.Reason = Why.message();
     R.Hint = Why.hint();
+    R.Warns = Why.Kind == Diag::BrokenPromise || Why.Kind == Diag::UnknownPragma;
     for (const Note &Each : Why.Notes)
       if (Each.Offset != Nowhere)
         R.Notes.push_back({position(Each.Offset), Each.Text});
@@ -100,7 +135,7 @@ private:
   }
 
   void reportOnDevice(const LoopSite &Site) {
-    const Kernel *Parallel = nullptr;
+    std::optional<Diagnostic> Parallel;
     bool InWaves = false;
     std::vector<std::string> Names;
     for (const auto &Nest : Plan.Nests) {
@@ -112,11 +147,11 @@ private:
             Names.push_back(K.Name);
           InWaves |= K.Wave.has_value();
           if (L.At->Counted == &L && K.axisOf(*L.At))
-            Parallel = &K;
+            Parallel = whyParallel(*Nest, K);
         }
       }
     }
-    LoopReport &R = add(Site, Parallel ? whyParallel(*Parallel) : Diagnostic{Diag::InsideKernel});
+    LoopReport &R = add(Site, Parallel.value_or(Diagnostic{Diag::InsideKernel}));
     R.Place = Parallel ? Placement::Parallel : Placement::SequentialOnDevice;
     R.Mapping = InWaves ? "wavefront" : "flatten";
     R.Kernels = std::move(Names);
@@ -131,8 +166,10 @@ private:
               {Site.Unportable.empty() ? "this kind of code" : Site.Unportable}};
     const bool HoldsLaunch =
         llvm::any_of(Launches, [&](unsigned At) { return Source->Where.contains(At); });
-    const bool Informs = llvm::is_contained({Diag::Dependence, Diag::OpaqueCall, Diag::NotSelected},
-                                            Found->second.Kind);
+    const bool Informs =
+        llvm::is_contained({Diag::Dependence, Diag::OpaqueCall, Diag::NotSelected,
+                            Diag::BrokenPromise, Diag::KeptByPragma, Diag::UnknownPragma},
+                           Found->second.Kind);
     return HoldsLaunch && !Informs ? Diagnostic{Diag::LaunchesKernels} : Found->second;
   }
 

@@ -33,6 +33,8 @@ struct LoopReport {
   std::vector<ReportNote> Notes;
   /// Whether the loop heads a nest: it is outermost, or the first one that is ported.
   bool HeadsNest = false;
+  /// Whether the verdict goes against what the user's pragma says.
+  bool Warns = false;
 };
 
 } // namespace cuport

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t fewest_slots = 8;
 constexpr std::size_t value_alignment = 64;
+static_assert(value_alignment >= partial_room, "every size is rounded up to hold a partial result");
 
 /// The count of finished blocks, then a partial result for each block.
 std::size_t scratch_size(std::size_t value_size) {

@@ -1,12 +1,6 @@
 # One program for each target. CTest runs it once for each suite, which is a file here.
-set(common_suites alarms arrays cost indices launches members mirrors ranges reductions residency
-                  scratch settings tables transfers)
-foreach(suite atomics choices complex scans)
-  file(GLOB found CONFIGURE_DEPENDS ${suite}.cu)
-  if(found)
-    list(APPEND common_suites ${suite})
-  endif()
-endforeach()
+set(common_suites alarms arrays atomics choices complex cost indices launches members mirrors ranges
+                  reductions residency scans scratch settings tables transfers)
 
 # The tests are written as users write, with implicit conversions.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-conversion>")
@@ -32,9 +26,10 @@ function(cuport_add_runtime_tests target library)
     if(file STREQUAL members) # the one suite in C++20
       add_library(${program}_${file} OBJECT ${source})
       # CMake before 3.25.2 does not know that nvcc has C++20.
-      set_property(TARGET ${program}_${file} PROPERTY CXX_STANDARD 20)
+      set_property(TARGET ${program}_${file} PROPERTY CXX_STANDARD)
       set_property(TARGET ${program}_${file} PROPERTY CUDA_STANDARD)
-      target_compile_options(${program}_${file} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+      set_property(TARGET ${program}_${file} PROPERTY CXX_EXTENSIONS)
+      target_compile_options(${program}_${file} PRIVATE -std=c++20)
       target_include_directories(${program}_${file} PRIVATE .)
       target_link_libraries(${program}_${file} PRIVATE ${library})
       add_dependencies(${program}_${file} cuport_lowered_tests)
@@ -50,7 +45,8 @@ function(cuport_add_runtime_tests target library)
 endfunction()
 
 cuport_add_runtime_tests(emulate cuport_emulate ${common_suites} emulation)
-cuport_add_runtime_tests(races cuport_emulate_races races alarms reductions residency scratch)
+cuport_add_runtime_tests(races cuport_emulate_races races alarms atomics choices reductions residency
+                         scans scratch)
 
 if(TARGET cuport_runtime)
   cuport_add_runtime_tests(gpu cuport_runtime ${common_suites})

@@ -55,4 +55,18 @@ detail::sized_array<detail::element_of<Pointer>> sized(Pointer &&pointer, Count 
   return {detail::data_of(pointer), static_cast<long>(count)};
 }
 
+/// The elements [first, end) from a pointer that lie in its recorded array; none if it has none.
+struct extent {
+  template <class Element> explicit extent(Element *pointer) {
+    const auto at = reinterpret_cast<detail::size_type>(pointer);
+    if (const detail::recorded_array *whole = detail::recorded_array_at(at)) {
+      first = -static_cast<long>((at - whole->first) / sizeof(Element));
+      end = static_cast<long>((whole->end - at) / sizeof(Element));
+    }
+  }
+
+  long first = 0;
+  long end = 0;
+};
+
 } // namespace cuport

@@ -1,0 +1,209 @@
+// Finds the places that lvalues name.
+
+#include "Analysis/Executor.h"
+
+namespace cuport {
+namespace {
+
+/// As in `double***`.
+constexpr unsigned MaxTableLevels = 3;
+
+} // namespace
+
+/// Whether the text under way goes into the kernel, rather than being called from it.
+bool Executor::inOwnText() const {
+  return Calls.empty() || &Calls.back()->Callee->outermost() == &In.outermost();
+}
+
+Place Executor::outer(const Object &O) {
+  if (O.InPlace)
+    return {.Is = Place::Element, .Outer = &Result.elements(O), .Path = {PathStep()}};
+  return {.Is = Place::Invariant, .Outer = &O};
+}
+
+void Executor::needWhole(const Object &O) {
+  const Type &T = *O.Ty;
+  if (&O.unit() != &O || !(O.isSplit() || T.Is == Type::Container || T.Is == Type::Array))
+    return;
+  if (O.Is == Object::Pointee) {
+    O.Parent->Used.Mirrored = true;
+  } else if (T.Plain && (T.isInlineArray() || O.holdsArray())) {
+    O.InPlace = true;
+    Learnt.Reshaped.insert(&O);
+  } else {
+    O.Used.Mirrored = true;
+  }
+}
+
+void Executor::noteLibraryUse(const Expr &E, const Place &Of) {
+  if (E.NeedsView && Recording && Of.Is != Place::Cell)
+    Result.LibraryUses.emplace_back(&E[0], Of.isOuterScalar() && inOwnText() ? Of.Outer : nullptr);
+}
+
+Place Executor::variable(const Variable &V, const Span &Where) {
+  if (const auto Bound = Bindings.find(&V); Bound != Bindings.end()) {
+    noteRead(V, Where);
+    return Bound->second;
+  }
+  if (Now.Cells.contains(&V)) {
+    const Value Held = Now.Cells[&V].Held;
+    if (V.Ty->From != Type::StdSpan || Held.Is != Value::Copy)
+      return {.Is = Place::Cell, .Var = &V};
+    noteRead(V, Where);
+    return Held.Target;
+  }
+  // A variable of another case of a switch has no value here.
+  if (Nest.Where.contains(V.DeclaredAt) || (!inOwnText() && V.isAutomatic())) {
+    define(V, {}, /*Whole=*/true);
+    return {.Is = Place::Cell, .Var = &V};
+  }
+  const Object &Whole = Result.whole(V);
+  if (!inOwnText() && V.Ty->Is != Type::Array)
+    needWhole(Whole);
+  return outer(Whole);
+}
+
+Place Executor::member(const Expr &E) {
+  Place P = place(E[0]);
+  const Field &Selected = *E.Selected;
+  if (!P.isOuterScalar()) {
+    P.Path.push_back({.Selected = &Selected});
+    P.Held.reset();
+    return Selected.IsReference ? Place() : P;
+  }
+  const bool Split = P.Outer->isSplit();
+  if (Selected.Name.empty())
+    fail({Diag::Unsupported, {"a member of an anonymous union or struct"}}, E.Where);
+  const Object &Member =
+      Result.object({.Is = Object::Member, .Parent = P.Outer, .Selected = &Selected, .Ty = E.Ty});
+  Member.Used.Accessible |= inOwnText();
+  if (Split && Recording && inOwnText())
+    Result.MemberUses.emplace_back(&E, &Member);
+  return outer(Member);
+}
+
+/// The launch reads members through this pointer on the host, which is safe only if the original
+/// was sure to follow it too.
+Place Executor::dereference(const Expr &E) {
+  const Expr &Pointer = E[0];
+  const Place Holder = Pointer.Is == Expr::Load ? place(Pointer[0]) : Place();
+  Place Target;
+  if (Holder.isOuterScalar() && Holder.Outer->isSplit() && inOwnText())
+    Target = outer(Result.object({.Is = Object::Pointee, .Parent = Holder.Outer, .Ty = E.Ty}));
+  else
+    Target = (Pointer.Is == Expr::Load ? load(Holder, Pointer[0]) : evaluate(Pointer)).Target;
+
+  const bool ToSplit = Target.isOuterScalar() && Target.Outer->Is == Object::Pointee;
+  if (!Recording ||
+      !(ToSplit || (Holder.isOuterScalar() && E.Ty->Is == Type::Record && !CurrentLoop)))
+    return Target;
+  const Object *Followed = ToSplit ? Target.Outer->Parent : Holder.Outer;
+  if (Conditions == 0 && Jumps == 0) {
+    Learnt.Followed.insert(Followed);
+    if (Visited.insert(Followed))
+      for (const Loop *L = CurrentLoop; L; L = L->Parent)
+        Result.Prerequisites.insert(L);
+  } else if (ToSplit && !Learnt.Followed.contains(Followed) && !Doubt) {
+    Doubt = {Diag::Unsupported,
+             {"following '" + Followed->spelling() + "' only under a condition"},
+             {{E.Where.Begin, "it is here"}}};
+  }
+  return Target;
+}
+
+Place Executor::firstElement(Place Array, const Expr &E) {
+  if (!Array.isOuterScalar() || &Array.Outer->unit() != Array.Outer) {
+    const bool IsLocalVector =
+        Array.Is == Place::Cell && Array.Path.empty() && E.Ty->From == Type::Vector;
+    if (E.Ty->isRow() && Array.Is != Place::Element && !IsLocalVector)
+      return {};
+    if (E.Ty->isRow() && Array.Is == Place::Element) {
+      record(Array, E, /*Writes=*/false);
+      Array.Path.back().Loose = false;
+    }
+    Array.Path.push_back({.Count = E.Ty->Count, .Loose = true});
+    return Array;
+  }
+  const Object &Elements = Result.elements(*Array.Outer);
+  unsigned Levels = 1;
+  for (const Type *T = Elements.Ty; T && T->isRow(); T = T->Element)
+    Levels += T->From == Type::String || T->From == Type::Iterator ? MaxTableLevels : 1;
+  if (!Elements.Ty || !Elements.Ty->leaf().Plain || Levels > MaxTableLevels) {
+    fail({Diag::UnsupportedType,
+          {Array.Outer->spelling(), whyNotPlain(Elements.Ty ? *Elements.Ty : *E.Ty)}},
+         E.Where);
+    return {};
+  }
+  return {.Is = Place::Element, .Outer = &Elements, .Path = {PathStep()}};
+}
+
+Place Executor::shifted(Place P, Number By) {
+  if (By.Value == 0)
+    return P;
+  if (P.Path.empty() || P.Path.back().Selected)
+    return {};
+  P.Path.back().Index = P.Path.back().Index + By.Value;
+  P.Path.back().Loose = true;
+  append(P.Assumes, By.Assumes);
+  return P;
+}
+
+Place Executor::element(const Expr &E) {
+  const bool Direct = E[0].Is == Expr::Data && E[0].Ty->From != Type::Iterator;
+  const Place Array = Direct ? place(E[0][0]) : Place();
+  if (Direct)
+    noteLibraryUse(E[0], Array);
+  if (!E.Name.empty() && Array.Is == Place::Invariant)
+    Result.Viewed.insert(Array.Outer);
+  const Place First = Direct ? firstElement(Array, E[0][0]) : evaluate(E[0]).Target;
+  const Number Subscript = subscript(E[1]);
+  if (E.Name == "at") {
+    if (E[0][0].Ty->isInlineArray() && !Array.isOuterScalar())
+      fail({Diag::OpaqueCall, {"array::at"}}, E.Where);
+    const Number Size = size(Array, E[0][0], *E[1].Ty).Exact;
+    check(atMost(0, Subscript.Value) && less(Subscript.Value, Size.Value) &&
+              (Subscript.Assumes.empty() ? Cond() : Cond::unknown()),
+          nullptr, &E);
+  }
+  Place P = shifted(First, Subscript);
+  if (Direct && !P.Path.empty())
+    P.Path.back().Loose = false; // The language keeps it within its own array.
+  return P;
+}
+
+Place Executor::place(const Expr &E) {
+  switch (E.Is) {
+  case Expr::Var:
+    return variable(*E.Named, E.Where);
+  case Expr::Member:
+    return member(E);
+  case Expr::Deref:
+    return dereference(E);
+  case Expr::Index:
+    return element(E);
+  case Expr::Assign: {
+    Place Target;
+    assign(E, Target);
+    return Target;
+  }
+  case Expr::Call:
+    return call(E).Target;
+  case Expr::Select:
+    return branch(
+               condition(E[0]), [&] { return Value::pointerTo(place(E[1])); },
+               [&] { return Value::pointerTo(place(E[2])); })
+        .Target;
+  case Expr::Binary:
+    evaluate(E[0]);
+    return place(E[1]);
+  case Expr::Temporary: {
+    const Value Held = evaluate(E[0]);
+    return {.Is = Place::Scratch,
+            .Held = Held.Is == Value::Integer ? std::optional(exact(Held, *E.Ty)) : std::nullopt};
+  }
+  default:
+    return {.Is = E.Is == Expr::Literal ? Place::Scratch : Place::Lost};
+  }
+}
+
+} // namespace cuport

@@ -1,0 +1,215 @@
+// Runs the statements that accumulate, append or may fail.
+
+#include "Analysis/Executor.h"
+
+#include "IR/Walk.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cuport {
+namespace {
+
+/// What a runtime's result can hold.
+constexpr uint64_t MaxCompanionBytes = 32;
+
+bool agree(const Update &A, const Update &B) {
+  return A.Source == B.Source || (A.Is == B.Is && !A.isChoice() && !B.isChoice() &&
+                                  (A.Is != Update::Constant || A.Amount->Value == B.Amount->Value));
+}
+
+/// Whether A is B, or one is a member of the other.
+bool overlap(const Object &A, const Object &B) {
+  const auto Holds = [](const Object &Outer, const Object *Inner) {
+    while (Inner != &Outer && Inner->Is == Object::Member)
+      Inner = Inner->Parent;
+    return Inner == &Outer;
+  };
+  return Holds(A, &B) || Holds(B, &A);
+}
+
+} // namespace
+
+Place Executor::peek(const Expr &E) {
+
+  if (const Variable *V = rootVariable(E); V && Now.Cells.contains(V) && !Bindings.contains(V))
+    return {};
+  const llvm::SaveAndRestore Quiet(Recording, false);
+  const llvm::SaveAndRestore Unchanged(Now);
+  return place(E);
+}
+
+void Executor::distrust(const Object &O, Diagnostic Why, const Span &Where) {
+  const Object *Root = &O;
+  while (Root->Is == Object::Member && !Root->Selected->IsReference)
+    Root = Root->Parent;
+  if (Root->Var && Assignable.contains(Root->Var))
+    Learnt.Ordinary.insert(Root->Var);
+  else
+    fail(std::move(Why), Where);
+}
+
+void Executor::accumulate(const Expr &Target, const Update &U) {
+  const Object &O = *place(Target).Outer;
+  if (!Recording)
+    return;
+  CurrentNode->HasEffect = true;
+  std::vector<const Update *> &All = Result.Reductions[&O];
+  if (!All.empty() && !agree(*All[0], U))
+    distrust(O, {Diag::CarriedScalar, {O.spelling()}}, Target.Where);
+  All.push_back(&U);
+}
+
+/// Whether each thread can make its own choice, and the choices can be compared afterwards.
+bool Executor::canChoose(const Update &U) {
+  bool Can = Calls.empty() && U.Source->body().Where.editable() && (!U.Key || U.Key->Where.Exact);
+  for (const Expr *Assignment : U.Companions) {
+    const Type &T = *(*Assignment)[0].Ty;
+    Can &= peek((*Assignment)[0]).isOuterScalar() && T.Plain && T.Size <= MaxCompanionBytes;
+  }
+  // The key of the best so far must be the one that it had when it won.
+  if (U.Incumbent)
+    forEachExpr(*U.Incumbent,
+                [&](const Expr &E) { Can &= E.Is != Expr::Var || !Now.Cells.contains(E.Named); });
+  return Can;
+}
+
+/// `p->sum += x` adds to a scalar, not to an array; `s.counts[k]++` to an array, not to a scalar.
+void Executor::reshape(const Place &Target, const Expr &E) {
+  const Expr *Base = &E;
+  while (Base->Is == Expr::Member)
+    Base = &(*Base)[0];
+  if (Target.Is == Place::Element && Base != &E && Base->Is == Expr::Deref &&
+      (*Base)[0].Is == Expr::Load && inOwnText()) {
+    const Place Pointer = peek((*Base)[0][0]);
+    if (Pointer.isOuterScalar() && Learnt.Reshaped.insert(Pointer.Outer))
+      Pointer.Outer->PointsAtOne = true;
+  } else if (Target.Is == Place::Invariant && !Target.Path.empty() &&
+             Target.Outer->unit().Ty->Plain && Learnt.Reshaped.insert(&Target.Outer->unit())) {
+    Target.Outer->unit().InPlace = true;
+  }
+}
+
+bool Executor::executeUpdate(const Stmt &S) {
+  for (Update &Reading : matchUpdates(S)) {
+    const Place Target = Reading.Target ? peek(*Reading.Target) : Place();
+    if (Reading.Target)
+      reshape(Target, *Reading.Target);
+    const bool InArray =
+        Target.Is == Place::Element && !Reading.isChoice() && Reading.Is != Update::Constant;
+    if (!InArray && ((Reading.Target && !Target.isOuterScalar()) ||
+                     (Reading.isChoice() && !canChoose(Reading))))
+      continue;
+    if (Reading.Target && Reading.Target->Selected && Reading.Target->Selected->IsBitField)
+      continue;
+    const Update &U = Result.Updates.emplace_back(std::move(Reading));
+    const bool Certain = S.Is == Stmt::Evaluate;
+    const auto Inputs = [&] {
+      for (const Expr *Input : U.Inputs)
+        evaluate(*Input);
+      return Value();
+    };
+    const bool AllEvaluated = Certain ? U.Is != Update::And && U.Is != Update::Or
+                                      : U.Inputs[0] == S.Value || S.Value->Operator != Op::And;
+    if (AllEvaluated)
+      Inputs();
+    else
+      branch(Cond::unknown(), Inputs, [] { return Value(); });
+    if (U.Incumbent) {
+      const Object &Best = *peek((*U.Companions[0])[0]).Outer;
+      const llvm::SaveAndRestore Unseen(Best.Used.Loaded);
+      evaluate(*U.Incumbent);
+    }
+    if (InArray)
+      record(place(*U.Target), *U.Target, /*Writes=*/true, &U);
+    else if (U.Target)
+      accumulate(*U.Target, U);
+    const auto Companions = [&] {
+      for (const Expr *Assignment : U.Companions) {
+        evaluate((*Assignment)[1]);
+        accumulate((*Assignment)[0], U);
+      }
+      return Value();
+    };
+    if (U.isChoice())
+      branch(Cond::unknown(), Companions, [] { return Value(); });
+    return true;
+  }
+  return false;
+}
+
+void Executor::checkAccumulators() {
+  for (const auto &[Target, Updates] : Result.Reductions)
+    for (const Object &Other : Result.Objects)
+      if (overlap(Other, *Target) &&
+          (Other.Used.Loaded || (&Other != Target && Result.Reductions.contains(&Other))))
+        distrust(*Target, {Diag::CarriedScalar, {Target->spelling()}}, Updates[0]->Source->Where);
+}
+
+void Executor::check(const Cond &Holds, const Stmt *Branch, const Expr *Source) {
+  if (!Recording || !Now.Reachable)
+    return;
+  Check &C = Result.Checks.emplace_back(Check{.Branch = Branch, .Source = Source});
+  const Cond Under = path();
+  C.Guardable = !Under.isOpaque() && !Holds.isOpaque();
+  for (const Cond &Part :
+       Holds.Is == Cond::And ? llvm::ArrayRef(Holds.Parts) : llvm::ArrayRef(Holds)) {
+    C.Guardable &= Part.Is == Cond::NonNegative || Part.Is == Cond::Zero;
+    C.Assumes.push_back({Part.Value, Under});
+    if (Part.Is == Cond::Zero)
+      C.Assumes.push_back({0 - Part.Value, Under});
+  }
+}
+
+void Executor::executeFailure(const Stmt &S) {
+  const Cond Taken = Now.Path.back();
+  Now.Path.pop_back();
+  check(!Taken, &S, nullptr);
+  Now.Path.push_back(Taken);
+  Now.Reachable = false;
+}
+
+void Executor::executeAppend(const Stmt &S) {
+  const Expr &E = *S.Value;
+  const Place Vector = place(E[0]);
+  for (const Expr *Operand : llvm::drop_begin(E.Operands))
+    evaluate(*Operand);
+  if (!Calls.empty() || !Vector.isOuterScalar() || !E[0].Ty->Element->Plain || !S.Where.editable())
+    return fail(
+        {Diag::Unsupported,
+         {"this push_back, which is not to a vector of plain values that the loop itself names,"}},
+        E.Where);
+  if (!Recording)
+    return;
+  CurrentNode->HasEffect = true;
+  Result.Appends.push_back({Vector.Outer, &S, CurrentLoop});
+}
+
+/// memset and memcpy touch each element in turn, like a loop that nothing else sees.
+void Executor::executeFill(const Expr &E) {
+  const Value To = evaluate(E[0]), From = evaluate(E[1]);
+  const Number Bytes = subscript(E[2]);
+  for (const size_t Side : {1, 0}) {
+    if (Side == 1 && E.Name == "memset")
+      continue;
+    const Type *Element = E[Side].Ty->Is == Type::Pointer ? E[Side].Ty->Element : nullptr;
+    if (!Element || !Element->Plain)
+      return fail({Diag::Unsupported, {"this call of " + E.Name}}, E.Where);
+    const Place Start = (Side == 0 ? To : From).Target;
+    const Poly Position = Symbols.unknown(0);
+    const auto Size = static_cast<int64_t>(Element->Size);
+    Now.Path.push_back(less(Position, Symbols.quotient(Bytes.Value + Size - 1, Size)) &&
+                       Cond::unknown());
+    const bool One = Bytes.Value.constant().value_or(Size + 1) <= Size;
+    const Place Each = One ? Start : shifted(Start, {Position, Bytes.Assumes});
+    Expr Touched = E[Side];
+    Touched.Ty = Element;
+    const Expr &Source = Result.Touched.emplace_back(std::move(Touched));
+    if (Side == 0)
+      store(Each, {}, Source);
+    else
+      load(Each, Source);
+    Now.Path.pop_back();
+  }
+}
+
+} // namespace cuport

@@ -1,0 +1,148 @@
+#include "Analysis/Sharing.h"
+
+namespace cuport {
+namespace {
+
+/// The loaded values whose place in their array is one subscript that the analysis knows.
+auto placedValues(const Trace &Nest) {
+  return llvm::make_filter_range(Nest.LoadedValues, [](const LoadedValue &Each) {
+    return Each.Path.size() == 1 && !Each.Path[0].Index.isOpaque() && !Each.Array->Parent->InPlace;
+  });
+}
+
+/// Each access's subscripts, flat where no layout is known.
+std::vector<std::vector<Poly>> subscriptsOf(const ArrayUse &Use) {
+  if (Use.Shape)
+    return Use.Shape->Subscripts;
+  std::vector<std::vector<Poly>> Flat;
+  for (const Access *A : Use.Accesses)
+    Flat.push_back({A->Path[0].Index});
+  return Flat;
+}
+
+bool isWithin(const Loop *Inner, const Loop &Outer) {
+  return Inner && (Inner == &Outer || isWithin(Inner->Parent, Outer));
+}
+
+/// That Write happens before Read in the same iteration of Scope, with twins for Write's counters.
+Cond comesFirst(const Access &Write, const Access &Read, const Loop &Scope, SymbolTable &Symbols) {
+  Cond Before = &Write < &Read ? Cond() : Cond::never();
+  for (const Loop *L = Write.In; L; L = L->Parent) {
+    if (!isWithin(Read.In, *L))
+      continue;
+    const Poly Ahead = (Poly(*L->Counter) - Symbols.twin(*L->Counter)) * (L->step() > 0 ? 1 : -1);
+    Before = (isWithin(&Scope, *L) ? Cond::never() : less(0, Ahead)) || (equal(Ahead, 0) && Before);
+  }
+  return Before;
+}
+
+} // namespace
+
+std::optional<Keyed> findWindows(const ArrayUse &Use, const Trace &Nest, Solver &Isl) {
+  Keyed Found{.Rising = true, .Subscripts = subscriptsOf(Use)};
+  for (auto [A, Subscripts] : llvm::zip(Use.Accesses, Found.Subscripts)) {
+    const LoadedValue *Window = nullptr;
+    for (const LoadedValue &Start : placedValues(Nest))
+      for (const LoadedValue &End : placedValues(Nest))
+        if (!Window && Start.Array == End.Array && (!Found.Index || Found.Index == Start.Array) &&
+            End.Path[0].Index - Start.Path[0].Index == 1 &&
+            Isl.implies(A->Under,
+                        atMost(*Start.Value, Subscripts[0]) && less(Subscripts[0], *End.Value)))
+          Window = &Start;
+    if (!Window)
+      return std::nullopt;
+    Found.Index = Window->Array;
+    Subscripts[0] = Window->Path[0].Index;
+  }
+  return Found;
+}
+
+std::optional<Keyed> findPermutation(const ArrayUse &Use, const Trace &Nest) {
+  Keyed Found{.Subscripts = subscriptsOf(Use)};
+  std::optional<Poly> Shift;
+  for (std::vector<Poly> &Subscripts : Found.Subscripts) {
+    const auto Values = placedValues(Nest);
+    const auto Key = llvm::find_if(
+        Values, [&](const LoadedValue &Each) { return !(Subscripts[0] - *Each.Value).varies(); });
+    if (Key == Values.end() ||
+        (Found.Index && (Found.Index != Key->Array || Shift != Subscripts[0] - *Key->Value)))
+      return std::nullopt;
+    Found.Index = Key->Array;
+    Shift = Subscripts[0] - *Key->Value;
+    Subscripts[0] = Key->Path[0].Index;
+  }
+  return Found;
+}
+
+const Node *findPrivateScope(const ArrayUse &Use, Trace &Nest, Solver &Isl) {
+  if (!Use.Shape || !Use.Reads)
+    return nullptr;
+  const auto IsCovered = [&](size_t Index, const Loop &Scope) {
+    const Access &Read = *Use.Accesses[Index];
+    std::vector<std::pair<Cond, Cond>> Writes;
+    for (const auto &[Other, Write] : llvm::enumerate(Use.Accesses))
+      if (Write->Writes && Write->Path.size() <= Read.Path.size() &&
+          std::equal(
+              Write->Path.begin(), Write->Path.end(), Read.Path.begin(),
+              [](const PathStep &A, const PathStep &B) { return A.Selected == B.Selected; }) &&
+          !Write->Accumulates)
+        Writes.emplace_back(touches(Use, Other, Nest),
+                            comesFirst(*Write, Read, Scope, Nest.Symbols));
+    return Isl.follows(touches(Use, Index, Nest), Writes);
+  };
+  for (const Node *Scope = Use.Accesses[0]->At->Parent; Scope; Scope = Scope->Parent)
+    if (llvm::all_of(llvm::enumerate(Use.Accesses), [&](const auto &Each) {
+          const Access &A = *Each.value();
+          return A.At != Scope && A.At->isInside(*Scope) &&
+                 ((A.Writes && !A.Accumulates) || IsCovered(Each.index(), *Scope->Counted));
+        }))
+      return Scope;
+  return nullptr;
+}
+
+bool writesAlike(const ArrayUse &Use, const Node &Scope) {
+  const Loop &Shared = *Scope.Counted;
+  const auto Differs = [&](const Symbol &S) {
+    bool Around = false;
+    for (const Loop *L = &Shared; L; L = L->Parent)
+      Around |= &S == L->Counter;
+    return Around || S.Opaque;
+  };
+  const auto PartsOf = [](const Cond &C) {
+    return C.Is == Cond::And ? llvm::ArrayRef(C.Parts) : llvm::ArrayRef(C);
+  };
+  const auto IsAlike = [&](const Access *A) {
+    return llvm::none_of(A->Path,
+                         [&](const PathStep &Step) { return Step.Index.involves(Differs); }) &&
+           llvm::all_of(PartsOf(A->Under), [&](const Cond &Part) {
+             return llvm::is_contained(PartsOf(Shared.Inside), Part) ||
+                    (!Part.isOpaque() && !Part.involves(Differs));
+           });
+  };
+  for (const Loop *L = &Shared; L; L = L->Parent)
+    if (!L->isRectangular())
+      return false;
+  return llvm::all_of(Use.Accesses, [&](const Access *A) { return !A->Writes || IsAlike(A); });
+}
+
+std::optional<int64_t> findSlots(const ArrayUse &Use, const Variable &Count, const Trace &Nest) {
+  const auto Steps = llvm::make_filter_range(
+      Nest.Increments, [&](const Increment &Each) { return Each.Var == &Count; });
+  if (llvm::any_of(Steps, [](const Increment &Each) {
+        return (Each.After - Each.Before).constant().value_or(0) <= 0;
+      }))
+    return std::nullopt;
+  for (const int64_t Shift : {0, 1}) {
+    if (llvm::all_of(Use.Accesses, [&](const Access *A) {
+          return llvm::any_of(Steps, [&](const Increment &Each) {
+            const int64_t Offset = (A->Path[0].Index - Each.Before - Shift).constant().value_or(-1);
+            return Each.Under == A->Under && Offset >= 0 &&
+                   Offset < (Each.After - Each.Before).constant();
+          });
+        }))
+      return Shift;
+  }
+  return std::nullopt;
+}
+
+} // namespace cuport

@@ -1,0 +1,93 @@
+#include "Emit/Instances.h"
+
+#include "Emit/Writer.h"
+#include "IR/Walk.h"
+
+namespace cuport {
+namespace {
+
+/// The number of functions that have a loop at Offset.
+size_t countInstances(const Program &Prog, unsigned Offset) {
+  return llvm::count_if(Prog.Functions, [&](const Function &F) {
+    bool Found = false;
+    if (F.Body && F.Body->Where.contains(Offset))
+      forEachStmt(*F.Body, [&](const Stmt &S) { Found |= S.IsLoop && S.Where.Begin == Offset; });
+    return Found;
+  });
+}
+
+/// Where the instantiations differ only in how careful they are, all become as careful as any.
+void reconcile(llvm::ArrayRef<NestPlan *> Instances) {
+  std::set<std::string> Overlapping;
+  std::set<std::string> Mutable;
+  for (const NestPlan *Nest : Instances) {
+    for (const Capture &C : Nest->Captures) {
+      if (C.Is == Capture::Value &&
+          llvm::any_of(Nest->Overlapping, [&](const Object *O) { return O->isWithin(*C.Source); }))
+        Overlapping.insert(C.Name);
+      if (C.Mutable && (C.Is == Capture::Array || C.Is == Capture::View))
+        Mutable.insert(C.Name);
+    }
+  }
+  for (NestPlan *Nest : Instances) {
+    Nest->KeepsOriginal =
+        llvm::any_of(Instances, [](const NestPlan *Each) { return Each->KeepsOriginal; });
+    for (Capture &C : Nest->Captures) {
+      C.Mutable |= Mutable.contains(C.Name);
+      if (!Overlapping.contains(C.Name) || !Nest->Results.empty())
+        continue;
+      llvm::erase_if(Nest->Overlapping, [&](const Object *O) { return O->isWithin(*C.Source); });
+      Nest->Overlapping.push_back(C.Source);
+    }
+    // An estimate need not be exact.
+    for (auto [K, Model] : llvm::zip(Nest->Kernels, Instances[0]->Kernels)) {
+      K.PerThread = Model.PerThread;
+      K.RowsPerThread =
+          K.Axes.size() == Model.Axes.size() && !K.Strided ? Model.RowsPerThread : K.RowsPerThread;
+    }
+  }
+}
+
+std::optional<Diagnostic> compare(const Program &Prog, llvm::ArrayRef<NestPlan *> Instances,
+                                  const PortOptions &Options) {
+  const Style Look(Prog);
+  const Rewriter Source(Prog);
+  std::set<std::string> Texts;
+  for (NestPlan *Nest : Instances) {
+    const NestWriter W{Prog, Look, *Nest, Source, Options.KeepFallback};
+    std::vector<KernelText> Kernels;
+    std::string Text;
+
+    for (const Kernel &K : Nest->Kernels) {
+      Kernels.push_back(writeKernel(W, K));
+      Text += Kernels.back().Definitions + Kernels.back().Member;
+      if (!Kernels.back().Unpassable.empty())
+        return Diagnostic{Diag::NotVisible, {"the argument for " + Kernels.back().Unpassable}};
+    }
+    Texts.insert(Text + writeLaunch(W, {}, Kernels));
+  }
+  if (Texts.size() > 1 ||
+      Instances.size() < countInstances(Prog, Instances[0]->Source->Where.Begin))
+    return Diagnostic{Diag::Instances, {Instances[0]->In->Name}};
+  return std::nullopt;
+}
+
+} // namespace
+
+void dropDivergentNests(const Program &Prog, PortPlan &Plan, const PortOptions &Options) {
+  std::map<unsigned, std::vector<NestPlan *>> ByOffset;
+  for (const auto &Nest : Plan.Nests)
+    if (Nest->In->outermost().IsInstantiation)
+      ByOffset[Nest->Source->Where.Begin].push_back(Nest.get());
+  for (const auto &[Offset, Instances] : ByOffset) {
+    reconcile(Instances);
+    if (const std::optional<Diagnostic> Why = compare(Prog, Instances, Options)) {
+      forEachStmt(*Instances[0]->Source,
+                  [&](const Stmt &S) { Plan.Declined.insert({S.Where.Begin, *Why}); });
+      llvm::erase_if(Plan.Nests,
+                     [&](const auto &Nest) { return Nest->Source->Where.Begin == Offset; });
+    }
+  }
+}
+
+} // namespace cuport

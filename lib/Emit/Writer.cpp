@@ -1,0 +1,60 @@
+#include "Emit/Writer.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace cuport {
+
+std::string NestWriter::fresh(const std::string &Base) const {
+  auto Taken = Prog.Facts.Identifiers;
+  // Names with two underscores in a row are reserved.
+  std::string Name = Base;
+  if (const size_t At = Name.find("__"); At != std::string::npos)
+    Name.erase(At, 1);
+  return freshName(Name, Taken);
+}
+
+std::string NestWriter::compound(const std::string &Header, const Lines &Body, bool Braces) const {
+  const std::string Inside =
+      Body.empty() ? "" : reindent("\n" + llvm::join(Body, "\n"), "", Look.Unit);
+  return Braces || Body.size() != 1 ? Header + " {" + Inside + "\n}" : Header + Inside;
+}
+
+KernelNames::KernelNames(const NestPlan &Plan)
+    : Formula([this](const Object &O) { return spell(O); },
+              [this](const Symbol &S) { return Aliased.insert(&S), S.Alias; }),
+      Plan(Plan) {}
+
+std::string KernelNames::spell(const Object &O) {
+  const Capture *C = Plan.capture(O.carrier());
+  if (!C)
+    return O.Var && !O.Var->QualifiedName.empty() ? O.Var->QualifiedName.substr(2) : O.spelling();
+  Used.insert(C);
+  const std::string Text =
+      C->Name == "this"
+          ? O.spelling()
+          : O.spelling(*C->Source, C->Is == Capture::Private ? C->EntryName : C->Name);
+  const bool NeedsView =
+      C->Is == Capture::Mirror &&
+      llvm::is_contained({Type::Vector, Type::String, Type::UniquePointer}, O.Ty->From);
+  return NeedsView ? "cuport::view(" + Text + ")" : Text;
+}
+
+std::string stepOf(const Loop &L, const FormulaWriter &Formula) {
+  if (L.Stride)
+    return L.step() > 0 ? Formula(*L.Stride) : "-long(" + Formula(*L.Stride) + ")";
+  return L.Header && !L.Header->StepName.empty() ? L.Header->StepName : std::to_string(L.step());
+}
+
+std::string choiceName(const NestWriter &W, const Update &U, const char *Suffix) {
+  const Result &First = *llvm::find_if(
+      W.Plan.Results, [&](const Result &R) { return R.Updates[0]->Source == U.Source; });
+  return W.fresh(llvm::StringRef(First.Name).rsplit("_result").first.str() + Suffix);
+}
+
+std::string scanName(const NestWriter &W, const Scan &S) {
+  if (S.Appended)
+    return W.fresh(W.Plan.capture(*S.Appended)->Name + "_end");
+  return W.fresh(S.Running ? S.Running->Name + "_scan" : "scan");
+}
+
+} // namespace cuport

@@ -1,0 +1,115 @@
+// Lowers calls of the user's functions, constructors and lambdas.
+
+#include "Frontend/Lowering.h"
+
+namespace cuport {
+
+const Expr *Lowering::opaqueCall(const clang::Expr *E, const clang::FunctionDecl *Callee) {
+  std::string Name = Callee->getNameAsString();
+  if (const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(Callee))
+    Name = Method->getParent()->getNameAsString() + "::" + Name;
+  Expr *Result = opaque(E, Name == "__assert_fail" ? "assert" : Name);
+  Result->IsCall = true;
+  return Result;
+}
+
+const Expr *Lowering::construct(const clang::CXXConstructExpr *E) {
+  const clang::CXXConstructorDecl *Constructor = E->getConstructor();
+  if (Constructor->isTrivial())
+    return E->getNumArgs() ? value(E->getArg(0)) : make(Expr::Aggregate, E);
+  if (const Expr *Known = isLibrary(Constructor) ? libraryConstruct(E) : nullptr)
+    return Known;
+  if (isLibrary(Constructor) || !Constructor->hasBody() || Constructor->isVariadic())
+    return opaqueCall(E, Constructor);
+  Expr *Result = make(Expr::Call, E);
+  Result->Operands = {derive(Expr::Temporary, Result->Ty, Result, {make(Expr::Aggregate, E)})};
+  for (const clang::Expr *Argument : E->arguments())
+    Result->Operands.push_back(expr(Argument));
+  Result->Callee = function(Constructor);
+  Result->FixedArguments = true;
+  return Result;
+}
+
+const Expr *Lowering::call(const clang::CallExpr *E) {
+  const clang::FunctionDecl *Callee = E->getDirectCallee();
+  if (!Callee)
+    return opaque(E, "a call through a pointer");
+  const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(Callee);
+  const auto *MemberCall = llvm::dyn_cast<clang::CXXMemberCallExpr>(E);
+  if (Method && Method->isTrivial() && !MemberCall && E->getNumArgs() == 2)
+    return make(Expr::Assign, E, {lvalue(E->getArg(0)), value(E->getArg(1))});
+  if (isLibrary(Callee)) {
+    const Expr *Known = libraryCall(E, Callee);
+    return Known ? Known : opaqueCall(E, Callee);
+  }
+  if (Method && Method->getParent()->isLambda() &&
+      Method->getOverloadedOperator() != clang::OO_Call)
+    return opaque(E, "a lambda as a function pointer");
+  if (Method && Method->isVirtual())
+    return opaque(E, "the virtual call of '" + Method->getNameAsString() + "'");
+  if (!Callee->hasBody() || Callee->isVariadic() || llvm::isa<clang::CXXDestructorDecl>(Callee) ||
+      (Method && Method->isStatic() &&
+       !llvm::isa<clang::DeclRefExpr>(E->getCallee()->IgnoreImpCasts())))
+    return opaqueCall(E, Callee);
+
+  Expr *Result = make(Expr::Call, E);
+  Result->Callee = function(Callee);
+  Result->FixedArguments =
+      !Result->Where.Exact || llvm::isa<clang::CXXOperatorCallExpr>(E) ||
+      llvm::any_of(E->arguments(), [](const clang::Expr *A) { return A->isDefaultArgument(); });
+  if (MemberCall) {
+    const clang::Expr *Object = MemberCall->getImplicitObjectArgument();
+    Result->Operands = {Object->getType()->isPointerType() ? deref(value(Object), Object)
+                                                           : lvalue(Object)};
+  }
+  if (Result->Operands.size() + E->getNumArgs() != Result->Callee->Parameters.size())
+    return opaqueCall(E, Callee);
+  for (const clang::Expr *Argument : E->arguments())
+    Result->Operands.push_back(Result->Callee->Parameters[Result->Operands.size()]->IsReference
+                                   ? lvalue(Argument)
+                                   : value(Argument));
+  return Result;
+}
+
+const Expr *Lowering::closure(const clang::LambdaExpr *E) {
+  Expr *Result = make(Expr::Closure, E);
+  const clang::FunctionTemplateDecl *Generic = E->getDependentCallOperator();
+  if (!Generic)
+    Result->Bodies = {function(E->getCallOperator())};
+  else
+    for (const clang::FunctionDecl *Instance : Generic->specializations())
+      if (Instance->hasBody())
+        Result->Bodies.push_back(function(Instance));
+  // A body is read as if it named the variables themselves, which a changed copy would not do.
+  Result->HostOnly = E->isMutable();
+  for (const auto &[Capture, Init] : llvm::zip(E->captures(), E->capture_inits())) {
+    const bool Initialises = E->isInitCapture(&Capture);
+    if (!Init || Capture.getCaptureKind() == clang::LCK_This) {
+      Result->CapturesThis |= Init != nullptr;
+      continue;
+    }
+    const clang::Expr *Source =
+        Initialises ? llvm::cast<clang::VarDecl>(Capture.getCapturedVar())->getInit() : Init;
+    Result->HostOnly |= !Capture.capturesVariable();
+    Result->Operands.push_back(Capture.getCaptureKind() == clang::LCK_ByRef ? lvalue(Source)
+                                                                            : value(Source));
+    Result->Captures.push_back(Initialises ? variable(Capture.getCapturedVar()) : nullptr);
+  }
+  return Result;
+}
+
+/// In a lambda, `this` is that of the function around it.
+const Expr *Lowering::self(const clang::CXXThisExpr *E) {
+  const Function &Member = Current->outermost();
+  if (Member.Parameters.empty() || Member.Parameters[0]->Is != Variable::Self ||
+      Member.Parameters[0]->Ty->Bare != type(E->getType()->getPointeeType())->Bare)
+    return opaque(E, "this use of 'this'");
+  Expr *Result = make(Expr::Address, E);
+  Expr *Self = derive(Expr::Var, Member.Parameters[0]->Ty, Result);
+  Self->Named = Member.Parameters[0];
+  Self->Where.Exact = false;
+  Result->Operands = {Self};
+  return Result;
+}
+
+} // namespace cuport

@@ -1,0 +1,321 @@
+#include "Frontend/Respell.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cuport {
+namespace {
+
+bool isWordPart(char C) { return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C); }
+
+std::set<std::string, std::less<>> wordsIn(llvm::StringRef Text) {
+  std::set<std::string, std::less<>> Words;
+  while (!(Text = Text.drop_until(isWordPart)).empty()) {
+    Words.insert(Text.take_while(isWordPart).str());
+    Text = Text.drop_while(isWordPart);
+  }
+  return Words;
+}
+
+std::string indentAt(const Program &Prog, unsigned Offset) {
+  const llvm::StringRef Line = Prog.text(Prog.lineStart(Offset), Offset);
+  return Line.take_front(Line.find_first_not_of(" \t")).str();
+}
+
+/// Finds the words that a copy must change.
+class Renamer : public clang::DynamicRecursiveASTVisitor {
+public:
+  Renamer(Expansion &Out, const Expansion::Names &Renamed) : Out(Out), Renamed(Renamed) {}
+
+  bool VisitDeclRefExpr(clang::DeclRefExpr *E) override {
+    return rename(E->getDecl(), E->getLocation());
+  }
+  bool VisitVarDecl(clang::VarDecl *D) override { return rename(D, D->getLocation()); }
+  bool VisitSubstTemplateTypeParmTypeLoc(clang::SubstTemplateTypeParmTypeLoc T) override {
+    return rename(T.getTypePtr()->getReplacedParameter(), T.getNameLoc());
+  }
+  bool VisitSubstNonTypeTemplateParmExpr(clang::SubstNonTypeTemplateParmExpr *E) override {
+    return rename(E->getParameter(), E->getNameLoc());
+  }
+
+  std::map<unsigned, std::pair<unsigned, Draft>> Changes;
+
+private:
+  bool rename(const clang::Decl *D, clang::SourceLocation L) {
+    if (const auto Found = Renamed.find(D); Found != Renamed.end()) {
+      const Span Where = Out.Lower.span(L);
+      Out.Valid &= Where.Exact;
+      Changes[Where.Begin] = {Where.End, Found->second};
+    }
+    return true;
+  }
+
+  Expansion &Out;
+  const Expansion::Names &Renamed;
+};
+
+class CallFinder : public clang::DynamicRecursiveASTVisitor {
+public:
+  explicit CallFinder(Lowering &Lower) : Lower(Lower), Prog(Lower.Prog) {
+    ShouldVisitTemplateInstantiations = true;
+  }
+
+  bool TraverseDecl(clang::Decl *D) override {
+    if (!D || (!llvm::isa<clang::TranslationUnitDecl>(D) && Lower.isLibrary(D)))
+      return true;
+    const auto *F = llvm::dyn_cast<clang::FunctionDecl>(D);
+    if (F && (!F->doesThisDeclarationHaveABody() || !Lower.whyUnportable(F).empty()))
+      return true;
+    if (F) {
+      Taken = wordsIn(Prog.text(Lower.span(F->getSourceRange())));
+      Taken.insert(Prog.Facts.UserMacros.begin(), Prog.Facts.UserMacros.end());
+    }
+    const llvm::SaveAndRestore Inside(InFunction, InFunction || F);
+    return clang::DynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool VisitStmt(clang::Stmt *S) override {
+    const auto *Switch = llvm::dyn_cast<clang::SwitchStmt>(S);
+    if (Switch)
+      Jumped.insert(Switch->getBody());
+    if (const auto *If = llvm::dyn_cast<clang::IfStmt>(S))
+      for (const clang::Stmt *Branch : {If->getThen(), If->getElse()})
+        respell(Branch, /*InBlock=*/false);
+    else if (const auto *For = llvm::dyn_cast<clang::ForStmt>(S))
+      respell(For->getBody(), /*InBlock=*/false);
+    else if (const auto *Range = llvm::dyn_cast<clang::CXXForRangeStmt>(S))
+      respell(Range->getBody(), /*InBlock=*/false);
+    else if (const auto *While = llvm::dyn_cast<clang::WhileStmt>(S))
+      respell(While->getBody(), /*InBlock=*/false);
+    else if (llvm::isa<clang::CompoundStmt>(S))
+      for (const clang::Stmt *Child : S->children())
+        respell(Child, /*InBlock=*/!Jumped.contains(S));
+    return true;
+  }
+
+private:
+  /// Expands the calls that S always makes. False if anything else in it could notice their moving.
+  bool collect(const clang::Stmt *S, std::vector<Expansion> &Found) {
+    if (const auto *Call = llvm::dyn_cast<clang::CallExpr>(S);
+        Call && Call->getDirectCallee() && Lower.span(Call->getSourceRange()).editable()) {
+      auto Names = Taken;
+      Expansion Out(Lower, *Call, Taken);
+      Lower.isLibrary(Call->getDirectCallee()) ? expandAlgorithm(Out) : expandWrapper(Out);
+      if (Out.Valid && !Out.Statements.empty()) {
+        Found.push_back(std::move(Out));
+        return true;
+      }
+      Taken = std::move(Names);
+    }
+    const auto *Binary = llvm::dyn_cast<clang::BinaryOperator>(S);
+    const auto *E = llvm::dyn_cast<clang::Expr>(S);
+    const size_t Before = Found.size();
+    bool Quiet = true;
+    if (!llvm::isa<clang::LambdaExpr, clang::AbstractConditionalOperator,
+                   clang::UnaryExprOrTypeTraitExpr, clang::StmtExpr>(S) &&
+        !(Binary && (Binary->isLogicalOp() || Binary->isCommaOp())))
+      for (const clang::Stmt *Child : S->children())
+        Quiet &= !Child || collect(Child, Found);
+    const auto *Print = llvm::dyn_cast<clang::CXXOperatorCallExpr>(S);
+    const bool Prints = Print && Print->getOperator() == clang::OO_LessLess &&
+                        Print->getDirectCallee() && Lower.isLibrary(Print->getDirectCallee());
+    return Found.size() > Before || Prints || llvm::isa<clang::ImplicitCastExpr>(S)
+               ? Quiet
+               : E && isRepeatable(E);
+  }
+
+  void respell(const clang::Stmt *S, bool InBlock) {
+    const auto *Declaration = llvm::dyn_cast_or_null<clang::DeclStmt>(S);
+    const auto *V = Declaration && Declaration->isSingleDecl()
+                        ? llvm::dyn_cast<clang::VarDecl>(Declaration->getSingleDecl())
+                        : nullptr;
+    if (!InFunction || !S ||
+        !(llvm::isa<clang::Expr, clang::ReturnStmt>(S) ||
+          (V && InBlock && V->hasLocalStorage() && !V->isConstexpr())))
+      return;
+    const Span Where = Lower.statementSpan(S);
+    std::vector<Expansion> Found;
+    if (!Where.editable() ||
+        llvm::any_of(Prog.Respellings,
+                     [&](const Respelling &Each) { return Each.Original.contains(Where.Begin); }) ||
+        !collect(S, Found) || Found.empty())
+      return;
+    const auto *E = llvm::dyn_cast<clang::Expr>(S);
+    const bool Discarded = E && E->IgnoreImplicit() == &Found[0].Call;
+    if (!Discarded && llvm::any_of(Found, [](const Expansion &Each) {
+          return Each.Value.empty() || Each.Writes;
+        }))
+      return;
+
+    std::vector<Draft> Lines;
+    Draft Rest;
+    unsigned Done = Where.Begin;
+    for (Expansion &Each : Found) {
+      const Span Call = Lower.span(Each.Call.getSourceRange());
+      for (Draft &Line : Each.Statements)
+        for (Piece &Part : Line.Pieces)
+          Part.Origin = Part.Origin == Nowhere ? Call.Begin : Part.Origin;
+      llvm::append_range(Lines, Each.Statements);
+      Rest = Rest + Draft(std::string(Prog.text(Done, Call.Begin)), Done, true) + Each.Value;
+      Done = Call.End;
+    }
+    const std::string Indent = indentAt(Prog, Where.Begin) + (InBlock ? "" : "  ");
+    const std::string Break =
+        (llvm::StringRef(Prog.Text).split('\n').first.ends_with("\r") ? "\r\n" : "\n") + Indent;
+    Draft All = InBlock ? Draft() : Draft("{" + Break);
+    for (Draft &Line : Lines)
+      All = All + (&Line == Lines.data() ? Draft() : Draft(Break)) +
+            indented(std::move(Line), Indent);
+    if (!Discarded)
+      All = All + Break + Rest + Draft(std::string(Prog.text(Done, Where.End)), Done, true);
+    if (!InBlock)
+      All = All + (Break.substr(0, Break.size() - 2) + "}");
+    for (Piece &Part : All.Pieces)
+      Part.Origin = Part.Origin == Nowhere ? Where.Begin : Part.Origin;
+    Prog.Respellings.push_back({Where, std::move(All.Pieces)});
+  }
+
+  /// Copies end a piece at each line.
+  static Draft indented(Draft Text, const std::string &Indent) {
+    for (Piece &Part : Text.Pieces)
+      if (Part.Text.ends_with('\n'))
+        Part.Text += Indent;
+    return Text;
+  }
+
+  Lowering &Lower;
+  Program &Prog;
+  std::set<std::string, std::less<>> Taken;
+  llvm::DenseSet<const clang::Stmt *> Jumped;
+  bool InFunction = false;
+};
+
+} // namespace
+
+bool isRepeatable(const clang::Expr *E) {
+  const auto *Call = llvm::dyn_cast<clang::CallExpr>(E);
+  const auto *Method =
+      Call ? llvm::dyn_cast_or_null<clang::CXXMethodDecl>(Call->getDirectCallee()) : nullptr;
+  const auto *Unary = llvm::dyn_cast<clang::UnaryOperator>(E);
+  const auto *Binary = llvm::dyn_cast<clang::BinaryOperator>(E);
+  if ((Unary && Unary->isIncrementDecrementOp()) || (Binary && Binary->isAssignmentOp()) ||
+      llvm::isa<clang::CXXNewExpr, clang::CXXThrowExpr, clang::StmtExpr>(E))
+    return false;
+  if (Call && !(Method && Method->isConst())) {
+    const clang::FunctionDecl *Callee = Call->getDirectCallee();
+    const std::string Name = Callee ? Callee->getNameAsString() : "";
+    if (!isMathFunction(Name) &&
+        !llvm::is_contained({"begin", "end", "cbegin", "cend", "data", "size", "operator[]",
+                             "operator+", "operator-", "front", "back", "min", "max",
+                             "setprecision", "setw", "back_inserter"},
+                            Name))
+      return false;
+  }
+  return llvm::isa<clang::LambdaExpr>(E) ||
+         llvm::all_of(E->children(), [](const clang::Stmt *Child) {
+           return !Child || isRepeatable(llvm::cast<clang::Expr>(Child));
+         });
+}
+
+const clang::LambdaExpr *asLambda(const clang::Expr *E) {
+  return llvm::dyn_cast<clang::LambdaExpr>(E->IgnoreUnlessSpelledInSource());
+}
+
+Draft Expansion::copy(const clang::Stmt *S, const Span &Where, const Names &Renamed) {
+  const Program &Prog = Lower.Prog;
+
+  Valid &= Where.editable() && !llvm::StringRef(Prog.text(Where)).contains("R\"") &&
+           !llvm::StringRef(Prog.text(Where)).contains("\\\n");
+  if (!Valid)
+    return {};
+  Renamer Words(*this, Renamed);
+  Words.TraverseStmt(const_cast<clang::Stmt *>(S));
+  const std::string Indent = indentAt(Prog, Where.Begin);
+  Draft Text;
+  for (unsigned Done = Where.Begin; Valid && Done < Where.End;) {
+    const auto Change = Words.Changes.lower_bound(Done);
+    if (Change != Words.Changes.end() && Change->first == Done) {
+      Text = Text + Change->second.second;
+      Done = Change->second.first;
+      continue;
+    }
+    const size_t LineEnd = Prog.Text.find('\n', Done);
+    const unsigned End =
+        std::min<size_t>({Where.End, LineEnd == std::string::npos ? Where.End : LineEnd + 1,
+                          Change == Words.Changes.end() ? Where.End : Change->first});
+    Text = Text + Draft(std::string(Prog.text(Done, End)), Done, true);
+    Done = End + (Prog.Text[End - 1] == '\n' && Prog.text(End, Where.End).starts_with(Indent)
+                      ? Indent.size()
+                      : 0);
+  }
+  return Text;
+}
+
+Draft Expansion::operand(const clang::Expr *E, const Names &Renamed) {
+  const clang::Expr *Bare = E->IgnoreImplicit();
+  const auto *Operator = llvm::dyn_cast<clang::CXXOperatorCallExpr>(Bare);
+  const bool Binds =
+      !llvm::isa<clang::UnaryOperator, clang::BinaryOperator, clang::AbstractConditionalOperator,
+                 clang::CStyleCastExpr, clang::CXXRewrittenBinaryOperator, clang::CXXConstructExpr>(
+          Bare) &&
+      (!Operator || Operator->getOperator() == clang::OO_Call ||
+       Operator->getOperator() == clang::OO_Subscript);
+  return Binds || llvm::isa<clang::DeclRefExpr>(E->IgnoreUnlessSpelledInSource()) ||
+                 llvm::isa<clang::CXXTemporaryObjectExpr>(Bare)
+             ? copy(E, Renamed)
+             : "(" + copy(E, Renamed) + ")";
+}
+
+std::string Expansion::fresh(const std::string &Base) {
+  std::string Name = Base;
+  for (unsigned Number = 2; !Taken.insert(Name).second; ++Number)
+    Name = Base + "_" + std::to_string(Number);
+  return Name;
+}
+
+std::string Expansion::local(const std::string &Base) const {
+  const auto Words = wordsIn(Lower.Prog.text(Lower.span(Call.getSourceRange())));
+  std::string Name = Base;
+  for (unsigned Number = 2; Words.contains(Name) || Lower.Prog.Facts.UserMacros.contains(Name);
+       ++Number)
+    Name = Base + "_" + std::to_string(Number);
+  return Name;
+}
+
+Draft Expansion::callable(const clang::Expr *E, const std::string &Name) {
+  // The algorithm would call a copy, so a functor that changes itself is out.
+  if (const clang::CXXRecordDecl *Functor = E->getType()->getAsCXXRecordDecl())
+    for (const clang::NamedDecl *Member :
+         Functor->lookup(Lower.Context.DeclarationNames.getCXXOperatorName(clang::OO_Call)))
+      Valid &= Member->getAsFunction() &&
+               llvm::cast<clang::CXXMethodDecl>(Member->getAsFunction())->isConst();
+  if (llvm::isa<clang::DeclRefExpr>(E->IgnoreUnlessSpelledInSource()) &&
+      !llvm::isa<clang::CXXFunctionalCastExpr, clang::CXXTemporaryObjectExpr>(E->IgnoreImplicit()))
+    return copy(E);
+  const std::string Own = fresh(Name);
+  Statements.push_back("const auto " + Own + " = " + copy(E) + ";");
+  return Own;
+}
+
+void respellCalls(Lowering &Lower) {
+  CallFinder(Lower).TraverseAST(Lower.Context);
+  llvm::sort(Lower.Prog.Respellings, [](const Respelling &A, const Respelling &B) {
+    return A.Original.Begin < B.Original.Begin;
+  });
+}
+
+std::string applyRespellings(Program &Prog) {
+  std::string Text;
+  unsigned Done = 0;
+  for (Respelling &Each : Prog.Respellings) {
+    Text += Prog.text(Done, Each.Original.Begin);
+    Each.Where.Begin = Text.size();
+    for (const Piece &Part : Each.Pieces)
+      Text += Part.Text;
+    Each.Where.End = Text.size();
+    Done = Each.Original.End;
+  }
+  return Text += Prog.text(Done, Prog.Text.size());
+}
+
+} // namespace cuport

@@ -1,0 +1,283 @@
+// Writes out the standard algorithms, on contiguous ranges, as the loops that they are.
+
+#include "Frontend/Respell.h"
+
+namespace cuport {
+namespace {
+
+class AlgorithmWriter {
+public:
+  explicit AlgorithmWriter(Expansion &Out)
+      : Out(Out), Lower(Out.Lower), Index(Out.local("i")),
+        Arguments(Out.Call.arg_begin(), Out.Call.arg_end()) {
+    // An execution policy only allows what the port does anyway.
+    if (!Arguments.empty() &&
+        llvm::StringRef(Lower.type(Arguments[0]->getType())->Name).ends_with("_policy"))
+      Arguments.erase(Arguments.begin());
+  }
+
+  void write(llvm::StringRef Name) {
+    if (Arguments.size() < 2 || !isContiguous(0) ||
+        llvm::any_of(Arguments, std::not_fn(isRepeatable)))
+      return;
+    Counted = Name.consume_back("_n");
+    Out.Writes = !writeFold(Name);
+    if (Out.Writes)
+      writeStore(Name);
+  }
+
+private:
+  size_t count() const { return Arguments.size(); }
+  const Type &typeOf(size_t I) const { return *Lower.type(Arguments[I]->getType()); }
+  bool isContiguous(size_t I) const { return typeOf(I).Is == Type::Pointer; }
+  const Type &elementType() const { return *typeOf(0).Element; }
+
+  /// The container of `v.begin()` or `std::begin(v)`, given "begin"; otherwise null.
+  static const clang::Expr *containerOf(const clang::Expr *E, llvm::StringRef End) {
+    const auto *Call = llvm::dyn_cast<clang::CallExpr>(E->IgnoreUnlessSpelledInSource());
+    const std::string Name =
+        Call && Call->getDirectCallee() ? Call->getDirectCallee()->getNameAsString() : "";
+    if (Name != End && Name != "c" + End.str())
+      return nullptr;
+    const auto *Member = llvm::dyn_cast<clang::CXXMemberCallExpr>(Call);
+    const clang::Expr *Object =
+        (Member ? Member->getImplicitObjectArgument() : Call->getArg(0))->IgnoreImpCasts();
+    return Object->isLValue() && !Object->getType()->isPointerType() ? Object : nullptr;
+  }
+
+  const clang::Expr *wholeContainer(size_t I) const {
+    const clang::Expr *Whole = containerOf(Arguments[I], "begin");
+    const Type *T = Whole ? Lower.type(Whole->getType()) : nullptr;
+    return T && (T->Is == Type::Container || T->Is == Type::Array) ? Whole : nullptr;
+  }
+
+  Draft at(size_t I, const Draft &Position) {
+    Out.Valid &= isContiguous(I);
+    const clang::Expr *Whole = wholeContainer(I);
+    return Out.operand(Whole ? Whole : Arguments[I]) + "[" + Position + "]";
+  }
+  Draft at(size_t I) { return at(I, Index); }
+
+  /// Adds the loop, around one statement or several.
+  void loop(const std::vector<Draft> &Body, const char *First = "0") {
+    const clang::Expr *Whole = wholeContainer(0),
+                      *Ended = Counted ? nullptr : containerOf(Arguments[1], "end");
+    const auto Text = [&](const clang::Expr *E) {
+      return Lower.Prog.text(Lower.span(E->getSourceRange()));
+    };
+    const bool IsAll =
+        Whole && Ended && Text(Whole) == Text(Ended) && !Whole->getType()->isArrayType();
+    Draft Length = IsAll ? Out.operand(Whole) + ".size()" : Out.copy(Arguments[1]);
+    if (!IsAll) {
+      const std::string Name = Out.fresh("length");
+      Out.Statements.push_back(
+          "const long " + Name + " = " +
+          (Counted ? Length : Out.operand(Arguments[1]) + " - " + Out.operand(Arguments[0])) + ";");
+      Length = Name;
+    }
+    Draft Loop = (IsAll ? "for (std::size_t " : "for (long ") + Index + " = " + First + "; " +
+                 Index + " < " + Length + "; ++" + Index + ")" + (Body.size() > 1 ? " {" : "");
+    for (const Draft &Line : Body)
+      Loop = Loop + " " + Line;
+    Out.Statements.push_back(Loop + (Body.size() > 1 ? " }" : ""));
+  }
+
+  /// Names the value of argument I, as the call would have.
+  std::string keep(size_t I, const char *Name, const char *Type = "auto ") {
+    std::string Own = Out.fresh(Name);
+    Out.Statements.push_back(Type + Own + " = " + Out.copy(Arguments[I]) + ";");
+    return Own;
+  }
+
+  std::string declareZero(const std::string &Type, const char *Name) {
+    std::string Own = Out.fresh(Name);
+    Out.Statements.emplace_back(Type + " " + Own + " = 0;");
+    return Own;
+  }
+
+  std::string valueType() const {
+    Type Plain = elementType();
+    Plain.Const = false;
+    return declare(Plain, "");
+  }
+
+  /// The operator that argument I is the library's functor for, if it works in the type T.
+  std::string symbolOf(size_t I, const Type &T) const {
+    const auto *D = llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(
+        Arguments[I]->getType()->getAsCXXRecordDecl());
+    const Type *Works = D && D->isInStdNamespace() &&
+                                D->getTemplateArgs()[0].getKind() == clang::TemplateArgument::Type
+                            ? Lower.type(D->getTemplateArgs()[0].getAsType())
+                            : nullptr;
+    if (!Works || (Works->Is != Type::Void && Works->Bare != T.Bare))
+      return "";
+    for (const auto &[Name, Symbol] : {std::pair("plus", "+"),
+                                       {"minus", "-"},
+                                       {"multiplies", "*"},
+                                       {"divides", "/"},
+                                       {"less", "<"},
+                                       {"greater", ">"},
+                                       {"bit_or", "|"},
+                                       {"bit_and", "&"},
+                                       {"bit_xor", "^"}})
+      if (D->getName() == Name)
+        return Symbol;
+    return "";
+  }
+
+  Draft apply(size_t I, const Draft &Value) {
+    return Out.callable(Arguments[I], "op") + "(" + Value + ")";
+  }
+
+  Draft apply(size_t I, const Draft &Left, const Draft &Right) {
+    const std::string Symbol = symbolOf(I, elementType());
+    return Symbol.empty() ? apply(I, Left + ", " + Right) : Left + (" " + Symbol + " ") + Right;
+  }
+
+  /// The same with the expression of a one-line lambda in view, where its order matters to the
+  /// port.
+  Draft inlined(size_t I, const Draft &Left, const Type &LeftType, const Draft &Right,
+                const Type &RightType) {
+    if (const std::string Symbol = symbolOf(I, LeftType); !Symbol.empty())
+      return Left + (" " + Symbol + " ") + Right;
+    const clang::LambdaExpr *Lambda = asLambda(Arguments[I]);
+    const clang::CompoundStmt *Body = Lambda ? Lambda->getCompoundStmtBody() : nullptr;
+    const auto *Return =
+        Body && Body->size() == 1 ? llvm::dyn_cast<clang::ReturnStmt>(Body->body_front()) : nullptr;
+    Out.Valid &=
+        Return && Return->getRetValue() && Lambda->getCallOperator()->getNumParams() == 2 &&
+        llvm::none_of(Lambda->captures(),
+                      [&](const clang::LambdaCapture &C) { return Lambda->isInitCapture(&C); });
+    if (!Out.Valid)
+      return {};
+    const auto Stands = [&](unsigned Position, const Draft &Value, const Type &Given) {
+      const clang::QualType Written = Lambda->getCallOperator()->getParamDecl(Position)->getType();
+      const Type &Taken = *Lower.type(Written);
+      return Written->isDependentType() || Taken.Bare == Given.Bare
+                 ? Value
+                 : "static_cast<" + Taken.Name + ">(" + Value + ")";
+    };
+    const clang::Expr *Value = Return->getRetValue();
+    Out.Valid &= (Value->isTypeDependent() || isRepeatable(Value)) &&
+                 (!Lambda->hasExplicitResultType() || Value == Value->IgnoreImpCasts());
+    const auto Parameters = Lambda->getCallOperator()->parameters();
+    return Out.copy(Value, {{Parameters[0], Stands(0, Left, LeftType)},
+                            {Parameters[1], Stands(1, Right, RightType)}});
+  }
+
+  /// Folds Term into the initial value at Init, by the operation at Operation if there is one.
+  void fold(size_t Init, size_t Operation, const Draft &Term) {
+    const std::string Total =
+        Init < count() ? keep(Init, "total") : declareZero(valueType(), "total");
+    const Type &T = Init < count() ? typeOf(Init) : elementType();
+    Out.Valid &= T.isNumber() || T.Is == Type::Complex;
+    const std::string Symbol = Operation < count() ? symbolOf(Operation, T) : "+";
+    loop({Symbol.empty() ? Total + " = " + inlined(Operation, Total, T, Term, elementType()) + ";"
+                         : Total + " " + Symbol + "= " + Term + ";"});
+    Out.Value = Total;
+  }
+
+  void findExtreme(bool Greatest) {
+    const std::string Best = declareZero("long", "best");
+    const Draft Low = Greatest ? at(0, Best) : at(0), High = Greatest ? at(0) : at(0, Best);
+    loop(
+        {"if (" +
+         (count() == 2 ? Low + " < " + High : inlined(2, Low, elementType(), High, elementType())) +
+         (") " + Best + " = " + Index + ";")},
+        "1");
+    Out.Value = "(" + Out.operand(Arguments[0]) + (" + " + Best + ")");
+  }
+
+  /// The algorithms that only read. False if Name is not one of them.
+  bool writeFold(llvm::StringRef Name) {
+    const bool OfTwo = Name == "inner_product" || (Name == "transform_reduce" && count() != 5);
+    if (Name == "accumulate" || Name == "reduce") {
+      fold(2, 3, at(0));
+    } else if (OfTwo) {
+      fold(3, 4, count() == 6 ? "(" + apply(5, at(0), at(2)) + ")" : at(0) + " * " + at(2));
+      Out.Valid &= count() != 6 || !symbolOf(4, typeOf(3)).empty();
+    } else if (Name == "transform_reduce") {
+      fold(2, 3, apply(4, at(0)));
+      Out.Valid &= !symbolOf(3, typeOf(2)).empty();
+    } else if (Name == "count" || Name == "count_if") {
+      const Draft Test =
+          Name == "count" ? at(0) + (" == " + keep(2, "value", "const auto ")) : apply(2, at(0));
+      const std::string Count = declareZero("long", "count");
+      loop({"if (" + Test + (") ++" + Count + ";")});
+      Out.Value = Count;
+    } else if (Name == "min_element" || Name == "max_element") {
+      findExtreme(Name == "max_element");
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /// Writes Value to the output iterator at I.
+  Draft put(size_t I, const Draft &Value) {
+    const auto *Call = llvm::dyn_cast<clang::CallExpr>(Arguments[I]->IgnoreUnlessSpelledInSource());
+    if (Call && Call->getDirectCallee() &&
+        Call->getDirectCallee()->getNameAsString() == "back_inserter")
+      return Out.operand(Call->getArg(0)) + ".push_back(" + Value + ");";
+    return at(I) + " = " + Value + ";";
+  }
+
+  void writeScan(llvm::StringRef Name) {
+    const bool Exclusive = Name.contains("exclusive"), Transforms = Name.starts_with("transform");
+    const size_t Operation = Exclusive ? 4 : 3, Init = Exclusive ? 3 : 4 + Transforms;
+    const Type &T = Init < count() ? typeOf(Init) : elementType();
+    Out.Valid &= T.isNumber() && (Operation >= count() || symbolOf(Operation, T) == "+") &&
+                 (!Transforms || Init < count());
+    const Draft Term = Transforms ? apply(Operation + 1, at(0)) : at(0);
+    const std::string Running = Init < count() ? keep(Init, "running")
+                                               : declareZero(valueType(), "running"),
+                      Own = Out.local("term");
+    if (Exclusive)
+      loop({"const auto " + Own + " = " + Term + ";", put(2, Running),
+            Running + " += " + Own + ";"});
+    else
+      loop({Running + " += " + Term + ";", put(2, Running)});
+  }
+
+  void writeStore(llvm::StringRef Name) {
+    if (Name == "for_each") {
+      loop({apply(2, at(0)) + ";"});
+    } else if (Name == "transform") {
+      loop({count() == 4 ? put(2, apply(3, at(0))) : put(3, apply(4, at(0), at(2)))});
+    } else if (Name == "fill") {
+      loop({put(0, keep(2, "value", "const auto "))});
+    } else if (Name == "copy") {
+
+      loop({put(2, at(0))});
+    } else if (Name == "copy_if" && !isContiguous(2)) {
+      loop({"if (" + apply(3, at(0)) + ") " + put(2, at(0))});
+    } else if (Name == "iota") {
+      // Steps of one are exact for integers, and for a double that starts as one.
+      const auto *Literal =
+          llvm::dyn_cast<clang::FloatingLiteral>(Arguments[2]->IgnoreParenImpCasts());
+      Out.Valid &= (typeOf(2).Is == Type::Integer && typeOf(2).Size >= 4) ||
+                   (Literal && typeOf(2).Size == 8 && Literal->getValue().isInteger());
+      loop({put(0, keep(2, "start", "const auto ") + " + static_cast<" + typeOf(2).Name + ">(" +
+                       Index + ")")});
+    } else if (Name == "partial_sum" || Name.ends_with("clusive_scan")) {
+      writeScan(Name);
+    }
+  }
+
+  Expansion &Out;
+  Lowering &Lower;
+  const std::string Index;
+  std::vector<const clang::Expr *> Arguments;
+  /// Whether the second argument is a length, not an end.
+  bool Counted = false;
+};
+
+} // namespace
+
+void expandAlgorithm(Expansion &Out) {
+  const clang::FunctionDecl &Callee = *Out.Call.getDirectCallee();
+  if (Callee.isInStdNamespace() && Callee.getIdentifier())
+    AlgorithmWriter(Out).write(Callee.getName());
+}
+
+} // namespace cuport

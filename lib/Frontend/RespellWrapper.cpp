@@ -1,0 +1,144 @@
+// Writes out a call of the user's own loop wrapper, so that its loop meets the lambda that it runs:
+//
+//   for_range(0, n, [&](int i) { a[i] = 0; });   ->   const auto body = [&](int i) { a[i] = 0; };
+//                                                     for (int i = 0; i < n; ++i) body(i);
+
+#include "Frontend/Respell.h"
+
+namespace cuport {
+namespace {
+
+class BodySurvey : public clang::DynamicRecursiveASTVisitor {
+public:
+  bool VisitStmt(clang::Stmt *S) override {
+    Returns += llvm::isa<clang::ReturnStmt>(S);
+    HasLoop |= llvm::isa<clang::ForStmt, clang::WhileStmt, clang::CXXForRangeStmt>(S);
+    Movable &= !llvm::isa<clang::GotoStmt, clang::LabelStmt, clang::LambdaExpr,
+                          clang::PredefinedExpr, clang::CXXTryStmt, clang::SizeOfPackExpr>(S);
+    return true;
+  }
+  bool VisitVarDecl(clang::VarDecl *D) override {
+    Movable &= D->hasLocalStorage() && !llvm::isa<clang::DecompositionDecl>(D);
+    if (!D->isImplicit())
+      Locals.push_back(D);
+    return true;
+  }
+  bool VisitTypedefNameDecl(clang::TypedefNameDecl * /*D*/) override { return Movable = false; }
+  bool VisitImplicitCastExpr(clang::ImplicitCastExpr *E) override {
+    if (const auto *Named = llvm::dyn_cast<clang::DeclRefExpr>(E->getSubExpr());
+        Named && E->getCastKind() == clang::CK_LValueToRValue)
+      --OtherUses[Named->getDecl()];
+    return true;
+  }
+  bool VisitDeclRefExpr(clang::DeclRefExpr *E) override {
+    ++OtherUses[E->getDecl()];
+    const auto *V = llvm::dyn_cast<clang::VarDecl>(E->getDecl());
+    // A global may be hidden where the call is.
+    Movable &= !V || V->hasLocalStorage() || E->hasQualifier();
+    return true;
+  }
+
+  std::vector<const clang::VarDecl *> Locals;
+  /// How often each variable is named other than to read its value.
+  llvm::DenseMap<const clang::Decl *, int> OtherUses;
+  unsigned Returns = 0;
+  bool HasLoop = false, Movable = true;
+};
+
+bool isClosure(clang::QualType T) {
+  const clang::CXXRecordDecl *D = T.getNonReferenceType()->getAsCXXRecordDecl();
+  return D && D->isLambda();
+}
+
+void bindParameter(Expansion &Out, const clang::ParmVarDecl &Parameter, const clang::Expr &Argument,
+                   bool OnlyRead, Expansion::Names &Renamed) {
+  const clang::Expr *Bare = Argument.IgnoreParenImpCasts();
+  const clang::QualType T = Parameter.getType();
+  const auto *Named = llvm::dyn_cast<clang::DeclRefExpr>(Bare);
+  const bool SameType =
+      clang::ASTContext::hasSameUnqualifiedType(T.getNonReferenceType(), Bare->getType());
+  if (isClosure(T)) {
+    Renamed[&Parameter] = Out.callable(&Argument, Parameter.getNameAsString());
+  } else if (SameType &&
+             (T->isReferenceType()
+                  ? Named != nullptr
+                  : OnlyRead && (llvm::isa<clang::IntegerLiteral>(Bare) ||
+                                 (Named && Named->getDecl()->getType().isConstQualified())))) {
+    Renamed[&Parameter] = Out.copy(&Argument);
+  } else {
+    const std::string Name = Out.fresh(Parameter.getNameAsString());
+    const Type &Own = *Out.Lower.type(T);
+    Out.Valid &= !Own.HasDestructor || T->isReferenceType();
+    Out.Statements.push_back(std::string(OnlyRead && Own.isNumber() && !Own.Const ? "const " : "") +
+                             declare(Own, (T->isReferenceType() ? "& " : "") + Name) + " = " +
+                             Out.copy(&Argument) + ";");
+    Renamed[&Parameter] = Name;
+  }
+}
+
+void bindTemplateArguments(Expansion &Out, const clang::FunctionDecl &Callee,
+                           Expansion::Names &Renamed) {
+  const auto &Arguments = Callee.getTemplateSpecializationArgs()->asArray();
+  for (const clang::RedeclarableTemplateDecl *Template : Callee.getPrimaryTemplate()->redecls()) {
+    for (const auto &[Parameter, Argument] :
+         llvm::zip(*Template->getTemplateParameters(), Arguments)) {
+      if (Argument.getKind() == clang::TemplateArgument::Type)
+        Renamed[Parameter] = declare(*Out.Lower.type(Argument.getAsType()), "");
+      else if (Argument.getKind() == clang::TemplateArgument::Integral)
+        Renamed[Parameter] = declare(*Out.Lower.type(Argument.getIntegralType()), "") + "(" +
+                             llvm::toString(Argument.getAsIntegral(), 10) + ")";
+      else
+        Out.Valid = false;
+    }
+  }
+}
+
+} // namespace
+
+void expandWrapper(Expansion &Out) {
+  const clang::FunctionDecl *Callee = Out.Call.getDirectCallee()->getDefinition();
+  if (!Callee || !Callee->getPrimaryTemplate() || llvm::isa<clang::CXXMethodDecl>(Callee) ||
+      Callee->getNumParams() != Out.Call.getNumArgs() ||
+      llvm::none_of(Callee->parameters(),
+                    [](const clang::ParmVarDecl *P) { return isClosure(P->getType()); }))
+    return;
+  const auto *Body = llvm::dyn_cast<clang::CompoundStmt>(Callee->getBody());
+  BodySurvey Survey;
+  Survey.TraverseStmt(Callee->getBody());
+  const auto *Return =
+      Body ? llvm::dyn_cast_or_null<clang::ReturnStmt>(Body->body_back()) : nullptr;
+  if (!Body || !Survey.Movable || !Survey.HasLoop || Survey.Returns != (Return ? 1 : 0) ||
+      Callee->getReturnType()->isReferenceType())
+    return;
+
+  Expansion::Names Renamed;
+  bindTemplateArguments(Out, *Callee, Renamed);
+  for (const auto &[Parameter, Argument] : llvm::zip(Callee->parameters(), Out.Call.arguments()))
+    bindParameter(Out, *Parameter, *Argument, Survey.OtherUses[Parameter] == 0, Renamed);
+  for (const clang::VarDecl *Local : Survey.Locals) {
+    const bool AtTop = llvm::any_of(Body->body(), [&](const clang::Stmt *S) {
+      return llvm::isa<clang::DeclStmt>(S) &&
+             llvm::is_contained(llvm::cast<clang::DeclStmt>(S)->decls(), Local);
+    });
+    const bool Hides = llvm::any_of(llvm::make_second_range(Renamed), [&](const Draft &Other) {
+      return Other.Pieces.size() == 1 && Other.Pieces[0].Text == Local->getName();
+    });
+    Out.Valid &= !AtTop || !Local->getType().isDestructedType();
+    Renamed[Local] =
+        AtTop || Hides ? Out.fresh(Local->getNameAsString()) : Local->getNameAsString();
+  }
+  for (const clang::Stmt *S : Body->body())
+    if (S != Return)
+      Out.Statements.push_back(Out.statement(S, Renamed));
+  if (!Return || !Return->getRetValue())
+    return;
+  const clang::Expr *Value = Return->getRetValue();
+  Out.Valid &= isRepeatable(Value);
+  const bool Converts = !clang::ASTContext::hasSameUnqualifiedType(
+      Value->IgnoreImpCasts()->getType(), Callee->getReturnType());
+  Out.Value = Converts ? "static_cast<" + declare(*Out.Lower.type(Callee->getReturnType()), "") +
+                             ">(" + Out.copy(Value, Renamed) + ")"
+                       : Out.operand(Value, Renamed);
+}
+
+} // namespace cuport

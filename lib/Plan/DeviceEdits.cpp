@@ -1,0 +1,147 @@
+// Plans the small rewrites that let the nest's text and its callees' run on the device.
+
+#include "Plan/Captures.h"
+
+#include "IR/Walk.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace cuport {
+namespace {
+
+class EditPlanner {
+public:
+  EditPlanner(const Program &Prog, NestPlan &Plan) : Prog(Prog), Plan(Plan), Nest(*Plan.Nest) {}
+
+  std::optional<Diagnostic> plan() {
+    for (const Edit &E : Plan.Code.Edits)
+      add(E);
+    for (const auto &[Operand, Source] : Nest.LibraryUses) {
+      const Capture *C = Source ? Plan.capture(*Source) : nullptr;
+      if (!C || C->Is == Capture::Mirror || C->Is == Capture::InPlace)
+        wrap(Operand->Where, "cuport::view(");
+    }
+    for (const Check &C : Nest.Checks)
+      editCheck(C);
+    for (const auto &[Array, How] : Plan.Shared)
+      if (How.Is == Sharing::Atomic || How.Is == Sharing::PerBlock)
+        for (const Update *U : How.Updates)
+          makeAtomic(*U);
+    passGlobals();
+    for (const Pragma &P : Prog.Facts.Pragmas)
+      if (Plan.Source->Where.contains(P.Where.Begin))
+        add({P.Where.Begin, P.Where.End, ""});
+    for (const Variable *V : Plan.Code.Iterators)
+      if (llvm::none_of(Plan.Kernels, [&](const Kernel &K) {
+            return llvm::any_of(K.Nodes, [&](const Node *N) {
+              return K.axisOf(*N) && N->Source->Header.contains(V->DeclaredAt);
+            });
+          }))
+        Failure = {Diag::UnsupportedType,
+                   {V->Name, "declare it with 'auto', since the device's iterators are pointers"}};
+    return Failure;
+  }
+
+private:
+  bool isOwn(unsigned Offset) const { return Plan.In->outermost().Body->Where.contains(Offset); }
+
+  void add(const Edit &E) {
+    std::vector<Edit> &Edits = isOwn(E.Begin) ? Plan.KernelEdits : Plan.HostEdits;
+    if (!llvm::is_contained(Edits, E))
+      Edits.push_back(E);
+  }
+
+  void wrap(const Span &Where, const std::string &Opening) {
+    if (!Where.Exact) {
+      Failure = {Diag::Preprocessor,
+                 {"a macro or a header hides what must be rewritten for the device"}};
+      return;
+    }
+    add({Where.Begin, Where.End, Opening, /*Wraps=*/true});
+  }
+
+  void editCheck(const Check &C) {
+    if (C.Branch && isOwn(C.Branch->Where.Begin)) {
+      add({C.Branch->Where.Begin, C.Branch->Where.End,
+           "CUPORT_FAIL(/* the host runs the loop again */);"});
+      Plan.KeepsOriginal = true;
+    } else if (C.Branch) {
+      const Span &Where = C.Branch->Where;
+      add({Where.Begin, Where.End - (C.Branch->Is == Stmt::Block ? 0 : 1), "CUPORT_FAIL(",
+           /*Wraps=*/true});
+      if (C.Branch->Is == Stmt::Block)
+        add({Where.End, Where.End, ";"});
+    } else if (C.Source->Is == Expr::Assert && Plan.MayFail) {
+      const Span &Where = C.Source->Where;
+      if (!Where.editable() || !Prog.text(Where).starts_with("assert"))
+        Failure = {Diag::Preprocessor, {"a macro hides an assert"}};
+      add({Where.Begin, Where.Begin + unsigned(std::string_view("assert").size()),
+           "CUPORT_ASSERT"});
+    }
+  }
+
+  void makeAtomic(const Update &U) {
+    const Span &Target = U.Target->Where;
+    if (U.Assignment->Operator != Op::None)
+      return wrap(Target, "cuport::atomic(");
+    const Span &Whole = U.Source->Where, &Amount = U.Amount->Where;
+    const bool Simple =
+        withoutCasts(*U.Amount).Is != Expr::Binary || withoutCasts(*U.Amount).Operator != Op::Comma;
+    const char *Verb = U.Is == Update::Minimum   ? ").minimum("
+                       : U.Is == Update::Maximum ? ").maximum("
+                       : U.Subtracts             ? ") -= "
+                                                 : ") += ";
+    if (!Simple)
+      Failure = {Diag::Unsupported, {"'" + Prog.quote(Whole) + "'"}};
+    if (Whole.Begin != Target.Begin)
+      add({Whole.Begin, Target.Begin, ""});
+    add({Target.Begin, Target.End, "cuport::atomic(", /*Wraps=*/true});
+    add({Target.End, Amount.Begin, Verb + 1});
+    add({Amount.End, Whole.End, U.Is == Update::Sum ? ";" : ");"});
+  }
+
+  /// `double f(double x)` becomes `double f(double x, const double* table = ::table)`.
+  void passGlobals() {
+    for (const auto &[Callee, Globals] : Plan.Code.Globals) {
+      const bool HasParameters = llvm::any_of(
+          Callee->Parameters, [](const Variable *V) { return V->Is != Variable::Self; });
+      for (const unsigned End : Callee->ParameterEnds) {
+        std::string Text;
+        for (const Variable *V : Globals)
+          Text += ", " + declareGlobal(*V) +
+                  (End == Callee->ParameterEnds[0] ? " = " + V->QualifiedName : "");
+        const llvm::StringRef Before = llvm::StringRef(Prog.text(0, End)).rtrim();
+        const unsigned Begin = !HasParameters && Before.ends_with("void") ? Before.size() - 4 : End;
+        add({Begin, End, HasParameters ? Text : Text.substr(2)});
+      }
+      for (const Expr *Call : Plan.Code.Calls) {
+        std::string Text;
+        for (const Variable *V : Call->Callee == Callee ? Globals : VariableSet())
+          Text += ", " + V->Name;
+        if (!Text.empty())
+          add({Call->Where.End - 1, Call->Where.End,
+               (HasParameters ? Text : Text.substr(2)) + ")"});
+      }
+    }
+  }
+
+  static std::string declareGlobal(const Variable &V) {
+    if (V.Ty->Is == Type::Array)
+      return declare({.Is = Type::Pointer, .Element = V.Ty->Element}, V.Name);
+    return V.Ty->Is == Type::Pointer && !V.Assigned ? declare(*V.Ty, V.Name)
+                                                    : declare(*V.Ty, "& " + V.Name);
+  }
+
+  const Program &Prog;
+  NestPlan &Plan;
+  Trace &Nest;
+  std::optional<Diagnostic> Failure;
+};
+
+} // namespace
+
+std::optional<Diagnostic> planEdits(const Program &Prog, NestPlan &Plan) {
+  return EditPlanner(Prog, Plan).plan();
+}
+
+} // namespace cuport

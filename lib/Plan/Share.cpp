@@ -1,0 +1,219 @@
+#include "Plan/Share.h"
+
+#include "Analysis/Sharing.h"
+#include "IR/Walk.h"
+
+namespace cuport {
+namespace {
+
+/// An array of accumulators that is no longer than this has a copy in each thread's registers.
+constexpr int64_t MaxOwnElements = 32, MaxOwnBytes = 256;
+
+bool foldAlike(const Access &A, const Access &B) {
+  return A.Accumulates && B.Accumulates && A.Accumulates->Is == B.Accumulates->Is &&
+         A.Source->Ty->Bare == B.Source->Ty->Bare;
+}
+
+bool canBeAtomic(const Update &U) {
+  const Type &T = *U.Target->Ty;
+  const bool Compound = U.Assignment->Operator != Op::None;
+  return T.isNumber() && T.Size >= 4 && U.Is != Update::Product && !U.RestartsOnNaN &&
+         U.Target->Where.Exact &&
+         (Compound ||
+          (U.Amount && U.Source->Where.editable() && U.Target->Where.editable() &&
+           U.Amount->Where.editable() && U.Target->Where.End <= U.Amount->Where.Begin &&
+           (U.Is == Update::Sum || U.Is == Update::Minimum || U.Is == Update::Maximum)));
+}
+
+/// Whether nothing can see what the nest leaves in the array that Holder is.
+bool diesWithNest(const Object &Holder, const NestPlan &Plan) {
+  const Variable *V = Holder.Var;
+  const Span &Where = Plan.Source->Where;
+  if (!V || V->Is != Variable::Local || V->IsReference || V->Captured || V->Owner != Plan.In ||
+      V->Ty->Is == Type::Pointer || V->Ty->From == Type::StdSpan)
+    return false;
+  bool Seen = false;
+  forEachExpr(*Plan.In->Body,
+              [&](const Expr &E) { Seen |= E.Named == V && !Where.contains(E.Where.Begin); });
+  return !Seen;
+}
+
+class Sharer {
+public:
+  Sharer(const Scheduler &S, NestPlan &Plan, const PortOptions &Options, bool MayAccumulate)
+      : S(S), Plan(Plan), Options(Options), MayAccumulate(MayAccumulate),
+        Root{.Loops = {&S.Nest.root()}},
+        Promise(findPragma(S.Prog, *Plan.Source, Pragma::Parallel)) {}
+
+  bool share() {
+    for (ArrayUse &Use : Plan.Deps.Arrays) {
+      if (isCarried(Use) && !tryWindows(Use) && !tryScratch(Use) &&
+          !(MayAccumulate && tryAccumulating(Use)) && !tryPromise(Use) &&
+          !tryKeyed(Use, findPermutation(Use, S.Nest))) {
+        return false;
+      }
+    }
+    return !Plan.Shared.empty();
+  }
+
+private:
+  bool isCarried(const ArrayUse &Use) const {
+    return llvm::any_of(Plan.Deps.Conflicts, [&](const Conflict &C) {
+      return C.First->Array == Use.Array && S.Legal.joins(Root, C);
+    });
+  }
+
+  void dropConflicts(const ArrayUse &Use) {
+    llvm::erase_if(Plan.Deps.Conflicts,
+                   [&](const Conflict &C) { return C.First->Array == Use.Array; });
+  }
+
+  /// A dependence is proven where two exact subscripts are a fixed distance apart.
+  bool tryPromise(const ArrayUse &Use) {
+    const auto IsProven = [&](const Conflict &C) {
+      return Use.Shape && S.Legal.joins(Root, C) && !C.First->Under.isOpaque() &&
+             !C.Second->Under.isOpaque() &&
+             llvm::all_of(llvm::zip(C.First->Path, C.Second->Path), [](const auto &Steps) {
+               const Poly &A = std::get<0>(Steps).Index, &B = std::get<1>(Steps).Index;
+               return !A.isOpaque() && !(A - B).involves([](const Symbol &Each) {
+                 return !Each.Varies && !Each.Known;
+               }) && !B.isOpaque();
+             });
+    };
+    const auto Own = llvm::make_filter_range(
+        Plan.Deps.Conflicts, [&](const Conflict &C) { return C.First->Array == Use.Array; });
+    // With `omp atomic` or `omp critical`, the user expects iterations to meet.
+    const bool Meets = llvm::any_of(S.Prog.Facts.Pragmas, [&](const Pragma &P) {
+      return P.Is == Pragma::Exclusive && Plan.Source->Where.contains(P.Target);
+    });
+    if (!Promise || Meets || llvm::any_of(Own, IsProven))
+      return false;
+    for (Conflict &C : Own)
+      C.Promised = true;
+    Plan.Shared[Use.Array] = {.Is = Sharing::Promised};
+    return true;
+  }
+
+  bool tryWindows(const ArrayUse &Use) { return tryKeyed(Use, findWindows(Use, S.Nest, S.Isl)); }
+
+  bool tryKeyed(const ArrayUse &Use, const std::optional<Keyed> &Key) {
+    if (!Key)
+      return false;
+    const std::vector<Conflict> Before = Plan.Deps.Conflicts;
+    ArrayUse ByKey = Use;
+    ByKey.Shape = Layout{.Subscripts = Key->Subscripts};
+    dropConflicts(Use);
+    findConflicts(ByKey, S.Nest, S.Isl, Plan.Deps.Conflicts);
+    if (isCarried(Use)) {
+      Plan.Deps.Conflicts = Before;
+      return false;
+    }
+    Plan.Shared[Use.Array] = {.Is = Key->Rising ? Sharing::Rising : Sharing::Distinct,
+                              .Index = Key->Index};
+    return true;
+  }
+
+  /// Whether the array reaches a kernel as a parameter of its own, which a copy can stand in for.
+  static bool isReplaceable(const ArrayUse &Use) {
+    const Object &Holder = *Use.Array->Parent;
+    return &Holder.carrier() == &Holder && !Holder.Used.Mirrored && !Holder.InPlace &&
+           !Use.Array->Ty->isRow();
+  }
+
+  bool tryScratch(const ArrayUse &Use) {
+    const Node *Scope = isReplaceable(Use) ? findPrivateScope(Use, S.Nest, S.Isl) : nullptr;
+    const bool Private = Promise && isReplaceable(Use) &&
+                         llvm::is_contained(Promise->Private, Use.Array->spelling()) &&
+                         Use.Array->Parent->Ty->isInlineArray();
+    Scope = !Scope && Private ? &S.Nest.root() : Scope;
+    if (!Scope || S.Nest.Assigned.contains(Use.Array->Parent->Var))
+      return false;
+    const Object &Holder = *Use.Array->Parent;
+    Sharing Own{.Is = Sharing::Scratch,
+                .Scope = Scope,
+                .KeepsLast = !Private && !diesWithNest(Holder, Plan)};
+    if (Holder.Ty->Count)
+      Own.End = int64_t(Holder.Ty->Count);
+    else if (Holder.Ty->Is == Type::Container)
+      Own.End = S.Nest.Symbols.parameter(&Holder, ".size()", nullptr);
+    else if (Use.Range && Use.Range->first == 0)
+      Own.End = Use.Range->second;
+    else
+      return false;
+    if (Own.KeepsLast && !writesAlike(Use, *Scope))
+      return false;
+    dropConflicts(Use);
+    Plan.Shared[Use.Array] = Own;
+    return true;
+  }
+
+  bool tryAccumulating(ArrayUse &Use) {
+    Sharing Folded{.Is = Sharing::Atomic};
+    for (const Conflict &C : Plan.Deps.Conflicts) {
+      if (C.First->Array != Use.Array)
+        continue;
+      if (!foldAlike(*C.First, *C.Second) || C.First->Accumulates->RestartsOnNaN ||
+          C.Second->Accumulates->RestartsOnNaN ||
+          (Options.ExactFP && !C.First->Source->Ty->isIntegral()))
+        return false;
+    }
+    const bool AllFold = llvm::all_of(Use.Accesses, [&](const Access *A) {
+      return A->OfTable || foldAlike(*A, *Use.Accesses.back());
+    });
+    // Accesses that are alike count as one above, but each has its own text.
+    for (const Access &A : S.Nest.Accesses)
+      if (A.Array == Use.Array && A.Accumulates &&
+          (AllFold || llvm::any_of(Plan.Deps.Conflicts, [&](const Conflict &C) {
+             return C.First->Array == Use.Array &&
+                    (C.First->Path == A.Path || C.Second->Path == A.Path);
+           })))
+        Folded.Updates.insert(A.Accumulates);
+
+    const bool Uniform = isReplaceable(Use) && !S.Nest.Assigned.contains(Use.Array->Parent->Var) &&
+                         llvm::all_of(Use.Accesses, [&](const Access *A) {
+                           return A->Path.size() == 1 && foldAlike(*A, *Use.Accesses[0]);
+                         });
+    const auto Low = Use.Shape ? Use.Shape->low() : std::nullopt,
+               High = Use.Shape ? Use.Shape->high() : std::nullopt;
+    const auto Count = static_cast<int64_t>(Use.Array->Parent->Ty->Count);
+    const std::optional<int64_t> Known = Low && High ? knownValue(*High - *Low + 1) : std::nullopt;
+    const bool Exact = llvm::none_of(Use.Accesses, [](const Access *A) {
+      return A->Under.isOpaque() || A->Path[0].Index.isOpaque();
+    });
+    const auto Fits = [&](int64_t Size) {
+      return Size > 0 && Size <= MaxOwnElements &&
+             Size * int64_t(Use.Array->Ty->Size) <= MaxOwnBytes;
+    };
+    const bool Small = Uniform && !S.Nest.Viewed.contains(Use.Array->Parent);
+    if (Small && Known && Fits(*Known) && (Exact || *Known == 1))
+      Folded = {.Is = Sharing::Own, .First = *Low, .End = *Low + *Known, .Updates = Folded.Updates};
+    else if (Small && Fits(Count))
+      Folded = {.Is = Sharing::Own, .End = Count, .Updates = Folded.Updates};
+    else if (!llvm::all_of(Folded.Updates, [](const Update *U) { return canBeAtomic(*U); }))
+      return false;
+    else if (Uniform && Folded.Updates[0]->Is == Update::Sum)
+      Folded.Is = Sharing::PerBlock;
+    // It no longer matters whether different subscripts mean different elements.
+    if (AllFold && Folded.Is != Sharing::Own)
+      findShape(Use, /*Separates=*/false, S.Isl, S.Layouts);
+    dropConflicts(Use);
+    Plan.Shared[Use.Array] = std::move(Folded);
+    return true;
+  }
+
+  const Scheduler &S;
+  NestPlan &Plan;
+  const PortOptions &Options;
+  const bool MayAccumulate;
+  const Axis Root;
+  const Pragma *Promise;
+};
+
+} // namespace
+
+bool shareArrays(const Scheduler &S, NestPlan &Plan, const PortOptions &Options,
+                 bool MayAccumulate) {
+  return Sharer(S, Plan, Options, MayAccumulate).share();
+}
+
+} // namespace cuport
