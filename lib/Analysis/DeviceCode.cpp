@@ -1,5 +1,6 @@
 #include "Analysis/DeviceCode.h"
 
+#include "Analysis/Exits.h"
 #include "IR/Walk.h"
 
 #include "llvm/ADT/StringRef.h"
@@ -21,14 +22,17 @@ bool maySetErrno(llvm::StringRef Name) {
 class Checker {
 public:
   Checker(const Program &Prog, const Function &In, const Stmt &Nest)
-      : Prog(Prog), In(In), Nest(Nest) {}
+      : Prog(Prog), In(In), Nest(Nest) {
+    Result.Exits = findExitBranches(Nest);
+  }
 
   void check(const Stmt &Outer) {
     unsigned Labels = 0;
     forEachStmtOnDevice(Outer, [&](const Stmt &S) {
       if (S.Fails && !S.Where.editable())
         fail({Diag::Preprocessor, {"a macro hides an exit"}}, S.Where);
-      if (S.Fails)
+      if (S.Fails ||
+          llvm::any_of(Result.Exits, [&](const Stmt *Exit) { return contains(*Exit, S); }))
         return;
       const bool IsScratch = S.Declared && S.Value && S.Value->Is == Expr::Allocate &&
                              S.Declared->Ty->From == Type::Vector && Calls.empty();
@@ -75,10 +79,39 @@ private:
       fail({Diag::UnsupportedType, {V.Name, "a thread's own data is limited to 16 KiB"}}, S.Where);
   }
 
+  bool canTakeParameters(const Function &F) const {
+    return !F.FixedSignature && (!F.IsExternal || Prog.Closed) && !F.IsLambda &&
+           F.ParameterEnds.back() != Nowhere &&
+           (F.TemplateParameters.empty() || F.ParameterEnds.size() == 1);
+  }
+
+  /// A function that calls itself counts its depth. It must change nothing, and pass on only
+  /// values, and what it was given.
+  void checkRecursion(const Expr &E) {
+    const Function &Callee = *E.Callee;
+    bool Fits = Calls.back()->Callee == &Callee && !Callee.Changes && !Callee.ReturnsReference &&
+                !E.FixedArguments && canTakeParameters(Callee) && Callee.Body->Where.editable() &&
+                Prog.Text[Callee.Body->Where.Begin] == '{';
+    for (const auto &[Parameter, Argument] : llvm::zip(Callee.Parameters, E.Operands)) {
+      const Variable *Root = rootVariable(*Argument);
+      const bool IsValue =
+          Parameter->Ty->Plain &&
+          (!Parameter->IsReference || (!Parameter->Ty->isIntegral() &&
+                                       (Argument->Is == Expr::Temporary ||
+                                        (Root && !Root->IsReference && Root->Owner == &Callee))));
+      Fits &= IsValue || passesOn(*Argument, *Parameter);
+    }
+    if (!Fits)
+      return fail({Diag::Recursion, {Callee.Name}}, E.Where);
+    Result.Calls.push_back(&E);
+    Result.Recursive.insert(&Callee);
+    Result.RecursiveCalls.insert(&E);
+  }
+
   void checkCall(const Expr &E) {
     const Function &Callee = *E.Callee;
     if (llvm::any_of(Calls, [&](const Expr *Call) { return Call->Callee == &Callee; }))
-      return fail({Diag::Recursion, {Callee.Name}}, E.Where);
+      return checkRecursion(E);
     if (Calls.size() >= MaxCallDepth)
       return fail({Diag::TooComplex, {"the depth of calls"}}, E.Where);
     if (!Callee.RunsOnDevice && llvm::is_contained(Callee.Declarations, Nowhere))
@@ -110,10 +143,8 @@ private:
     const bool Shadowed = llvm::any_of(Prog.Variables, [&](const Variable &Other) {
       return Other.Name == V.Name && Other.Owner && &Other.Owner->outermost() == User;
     });
-    if (V.Is != Variable::Global || User->FixedSignature || (User->IsExternal && !Prog.Closed) ||
-        Shadowed || Calls.back()->Callee->IsLambda || User->ParameterEnds.back() == Nowhere ||
-        V.VisibleFrom > User->ParameterEnds.front() ||
-        (!User->TemplateParameters.empty() && User->ParameterEnds.size() > 1))
+    if (V.Is != Variable::Global || !canTakeParameters(*User) || Shadowed ||
+        Calls.back()->Callee->IsLambda || V.VisibleFrom > User->ParameterEnds.front())
       return failOnGlobal(V, *User, Where);
     Result.Globals[User].insert(&V);
   }
@@ -237,6 +268,11 @@ std::variant<DeviceCode, Diagnostic> checkDeviceCode(const Program &Prog, const 
   llvm::sort(Check.Result.Lambdas,
              [](const Stmt *A, const Stmt *B) { return A->Where.Begin < B->Where.Begin; });
   return Check.Result;
+}
+
+bool passesOn(const Expr &Argument, const Variable &Parameter) {
+  return Parameter.IsReference ? Argument.Is == Expr::Var && Argument.Named == &Parameter
+                               : loadedVariable(Argument) == &Parameter && !Parameter.Assigned;
 }
 
 std::string whyNotPlain(const Type &T) {

@@ -23,12 +23,20 @@ struct DeviceCode {
   std::vector<const Variable *> Iterators;
   /// What must be rewritten in its text and theirs.
   std::vector<Edit> Edits;
+  /// The branches by which a search leaves it, which only the host runs.
+  std::vector<const Stmt *> Exits;
+  /// The callees that call themselves, and those calls.
+  llvm::SetVector<const Function *> Recursive;
+  llvm::SetVector<const Expr *> RecursiveCalls;
   bool UsesComplex = false, CapturesThis = false;
 };
 
 /// Nest is a statement of F.
 std::variant<DeviceCode, Diagnostic> checkDeviceCode(const Program &Prog, const Function &F,
                                                      const Stmt &Nest);
+
+/// Whether a recursive call's Argument is the function's own Parameter, unchanged.
+bool passesOn(const Expr &Argument, const Variable &Parameter);
 
 /// What keeps values of type T off the device, in a few words.
 std::string whyNotPlain(const Type &T);

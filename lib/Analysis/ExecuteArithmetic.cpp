@@ -57,6 +57,8 @@ Number Executor::subscript(const Expr &E) {
 }
 
 Value Executor::convert(Value V, const Type &From, const Type &To) {
+  if (To.Is == Type::Pointer && From.Is == Type::Pointer)
+    V.Target.Scale *= static_cast<int64_t>(To.Element->Size / From.Element->Size);
   if (V.Is != Value::Integer || To.Is != Type::Integer || !From.isIntegral())
     return To.Is == Type::Pointer ? V : anyValue(To);
   if (To.Size > From.Size) {
@@ -341,7 +343,8 @@ Value Executor::compute(const Expr &E) {
         (A.Target.Is == Place::Lost || A.Target.Outer != B.Target.Outer))
       fail({Diag::Unsupported, {"a difference of pointers into different arrays"}}, E.Where);
     if (E[0].Ty->Is == Type::Pointer && E.Operator == Op::Subtract &&
-        A.Target.Is == Place::Element && A.Target.Path.size() == 1 && B.Target.Path.size() == 1) {
+        A.Target.Is == Place::Element && A.Target.Path.size() == 1 && A.Target.Scale == 1 &&
+        B.Target.Path.size() == 1) {
       Value Distance = Value::of(A.Target.Path[0].Index - B.Target.Path[0].Index, A.Target.Assumes);
       append(Distance.Exact.Assumes, B.Target.Assumes);
       return Distance;

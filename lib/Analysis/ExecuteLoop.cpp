@@ -62,8 +62,8 @@ Number numberOf(const Value &V) {
 
 /// Whether a kernel can work V out from its numberOf.
 bool hasFormula(const Value &V) {
-  return V.Is == Value::Integer ||
-         (V.Is == Value::Pointer && V.Target.Is == Place::Element && V.Target.Path.size() == 1);
+  return V.Is == Value::Integer || (V.Is == Value::Pointer && V.Target.Is == Place::Element &&
+                                    V.Target.Path.size() == 1 && V.Target.Scale == 1);
 }
 
 /// Whether two pointers differ only in their last subscripts.
@@ -207,7 +207,7 @@ std::optional<Poly> Executor::findDistance(const Loop &L, const Place &Start,
                                            Assumptions &Assumes) {
   const Limit &Only = L.Header->Limits[0];
   const Place End = evaluate(*Only.Bound).Target;
-  if (Start.Is != Place::Element || End.Is != Place::Element ||
+  if (Start.Is != Place::Element || Start.Scale != 1 || End.Is != Place::Element ||
       Start.Path.size() != End.Path.size() ||
       !std::equal(Start.Path.begin(), Start.Path.end() - 1, End.Path.begin(),
                   [](PathStep A, const PathStep &B) { return A.Loose = B.Loose, A == B; }))
@@ -312,8 +312,8 @@ void Executor::findClosedForms(Loop &L, const State &Before, const VariableSet &
   std::vector<const Variable *> Candidates;
   for (const Variable *V : Changed) {
     const Value Held = Before.Cells.lookup(V).Held;
-    const bool Walks =
-        Held.Is == Value::Pointer && !Held.Target.Path.empty() && !Held.Target.Path.back().Selected;
+    const bool Walks = Held.Is == Value::Pointer && !Held.Target.Path.empty() &&
+                       !Held.Target.Path.back().Selected && Held.Target.Scale == 1;
     if ((L.Header && V == L.Header->Counter) || isResetIn(L.Source->body(), *V) ||
         !(Walks || (V->Ty->Is == Type::Integer && Held.Is == Value::Integer)))
       continue;
@@ -407,7 +407,7 @@ void Executor::executeLoop(const Stmt &S) {
 
   L.Inside = path();
 
-  const Stmt *Exit = findExit(S);
+  const Stmt *Exit = &S == &Nest && !Code.Exits.empty() ? nullptr : findExit(S);
   const bool IsNode =
       Recording && CurrentNode->Source == &S && L.Regular && !Exit && !headerDoesMore(L);
   if (&S == &Nest && !IsNode) {
@@ -468,7 +468,7 @@ void Executor::executeLoop(const Stmt &S) {
         Now.Cells[V].From.push_back({Writer});
   if (findJump(S.body(), Stmt::Return))
     assume(Cond::unknown());
-  if (!L.Regular || Exit)
+  if (!L.Regular || findExit(S))
     return;
   const Poly Trips = Symbols.quotient(L.distance() + std::abs(L.step()) - 1, std::abs(L.step()));
   if (Walks)

@@ -245,6 +245,18 @@ Value Executor::call(const Expr &E) {
   for (const auto &[Parameter, Argument] : llvm::zip(Callee.Parameters, E.Operands))
     Arguments.push_back(Parameter->IsReference ? Value::pointerTo(place(*Argument))
                                                : evaluate(*Argument));
+  // One run of a recursive function stands for all levels, so it knows only what they all share.
+  if (Code.RecursiveCalls.contains(&E))
+    return anyValue(*E.Ty);
+  for (const Expr *Deeper : Code.RecursiveCalls)
+    for (const auto &[Parameter, Passed, Argument] :
+         llvm::zip(Callee.Parameters, Deeper->Operands, Arguments)) {
+      if (Deeper->Callee != &Callee || passesOn(*Passed, *Parameter))
+        continue;
+      if (Parameter->IsReference)
+        load(Argument.Target, *E.Operands[&Argument - Arguments.data()]);
+      Argument = Parameter->IsReference ? Value::pointerTo({.Is = Place::Scratch}) : Value();
+    }
   llvm::DenseSet<const Variable *> Callers(llvm::from_range, llvm::make_first_range(Now.Cells));
   for (const auto &[Parameter, Source, Argument] :
        llvm::zip(Callee.Parameters, E.Operands, Arguments)) {

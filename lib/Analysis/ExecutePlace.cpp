@@ -112,6 +112,10 @@ Place Executor::dereference(const Expr &E) {
 }
 
 Place Executor::firstElement(Place Array, const Expr &E) {
+  if (Array.Scale > 1) {
+    Array.Scale /= static_cast<int64_t>(E.Ty->Count);
+    return Array;
+  }
   if (!Array.isOuterScalar() || &Array.Outer->unit() != Array.Outer) {
     const bool IsLocalVector =
         Array.Is == Place::Cell && Array.Path.empty() && E.Ty->From == Type::Vector;
@@ -142,7 +146,7 @@ Place Executor::shifted(Place P, Number By) {
     return P;
   if (P.Path.empty() || P.Path.back().Selected)
     return {};
-  P.Path.back().Index = P.Path.back().Index + By.Value;
+  P.Path.back().Index = P.Path.back().Index + By.Value * P.Scale;
   P.Path.back().Loose = true;
   append(P.Assumes, By.Assumes);
   return P;
@@ -166,7 +170,7 @@ Place Executor::element(const Expr &E) {
           nullptr, &E);
   }
   Place P = shifted(First, Subscript);
-  if (Direct && !P.Path.empty())
+  if (Direct && !P.Path.empty() && Array.Scale == 1)
     P.Path.back().Loose = false; // The language keeps it within its own array.
   return P;
 }

@@ -22,7 +22,7 @@ double alternatives(const Cond &C) {
 }
 
 bool sameShape(const Place &A, const Place &B) {
-  return A.Is == B.Is && A.Outer == B.Outer && A.Var == B.Var &&
+  return A.Is == B.Is && A.Scale == B.Scale && A.Outer == B.Outer && A.Var == B.Var &&
          std::ranges::equal(A.Path, B.Path, [](const PathStep &X, const PathStep &Y) {
            return X.Selected == Y.Selected;
          });
@@ -219,6 +219,8 @@ void Executor::execute(const Stmt &S) {
     return;
   if (S.Fails)
     return executeFailure(S);
+  if (llvm::is_contained(Code.Exits, &S))
+    return leave(nullptr, {});
   if (S.Is == Stmt::Evaluate && S.Value->Is == Expr::Append)
     return executeAppend(S);
   if (executeUpdate(S))
@@ -256,7 +258,7 @@ void Executor::execute(const Stmt &S) {
   }
 }
 
-std::optional<Diagnostic> Executor::run(const DeviceCode &Code) {
+std::optional<Diagnostic> Executor::run() {
   VariableSet Assigned = assignedVariables(Nest);
   for (const Stmt *Lambda : Code.Lambdas)
     Assigned.insert_range(assignedVariables(*Lambda));

@@ -29,6 +29,8 @@ struct Place {
   Assumptions Assumes = {};
   /// The integer that a temporary holds.
   std::optional<Number> Held = {};
+  /// After a cast to a pointer to rows, how many elements at Path one of those rows is.
+  int64_t Scale = 1;
 
   bool isOuterScalar() const { return Is == Invariant && Path.empty(); }
 };
@@ -68,13 +70,13 @@ struct Lessons {
 
 class Executor {
 public:
-  Executor(const Program &Prog, const Function &In, const Stmt &Nest, TraceOptions Options,
-           Lessons &Learnt, Trace &Result)
-      : Prog(Prog), In(In), Nest(Nest), Options(Options), Learnt(Learnt), Result(Result),
-        Symbols(Result.Symbols) {}
+  Executor(const Program &Prog, const Function &In, const Stmt &Nest, const DeviceCode &Code,
+           TraceOptions Options, Lessons &Learnt, Trace &Result)
+      : Prog(Prog), In(In), Nest(Nest), Code(Code), Options(Options), Learnt(Learnt),
+        Result(Result), Symbols(Result.Symbols) {}
 
   /// Returns what stopped it, if anything did.
-  std::optional<Diagnostic> run(const DeviceCode &Code);
+  std::optional<Diagnostic> run();
 
 private:
   struct Slot {
@@ -184,6 +186,7 @@ private:
   const Program &Prog;
   const Function &In;
   const Stmt &Nest;
+  const DeviceCode &Code;
   const TraceOptions Options;
   Lessons &Learnt;
   Trace &Result;

@@ -125,7 +125,7 @@ HostEffects HostEffectFinder::ownEffects(const Stmt &S) {
   for (const Expr *E : {S.Value, S.Step})
     if (E)
       Found.add(effects(*E));
-  Found.Unknown |= S.Is == Stmt::Other || S.IsOpenMP ||
+  Found.Unknown |= S.Is == Stmt::Other || S.IsOpenMP || Searches.contains(&S) ||
                    (S.Declared && S.Declared->Ty->HasDestructor && !S.Declared->IsReference);
   return Found;
 }

@@ -62,6 +62,8 @@ public:
   llvm::SetVector<const Function *> Resident;
   /// The functions that launch kernels but expect the host to be current.
   llvm::SetVector<const Function *> Isolated;
+  /// The loops that the host finishes after a kernel, and which so expect the same.
+  llvm::SetVector<const Stmt *> Searches;
 
 private:
   void noteAccess(const Expr &Place, bool Writes, HostEffects &Into) const;

@@ -24,7 +24,7 @@ std::variant<std::unique_ptr<Trace>, Diagnostic> traceNest(const Program &Prog, 
       O.Used = {};
     const size_t Before = Learnt.size();
     const std::optional<Diagnostic> Failure =
-        Executor(Prog, F, Nest, Options, Learnt, *Result).run(Code);
+        Executor(Prog, F, Nest, Code, Options, Learnt, *Result).run();
     if (Learnt.size() == Before && Failure)
       return *Failure;
     if (Learnt.size() == Before)

@@ -50,6 +50,8 @@ private:
     if (K.Scans)
       Words += "a prefix sum over " + Index +
                ". The first pass only finds what each iteration contributes";
+    else if (W.Plan.searches())
+      Words += "the threads look for the first " + Index + " that leaves the loop";
     else if (K.Wave)
       Words += "one launch for each diagonal, one thread for each " + Index;
     else if (K.BlockPerRow)

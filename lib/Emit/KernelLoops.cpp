@@ -185,7 +185,8 @@ private:
     if (!K.Nodes.contains(&N) || isDissolved(N) ||
         (A && (!hoistedInto(A).empty() || N.Source->Element || N.Counted->Header->StepStatement)) ||
         llvm::is_contained(llvm::make_first_range(K.Restored), &N) ||
-        (&N == &Nest.root() && (K.BlockPerRow || (K.Wave && !K.Wave->Positions.empty()))))
+        (&N == &Nest.root() &&
+         (K.BlockPerRow || W.Plan.searches() || (K.Wave && !K.Wave->Positions.empty()))))
       return false;
     return llvm::all_of(N.Children, [&](const Node *Child) { return staysWhole(*Child); });
   }
@@ -234,6 +235,8 @@ private:
 
   Lines bodyOf(const Node &L) const {
     Lines Body;
+    if (W.Plan.searches() && !L.Parent)
+      Body.push_back("if (" + W.fresh("search") + ".ends_before(" + Own.position() + ")) return;");
     appendRestored(L, Body);
     const Span &Whole = L.Source->body().Where;
     const bool IsBlock = L.Source->body().Is == Stmt::Block;

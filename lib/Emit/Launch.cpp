@@ -7,6 +7,8 @@
 
 #include "Emit/Writer.h"
 
+#include "IR/Walk.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 #include <cmath>
@@ -36,6 +38,8 @@ public:
                       ");");
     if (Plan.MayFail)
       Steps.push_back("bool " + W.fresh("done") + " = false;");
+    if (Plan.searches())
+      Steps.push_back("long " + W.fresh("skipped") + " = 0;");
     const bool Declares = Steps.size() > Plain;
     Steps.push_back(branches());
     Cond Runs;
@@ -172,10 +176,21 @@ private:
     if (Main.Scans && Main.Scans->Running)
       Arguments.push_back("cuport::reduce(" + Main.Scans->Running->Name + ")");
     if (Main.Scans && Main.Scans->Appended)
+      Arguments.push_back("cuport::grows(" + Main.Scans->Appended->spelling() + ")");
+    if (Main.Scans && Main.Scans->Appended)
       Arguments.push_back("cuport::appended(" + Main.Scans->Appended->spelling() + ", " +
                           extent(Main.Axes[0], false) + ", " + Formula(Main.Scans->Most) + ")");
     else if (Main.Scans)
       Arguments.push_back("cuport::scanned" + scanned(Main));
+    if (Plan.searches())
+      llvm::append_values(Arguments, "cuport::strided",
+                          "cuport::searched(" + W.fresh("skipped") + ")");
+    uint64_t LevelBytes = 0;
+    for (const Variable &V : W.Prog.Variables)
+      LevelBytes +=
+          Plan.Code.Recursive.contains(V.Owner) ? (V.IsReference ? sizeof(void *) : V.Ty->Size) : 0;
+    if (!Plan.Code.Recursive.empty())
+      Arguments.push_back("cuport::recursive(" + std::to_string(LevelBytes) + ")");
     if (!Plan.reduces() && llvm::any_of(Plan.Shared, [](const auto &Each) {
           return Each.second.Is == Sharing::PerBlock;
         }))
@@ -210,12 +225,46 @@ private:
     return Call;
   }
 
+  /// The original loop, from the iteration at which the search has found that it ends.
+  std::string resumed() const {
+    const Stmt &Source = *Plan.Source;
+    const LoopHeader &Header = *Plan.Nest->root().Counted->Header;
+    const int64_t Stride = std::abs(Header.Step);
+    const std::string Sign = Header.Step > 0 ? "+" : "-",
+                      Distance =
+                          W.fresh("skipped") + (Stride == 1 ? "" : " * " + std::to_string(Stride));
+    Rewriter Text = W.Source;
+    std::string Before;
+    if (Source.Range) {
+      Text.replace(Source.Range->Where.Begin, Source.Range->Where.End,
+                   "cuport::view(" + W.Source.render(Source.Range->Where) + ").subspan(" +
+                       Distance + ")");
+    } else if (Header.First) {
+      const std::string First = W.Source.render(Header.First->Where);
+      const bool Binds = withoutCasts(*Header.First).Is != Expr::Binary &&
+                         withoutCasts(*Header.First).Is != Expr::Select;
+      Text.replace(Header.First->Where.Begin, Header.First->Where.End,
+                   First == "0" && Sign == "+"
+                       ? Distance
+                       : (Binds ? First : "(" + First + ")") + " " + Sign + " " + Distance);
+    } else {
+      Before = Header.Counter->Name + " " + Sign + "= " + Distance + ";\n";
+    }
+    return Before + reindent(Text.render(Source.Where.Begin, W.Look.afterComment(Source.Where.End)),
+                             Margin, "");
+  }
+
   std::string branches() const {
     Lines OnDevice, Finals;
     for (const KernelText &Text : Kernels)
       OnDevice.push_back(launch(Text));
     if (const std::optional<Scan> &Found = Plan.main().Scans; Found && Found->Appended)
       OnDevice.push_back("cuport::collect(" + D + ", " + Found->Appended->spelling() + ");");
+    if (Plan.searches()) {
+      OnDevice.push_back("cuport::skip_to_hit(" + D + ", " + W.fresh("skipped") + ", " +
+                         extent(Plan.main().Axes[0], false) + ");");
+      return W.compound(acquire(), OnDevice, /*Braces=*/true) + "\n" + resumed();
+    }
     for (const Capture &C : Plan.Captures)
       if (C.Final)
         Finals.push_back(C.Source->spelling() + (C.Ty->Is == Type::Pointer ? " += " : " = ") +

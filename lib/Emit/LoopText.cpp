@@ -30,6 +30,15 @@ LoopText::LoopText(const NestWriter &W, const Kernel &K, KernelNames &Names)
   for (const Node *N : K.Nodes)
     if (const Stmt *Step = K.axisOf(*N) ? N->Counted->Header->StepStatement : nullptr)
       Text.replace(Step->Where.Begin, W.Look.afterComment(Step->Where.End), "");
+  for (const Stmt *Exit : W.Plan.Code.Exits) {
+    const Loop &Root = K.Axes[0].loop();
+    const Poly Gone = (*Root.Counter - Root.First) * (Root.step() > 0 ? 1 : -1);
+    Position = std::abs(Root.step()) == 1 ? Names.Formula(Gone)
+                                          : Names.Formula.factor(Gone, true) + " / " +
+                                                std::to_string(std::abs(Root.step()));
+    Text.replace(Exit->Where.Begin, Exit->Where.End,
+                 "return " + W.fresh("search") + ".found(" + Position + ");");
+  }
   if (!K.Scans)
     return;
   if (const Access *Previous = K.Scans->Previous)

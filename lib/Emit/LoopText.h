@@ -19,6 +19,9 @@ public:
   /// The name under which a scan's passes know its value.
   std::string running() const;
 
+  /// How many iterations of a search come before the current one.
+  std::string position() const { return Position; }
+
   Rewriter Text;
 
 private:
@@ -29,6 +32,7 @@ private:
 
   const NestWriter &W;
   const Kernel &K;
+  std::string Position;
 };
 
 } // namespace cuport

@@ -40,6 +40,9 @@ public:
     if (K.Scans && K.Scans->Previous)
       takeOwn("cuport::scan<", *K.Scans->Ty, "> ", scanName(W, *K.Scans),
               "cuport::scan_of<" + W.typeName(*K.Scans->Ty) + ">(" + D + ")");
+    if (Plan.searches())
+      takeOwn("cuport::search ", W.fresh("search"),
+              "cuport::search_of(" + D + ", " + W.fresh("skipped") + ")");
     if (Plan.MayFail) {
       takeOwn("cuport::alarm ", W.fresh("alarm"), D + ".alarm()");
       Frame.Before.insert(Frame.Before.begin(), W.fresh("alarm") + ".arm();");

@@ -82,6 +82,8 @@ private:
       Text += "#include <cuport/reduce.h>\n";
     if (uses([](const NestPlan &Nest) { return Nest.main().Scans.has_value(); }))
       Text += "#include <cuport/scan.h>\n";
+    if (uses([](const NestPlan &Nest) { return Nest.searches(); }))
+      Text += "#include <cuport/search.h>\n";
     return (uses([](const NestPlan &Nest) { return Nest.Code.UsesComplex; })
                 ? "#include <cuport/complex.h>\n"
                 : "") +

@@ -29,7 +29,9 @@ struct NestWriter {
   /// Whether one function holds the loops, for both the kernel and the host to call.
   bool sharesBody() const { return KeepFallback && !Plan.KeepsOriginal; }
   /// Whether the host runs the user's own text.
-  bool keepsText() const { return (KeepFallback && Plan.KeepsOriginal) || Plan.MayFail; }
+  bool keepsText() const {
+    return (KeepFallback && Plan.KeepsOriginal) || Plan.MayFail || Plan.searches();
+  }
   std::string typeName(const Type &T, const std::string &Name = "") const {
     return declare(T, Name, Plan.In);
   }

@@ -236,6 +236,16 @@ const Expr *Lowering::cast(const clang::CastExpr *E) {
     if (E->isGLValue() || llvm::isa<clang::CXXThisExpr>(From->IgnoreParenImpCasts()))
       return expr(From);
     break;
+  case clang::CK_BitCast:
+    // `(double (*)[N]) p` only groups the elements into rows.
+    if (E->getType()->isPointerType() && From->getType()->isPointerType() &&
+        E->getType()->getPointeeType()->isConstantArrayType() &&
+        type(E->getType())->Element->Plain &&
+        clang::ASTContext::hasSameUnqualifiedType(
+            Context.getBaseElementType(E->getType()->getPointeeType()),
+            From->getType()->getPointeeType()))
+      return make(Expr::Cast, E, {expr(From)});
+    break;
   case clang::CK_NullToPointer:
     return make(Expr::Literal, E);
   case clang::CK_IntegralCast:

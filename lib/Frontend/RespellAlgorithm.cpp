@@ -188,6 +188,22 @@ private:
     Out.Value = "(" + Out.operand(Arguments[0]) + (" + " + Best + ")");
   }
 
+  void search(llvm::StringRef Name) {
+    Out.Valid &= count() == 3 &&
+                 llvm::is_contained({"find", "find_if", "any_of", "all_of", "none_of"}, Name);
+    if (!Out.Valid)
+      return;
+    const Draft Test = Name == "find" ? at(0) + (" == " + keep(2, "value", "const auto "))
+                                      : (Name == "all_of" ? "!" : "") + apply(2, at(0));
+    const std::string Found = Out.fresh("found");
+    Out.Statements.emplace_back("long " + Found + " = -1;");
+    loop({"if (" + Test + (") { " + Found + " = " + Index + "; break; }")});
+    Out.Value = Name.ends_with("_of")
+                    ? "(" + Found + (Name == "any_of" ? " >= 0)" : " < 0)")
+                    : "(" + Found + " < 0 ? " + Out.operand(Arguments[1]) + " : " +
+                          Out.operand(Arguments[0]) + (" + " + Found + ")");
+  }
+
   /// The algorithms that only read. False if Name is not one of them.
   bool writeFold(llvm::StringRef Name) {
     const bool OfTwo = Name == "inner_product" || (Name == "transform_reduce" && count() != 5);
@@ -205,6 +221,8 @@ private:
       const std::string Count = declareZero("long", "count");
       loop({"if (" + Test + (") ++" + Count + ";")});
       Out.Value = Count;
+    } else if (Name == "find" || Name == "find_if" || Name.ends_with("_of")) {
+      search(Name);
     } else if (Name == "min_element" || Name == "max_element") {
       findExtreme(Name == "max_element");
     } else {

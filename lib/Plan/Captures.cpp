@@ -89,7 +89,10 @@ private:
   /// Whether Offset is in a branch that the kernel leaves out.
   bool onlyFails(unsigned Offset) const {
     return llvm::any_of(
-        Nest.Checks, [&](const Check &C) { return C.Branch && C.Branch->Where.contains(Offset); });
+               Nest.Checks,
+               [&](const Check &C) { return C.Branch && C.Branch->Where.contains(Offset); }) ||
+           llvm::any_of(Plan.Code.Exits,
+                        [&](const Stmt *Exit) { return Exit->Where.contains(Offset); });
   }
 
   Capture &add(const Object &Source, const std::string &Name, unsigned Offset) {

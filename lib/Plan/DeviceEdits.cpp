@@ -27,7 +27,9 @@ public:
       if (How.Is == Sharing::Atomic || How.Is == Sharing::PerBlock)
         for (const Update *U : How.Updates)
           makeAtomic(*U);
-    passGlobals();
+    for (const Function *Callee : Plan.Code.Callees)
+      if (Plan.Code.Globals.contains(Callee) || Plan.Code.Recursive.contains(Callee))
+        addParameters(*Callee);
     for (const Pragma &P : Prog.Facts.Pragmas)
       if (Plan.Source->Where.contains(P.Where.Begin))
         add({P.Where.Begin, P.Where.End, ""});
@@ -100,28 +102,46 @@ private:
     add({Amount.End, Whole.End, U.Is == Update::Sum ? ";" : ");"});
   }
 
-  /// `double f(double x)` becomes `double f(double x, const double* table = ::table)`.
-  void passGlobals() {
-    for (const auto &[Callee, Globals] : Plan.Code.Globals) {
-      const bool HasParameters = llvm::any_of(
-          Callee->Parameters, [](const Variable *V) { return V->Is != Variable::Self; });
-      for (const unsigned End : Callee->ParameterEnds) {
-        std::string Text;
-        for (const Variable *V : Globals)
-          Text += ", " + declareGlobal(*V) +
-                  (End == Callee->ParameterEnds[0] ? " = " + V->QualifiedName : "");
-        const llvm::StringRef Before = llvm::StringRef(Prog.text(0, End)).rtrim();
-        const unsigned Begin = !HasParameters && Before.ends_with("void") ? Before.size() - 4 : End;
-        add({Begin, End, HasParameters ? Text : Text.substr(2)});
-      }
-      for (const Expr *Call : Plan.Code.Calls) {
-        std::string Text;
-        for (const Variable *V : Call->Callee == Callee ? Globals : VariableSet())
-          Text += ", " + V->Name;
-        if (!Text.empty())
-          add({Call->Where.End - 1, Call->Where.End,
-               (HasParameters ? Text : Text.substr(2)) + ")"});
-      }
+  /// `double f(double x)` becomes `double f(double x, const double* table = ::table, int depth =
+  /// 0)`.
+  void addParameters(const Function &Callee) {
+    const VariableSet Globals = Plan.Code.Globals.lookup(&Callee);
+    const bool Recurs = Plan.Code.Recursive.contains(&Callee);
+    auto Taken = Prog.Facts.Identifiers;
+    const std::string Depth = freshName(Taken.contains("depth") ? "gpu_depth" : "depth", Taken);
+    const size_t Skip =
+        llvm::any_of(Callee.Parameters, [](const Variable *V) { return V->Is != Variable::Self; })
+            ? 0
+            : 2;
+    for (const unsigned End : Callee.ParameterEnds) {
+      const bool IsFirst = End == Callee.ParameterEnds[0];
+      std::string Text;
+      for (const Variable *V : Globals)
+        Text += ", " + declareGlobal(*V) + (IsFirst ? " = " + V->QualifiedName : "");
+      if (Recurs)
+        Text += ", int " + Depth + (IsFirst ? " = 0" : "");
+      const llvm::StringRef Before = llvm::StringRef(Prog.text(0, End)).rtrim();
+      add({Skip && Before.ends_with("void") ? unsigned(Before.size() - 4) : End, End,
+           Text.substr(Skip)});
+    }
+    if (Recurs) {
+      const unsigned Open = Callee.Body->Where.Begin + 1, First = Callee.Body->body().Where.Begin;
+      const bool OwnLine = Prog.lineOf(First) != Prog.lineOf(Open) &&
+                           llvm::StringRef(Prog.text(Prog.lineStart(First), First)).trim().empty();
+      add({First, First,
+           "cuport::check_depth(" + Depth + ");" +
+               (OwnLine ? "\n" + std::string(Prog.text(Prog.lineStart(First), First)) : " ")});
+    }
+    for (const Expr *Call : Plan.Code.Calls) {
+      if (Call->Callee != &Callee)
+        continue;
+      std::string Text;
+      for (const Variable *V : Globals)
+        Text += ", " + V->Name;
+      if (Plan.Code.RecursiveCalls.contains(Call))
+        Text += ", " + Depth + " + 1";
+      if (!Text.empty())
+        add({Call->Where.End - 1, Call->Where.End, Text.substr(Skip) + ")"});
     }
   }
 

@@ -205,6 +205,7 @@ struct NestPlan : Interface {
   const Sharing *sharing(const Capture &C) const;
   /// Whether it leaves a scalar or a few elements, which the host must wait for.
   bool reduces() const;
+  bool searches() const { return !Code.Exits.empty(); }
 };
 
 /// A step that keeps host and device in agreement.

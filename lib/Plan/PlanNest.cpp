@@ -3,6 +3,7 @@
 #include "Plan/Captures.h"
 #include "Plan/Extents.h"
 #include "Plan/Scans.h"
+#include "Plan/Searches.h"
 #include "Plan/Share.h"
 
 namespace cuport {
@@ -19,7 +20,7 @@ public:
   std::optional<Diagnostic> plan(bool ExtentsFromCallers) {
     const Axis Root{.Loops = {&Nest.root()}};
     Obstacle = Legal.checkScalars(Root, allNodes(Nest));
-    if (llvm::none_of(Nest.Nodes, [](const Node &N) { return N.HasEffect; }))
+    if (!Plan.searches() && llvm::none_of(Nest.Nodes, [](const Node &N) { return N.HasEffect; }))
       return Obstacle.value_or(Diagnostic{Diag::NoEffect});
     if (std::optional<Diagnostic> Why = checkReductions())
       return Why;
@@ -27,6 +28,7 @@ public:
       return Diagnostic{Diag::NotCounted, {"an unsigned bound may wrap around"}};
     Plan.KeepsOriginal = !Plan.Needed.empty();
     guardChecks();
+    Plan.MayFail |= !Plan.Code.Recursive.empty();
     Plan.KeepsOriginal |= Plan.MayFail;
 
     Plan.Deps = findDependences(Nest, Isl, Layouts);
@@ -34,7 +36,9 @@ public:
       Obstacle = Legal.checkArrays(Root, allNodes(Nest), /*Barrier=*/false);
     if (!Obstacle && !Nest.Appends.empty())
       Obstacle = {Diag::Append, {Nest.Appends[0].Vector->spelling()}};
-    if (!schedule())
+    if (std::optional<Diagnostic> Why = Plan.searches() ? planSearch(Schedule, Plan) : std::nullopt)
+      return Why;
+    if (!Plan.searches() && !schedule())
       return Isl.exhausted() || !Obstacle
                  ? Diagnostic{Diag::TooComplex, {"the work of proving independence"}}
                  : Obstacle;

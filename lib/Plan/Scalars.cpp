@@ -34,7 +34,10 @@ public:
         return Diagnostic{Diag::SharedScalar, {V.Name}};
       findEntryUse(C);
 
-      if (isLiveAfter(Prog, *Plan.In, *Plan.Source, V) && !planLastValue(C))
+      // After a search, the host's loop sets the counter, but may skip all iterations.
+      const bool Resumes = Plan.searches() && Nest.root().Counted->Header->Counter == &V;
+      if (!Resumes && isLiveAfter(Prog, *Plan.In, *Plan.Source, V) &&
+          (Plan.searches() || !planLastValue(C)))
         return Diagnostic{Diag::LastValue, {V.Name}};
     }
     return std::nullopt;

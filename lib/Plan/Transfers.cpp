@@ -43,9 +43,12 @@ class FunctionPlanner {
 public:
   FunctionPlanner(const Program &Prog, PortPlan &Plan, HostEffectFinder &Effects, const Function &F)
       : Out(Plan.Transfers), Effects(Effects), F(F), Names(Prog.Facts.Identifiers) {
-    for (const auto &Nest : Plan.Nests)
-      if (Nest->In == &F)
+    for (const auto &Nest : Plan.Nests) {
+      if (Nest->In == &F && Nest->searches())
+        Out.Launches[Nest->Source] = {freshName("gpu", Names), /*OwnRegion=*/true};
+      else if (Nest->In == &F)
         Nests[Nest->Source] = Nest.get();
+    }
   }
 
   void plan() {
@@ -341,6 +344,9 @@ FunctionSet findLaunchers(const Program &Prog, const PortPlan &Plan) {
 void planTransfers(const Program &Prog, PortPlan &Plan) {
   ElementTypes Held(Prog.StrictAliasing), Written(Prog.StrictAliasing);
   for (const auto &Nest : Plan.Nests) {
+    for (const Append &Each : Nest->Nest->Appends)
+      for (ElementTypes *Types : {&Held, &Written})
+        Types->add(*Each.Vector->Ty->Element, /*BehindPointer=*/false);
     for (const ArrayUse &Use : Nest->Deps.Arrays) {
       const bool BehindPointer = Use.needsRange() || Use.Array->Parent->Ty->From == Type::StdSpan;
       Held.add(*Use.Array->Ty, BehindPointer);
@@ -353,6 +359,9 @@ void planTransfers(const Program &Prog, PortPlan &Plan) {
   for (std::set<unsigned> Divided;;) {
     Plan.Transfers = {};
     HostEffectFinder Effects(Held, Written);
+    for (const auto &Nest : Plan.Nests)
+      if (Nest->searches())
+        Effects.Searches.insert(Nest->Source);
     chooseResidents(Prog, Plan, Launchers, Divided, Effects);
     std::map<unsigned, std::set<std::pair<unsigned, std::string>>> Regions;
     const size_t Before = Divided.size();

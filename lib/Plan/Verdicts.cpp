@@ -9,6 +9,8 @@ namespace cuport {
 namespace {
 
 Diagnostic whyParallel(const NestPlan &Nest, const Kernel &K) {
+  if (Nest.searches())
+    return {Diag::Search};
   if (const std::optional<Scan> &Found = K.Scans)
     return {Diag::Scan,
             {Found->Running    ? Found->Running->Name
@@ -104,7 +106,9 @@ private:
 
   const NestPlan *nestAround(unsigned Offset) const {
     for (const auto &Nest : Plan.Nests)
-      if (Nest->Source->Where.contains(Offset))
+      if (Nest->Source->Where.contains(Offset) &&
+          llvm::none_of(Nest->Code.Exits,
+                        [&](const Stmt *Exit) { return Exit->Where.contains(Offset); }))
         return Nest.get();
     return nullptr;
   }

@@ -90,6 +90,11 @@ cudaError_t cudaGetDevice(int *device) {
   return is_hidden() ? record(cudaErrorNoDevice) : cudaSuccess;
 }
 
+cudaError_t cudaDeviceSetLimit(cudaLimit /*limit*/, unsigned long value) {
+  constexpr unsigned long most_local_memory = 512UL << 10;
+  return value <= most_local_memory ? cudaSuccess : record(cudaErrorInvalidValue);
+}
+
 cudaError_t cudaSetDevice(int device) {
   return device == 0 ? cudaSuccess : record(cudaErrorInvalidValue);
 }

@@ -4,6 +4,7 @@
 #include "report.h"
 #include "stats.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
@@ -71,6 +72,20 @@ const char *start() {
 bool start_tried() { return tried; }
 int ordinal() { return chosen_ordinal; }
 int multiprocessors() { return multiprocessor_count; }
+
+bool reserve_stack(std::size_t bytes) {
+  static std::atomic<std::size_t> reserved = 0;
+  static std::mutex mutex;
+  if (bytes <= reserved)
+    return true;
+  const std::lock_guard lock(mutex);
+  if (bytes > reserved && cudaDeviceSetLimit(cudaLimitStackSize, bytes) != cudaSuccess) {
+    cudaGetLastError();
+    return false;
+  }
+  reserved = std::max<std::size_t>(reserved, bytes);
+  return true;
+}
 
 std::size_t memory_size() {
   static const std::size_t size = [] {

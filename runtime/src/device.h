@@ -20,5 +20,7 @@ bool start_tried();
 int ordinal();
 int multiprocessors();
 std::size_t memory_size();
+/// Gives every thread at least this much stack. False if there is no room.
+bool reserve_stack(std::size_t bytes);
 
 } // namespace cuport::detail::device

@@ -104,6 +104,11 @@ void fetch_to_host(nest *open, void *host, const void *device, long bytes) noexc
   open->fetch(bytes_from(host, bytes), device);
 }
 
+void adopt_range(nest *open, void *host, const void *device, long bytes) noexcept {
+  const user_call call(expect_open(open).where());
+  open->adopt(bytes_from(host, bytes), device);
+}
+
 void forget_range(nest *open, const void *host, long bytes) noexcept {
   const user_call call(expect_open(open).where());
   open->forget(bytes_from(host, bytes));

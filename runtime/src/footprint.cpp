@@ -7,11 +7,7 @@ namespace cuport::detail {
 namespace {
 
 bool clash(const operand &a, const operand &b) {
-  const auto lies_in_record = [](const operand &result, const operand &record) {
-    return result.use == role::reduce && record.use == role::record;
-  };
-  return (a.is_written() || b.is_written()) && a.bytes.overlaps(b.bytes) && !lies_in_record(a, b) &&
-         !lies_in_record(b, a);
+  return (a.is_written() || b.is_written()) && a.bytes.overlaps(b.bytes);
 }
 
 bool clash(const table_operand &table, const operand &other) {
@@ -53,6 +49,9 @@ void footprint::add(const argument &given) {
     break;
   case role::may_fail:
     may_fail = true;
+    break;
+  case role::stack:
+    stack_size = static_cast<std::size_t>(count);
     break;
   case role::workspace:
     workspaces.push_back({address_of(given.base), static_cast<std::size_t>(count),

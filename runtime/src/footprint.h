@@ -27,7 +27,9 @@ struct operand {
   bool is_run() const { return element_size == 0; }
   bool is_array() const { return use == role::read || use == role::update || use == role::write; }
   bool is_result() const { return use == role::reduce || use == role::last; }
-  bool is_written() const { return use == role::update || use == role::write || is_result(); }
+  bool is_written() const {
+    return use == role::update || use == role::write || use == role::grown || is_result();
+  }
 };
 
 struct table_operand {
@@ -64,6 +66,8 @@ struct footprint {
   /// Whether every kernel strides along x, so that the grid is capped.
   bool strided = false;
   bool may_fail = false;
+  /// The bytes of stack that each thread needs for recursion.
+  std::size_t stack_size = 0;
   bool guards_hold = true;
   /// Whether every range lies within the address space. If not, the operands mean nothing.
   bool addressable = true;

@@ -79,6 +79,16 @@ void nest::fetch(host_range to, const void *device) {
         {bytes_at(to.first), static_cast<const std::byte *>(device), nullptr, to.size(), 1});
 }
 
+void nest::adopt(host_range to, const void *device) {
+  forget(to);
+  if (!own_.table.cover(to, to.first))
+    return fetch(to, device);
+  block &holder = own_.table.block_of(to);
+  own_.transfers.copy_on_device(holder.on_device(to.first), static_cast<const std::byte *>(device),
+                                to.size());
+  holder.mark_overwritten(to);
+}
+
 void nest::forget(host_range range) {
   end_launches();
   own_.table.forget(range);

@@ -31,6 +31,7 @@ public:
 
   /// These follow a launch.
   void fetch(host_range to, const void *device);
+  void adopt(host_range to, const void *device);
   void forget(host_range range);
   bool succeeded();
 

@@ -1,5 +1,6 @@
 #include "preparation.h"
 
+#include "device.h"
 #include "index_facts.h"
 #include "readable.h"
 
@@ -50,7 +51,7 @@ bool place_tables(context &own, const footprint &touched) {
 }
 
 bool allocate(context &own, const nest_shape &shape, const footprint &touched) {
-  if (give_blocks(own.table, touched)) {
+  if (device::reserve_stack(touched.stack_size) && give_blocks(own.table, touched)) {
     admit(own.table, touched);
     if (place_tables(own, touched) && own.temporary.prepare(shape, touched) &&
         (!touched.may_fail || own.undo.save(touched)) && own.results.prepare(touched))

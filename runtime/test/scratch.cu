@@ -86,11 +86,12 @@ TEST_CASE(a_workspace_starts_zeroed_and_can_be_fetched) {
          counted["bytes_to_device"] == sizeof a);
 }
 
-TEST_CASE(a_reduction_may_lie_in_a_record) {
+TEST_CASE(a_reduction_has_a_limit_and_overlaps_nothing) {
   struct {
     int total[80];
   } record{};
-  EXPECT(test::launches(cuport::constant(record), cuport::reduce(record.total, 0, 64)));
+  EXPECT(test::launches(cuport::reduce(record.total, 0, 64)));
+  EXPECT(!test::launches(cuport::constant(record), cuport::reduce(record.total, 0, 64)));
   EXPECT(!test::launches(cuport::reduce(record.total, 0, 65)));
   EXPECT(!test::launches(cuport::constant(record.total[1]), cuport::reduce(record.total, 0, 2)));
 }

@@ -74,6 +74,15 @@ struct alarm {
   }
 };
 
+/// The most levels of recursion that a kernel runs.
+constexpr int most_levels = 32;
+
+/// Opens a recursive function. A thread that would outgrow its stack raises the alarm instead.
+CUPORT_INLINE constexpr void check_depth(int depth) {
+  if (!__builtin_is_constant_evaluated() && depth >= most_levels && detail::on_device())
+    detail::raise_alarm();
+}
+
 } // namespace cuport
 
 // CUPORT_FAIL(statements) stands for statements that do not return, and CUPORT_ASSERT(c) for

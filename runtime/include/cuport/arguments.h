@@ -2,6 +2,7 @@
 // the device.
 #pragma once
 
+#include <cuport/alarm.h>
 #include <cuport/arrays.h>
 #include <cuport/rows.h>
 #include <cuport/sized.h>
@@ -17,7 +18,7 @@ enum class role : unsigned char {
   update,
   write,
   constant,
-  record, ///< a constant of class type, which may hold the variable of a reduction
+  grown, ///< storage that the host may move
   reduce,
   last,
   guard,
@@ -26,6 +27,7 @@ enum class role : unsigned char {
   workspace,
   scratch,
   may_fail,
+  stack,
 };
 
 /// The most bytes that one reduction can combine.
@@ -140,8 +142,7 @@ detail::argument write(Array &&array, First first, End end) {
 
 /// The kernel takes `value` by value, which is wrong if the nest writes an array that holds it.
 template <class Value> detail::argument constant(const Value &value) {
-  return detail::object(std::is_class_v<Value> ? detail::role::record : detail::role::constant,
-                        value);
+  return detail::object(detail::role::constant, value);
 }
 
 /// `value` receives a reduction when the launch ends.
@@ -176,6 +177,19 @@ inline constexpr detail::argument strided{detail::role::strided};
 
 /// The kernels may raise an alarm, so the nest must be able to be undone: see `launch::succeeded`.
 inline constexpr detail::argument may_fail{detail::role::may_fail};
+
+/// The kernels call a recursive function, whose variables take `bytes` at each level.
+constexpr detail::argument recursive(long bytes) {
+  constexpr long saved_registers = 320;
+  constexpr long outside_recursion = 1024;
+  return {detail::role::stack,
+          true,
+          true,
+          1,
+          nullptr,
+          0,
+          outside_recursion + (most_levels + 1) * (bytes + saved_registers)};
+}
 
 /// The nest has no host path: whatever keeps it off the device stops the program.
 inline constexpr detail::argument no_fallback{detail::role::no_fallback, false};

@@ -42,6 +42,7 @@ void *device_pointer(nest *open, const volatile void *host) noexcept;
 result_slot slot_of(nest *open, const volatile void *variable) noexcept;
 void *workspace_of(nest *open, const volatile void *key) noexcept;
 void fetch_to_host(nest *open, void *host, const void *device, long bytes) noexcept;
+void adopt_range(nest *open, void *host, const void *device, long bytes) noexcept;
 void forget_range(nest *open, const void *host, long bytes) noexcept;
 scratch_memory scratch_of(nest *open, const volatile void *key) noexcept;
 /// The first part is the object. Stores its image in `to`, or if not `by_value` that image's
@@ -143,6 +144,11 @@ public:
   /// Follows a launch: waits for it, and copies device memory to the host.
   void fetch(void *host, const void *device, long bytes) const {
     detail::fetch_to_host(open_, host, device, bytes);
+  }
+
+  /// Follows a launch: makes device memory the current value of these host bytes.
+  void adopt(void *host, const void *device, long bytes) const {
+    detail::adopt_range(open_, host, device, bytes);
   }
 
   /// Follows a launch: brings these bytes back and drops their copy, so the host may free them.

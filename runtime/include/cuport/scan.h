@@ -321,13 +321,20 @@ detail::argument appended(Vector &vector, Count iterations, Limit limit) {
   return detail::workspace(__builtin_addressof(vector), bytes + room, bytes);
 }
 
+/// Goes with `appended`: the vector's elements so far, which the host may have to move.
+template <class Vector> detail::argument grows(Vector &vector) {
+  return detail::elements(detail::role::grown, vector.data(), 0, static_cast<long>(vector.size()),
+                          true);
+}
+
 /// The kernel's parameter for an `appended` argument.
 template <class Vector>
 appending<typename Vector::value_type> end_of(const launch &active, Vector &vector) {
   return {static_cast<detail::scan_header *>(active.workspace(__builtin_addressof(vector)))};
 }
 
-/// Follows the launch: waits for it, and appends its elements to `vector`.
+/// Follows the launch: waits for it, and appends its elements to `vector`. Like any array that a
+/// kernel wrote, they reach the host when it needs them.
 template <class Vector> void collect(const launch &active, Vector &vector) {
   using element = typename Vector::value_type;
   detail::scan_header header{};
@@ -343,7 +350,7 @@ template <class Vector> void collect(const launch &active, Vector &vector) {
   active.fetch(first, header.elements, sizeof first);
   const auto size = vector.size();
   vector.resize(size + count, *std::launder(reinterpret_cast<element *>(first)));
-  active.fetch(vector.data() + size, header.elements, bytes);
+  active.adopt(vector.data() + size, header.elements, bytes);
 }
 
 } // namespace cuport

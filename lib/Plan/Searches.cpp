@@ -1,0 +1,63 @@
+#include "Plan/Searches.h"
+
+#include "IR/Walk.h"
+
+namespace cuport {
+namespace {
+
+/// Threads also run iterations that the original never reaches, which must be harmless.
+bool guardOverrun(const Scheduler &S, NestPlan &Plan) {
+  for (const Access &A : S.Nest.Accesses) {
+    const Object &Holder = *A.Array->Parent;
+    if (A.Path[0].Index.isOpaque() || A.Array->Ty->isRow() ||
+        llvm::any_of(llvm::drop_begin(A.Path),
+                     [](const PathStep &Step) { return Step.Index.isOpaque(); }))
+      return false;
+    if (Holder.Ty->Is == Type::Pointer || Holder.InPlace)
+      continue;
+    // A string's terminator can be read.
+    const Poly Size = Holder.Ty->Count
+                          ? Poly(int64_t(Holder.Ty->Count))
+                          : Poly(S.Nest.Symbols.parameter(&Holder, ".size()", nullptr)) +
+                                (Holder.Ty->From == Type::String ? 1 : 0);
+    if (!S.Layouts.guarantee({{A.Path[0].Index, {}}, {Size - 1 - A.Path[0].Index, {}}}, A.Under,
+                             Plan.Needed))
+      return false;
+  }
+  // Data past the exit could keep a loop going for ever.
+  return S.Nest.Accesses.empty() ||
+         llvm::all_of(S.Nest.Loops, [](const Loop &L) { return L.Regular; });
+}
+
+/// Whether the host's loop can start at any iteration.
+bool canResume(const Loop &Root) {
+  const Stmt &Source = *Root.Source;
+  const LoopHeader &Header = *Root.Header;
+  if (Source.Range)
+    return Source.Range->Ty->From == Type::Vector && Source.Range->Where.editable();
+  return !Root.Stride &&
+         llvm::all_of(llvm::make_first_range(Root.ClosedForms),
+                      [&](const Variable *V) { return V == Header.Counter; }) &&
+         (Header.First ? Header.First->Where.editable() : !Source.Init);
+}
+
+} // namespace
+
+std::optional<Diagnostic> planSearch(const Scheduler &S, NestPlan &Plan) {
+  const Node &Root = S.Nest.root();
+  const Stmt &Jump = *statementsOf(*Plan.Code.Exits[0]).back();
+  const Axis Only{.Loops = {&Root}, .Distance = Root.Counted->distance()};
+  if (llvm::any_of(S.Nest.Nodes, [](const Node &N) { return N.HasEffect; }) || Plan.MayFail ||
+      !S.Nest.LocalVectors.empty() || !S.Nest.Prerequisites.empty() ||
+      S.Legal.checkScalars(Only, allNodes(S.Nest)) || !canResume(*Root.Counted) ||
+      !guardOverrun(S, Plan))
+    return Diagnostic{Diag::EarlyExit,
+                      {Jump.Is == Stmt::Break ? "break" : "return"},
+                      {{Jump.Where.Begin, "it is here"}}};
+  Plan.Kernels = {{.Nodes = allNodes(S.Nest), .Axes = {Only}, .Strided = true}};
+  Plan.KeepsOriginal = true;
+  estimateWork(S, Plan.Kernels[0]);
+  return std::nullopt;
+}
+
+} // namespace cuport
