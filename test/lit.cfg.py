@@ -31,6 +31,8 @@ config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), output_of("llvm-config-22 --bindir"), os.environ["PATH"]]
 )
+# <exercise.h> is a system header, so that cuport leaves its loops alone.
+config.environment["CPLUS_INCLUDE_PATH"] = str(source / "Analysis/Inputs")
 config.substitutions += [
     # Runs a command, and prints both its streams and then "exit N".
     ("%outcome", """bash -c '"$@" 2>&1; echo "exit $?"' outcome"""),

@@ -14,7 +14,7 @@ static __global__ void multiply_i_j(const double* __restrict__ a, const double* 
 }
 
 void multiply(const double *a, const double *b, double *c, int n) {
-  if (cuport::region gpu; auto d = gpu.acquire("multiply_i_j", cuport::shape(n, n).work(4.0 * n),
+  if (cuport::region gpu; auto d = gpu.acquire("multiply_i_j", cuport::shape(n, n).work(3.0 * n),
       cuport::read(a, 0, long(n) * n), cuport::read(b, 0, long(n) * n), cuport::update(c, 0, long(n) * n))) {
     multiply_i_j<<<d.grid, d.block, 0, d.stream>>>(d(a), d(b), d(c), n);
   } else {

@@ -16,9 +16,10 @@ void helper(int *a, int *b, int n) {
 }
 
 void helper_carries(int *a, int *b, int n) {
-  // CHECK: :[[@LINE+1]]:{{.*}} [dependence]
+  // CHECK: :[[@LINE+1]]:{{.*}} 'add_to(a[i], a[i + 1])', read{{.*}} [dependence]
   for (int i = 0; i < n; ++i)
     add_to(a[i], a[i + 1]);
+  // CHECK-NEXT: :[[@LINE-1]]:{{.*}} note: read here
 }
 
 void library(int *a, int *b, int n) {

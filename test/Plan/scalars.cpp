@@ -45,6 +45,17 @@ void second_counter(int *a, int *b, int n) {
   b[0] = pixel;
 }
 
+// A formula for k would need both counters, and one hides the other, so only the inner loop ports.
+void hidden_counter(int *a, int *b, int n) {
+  int k = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} [launches-kernels]
+  for (int i = n - 1; i >= 0; --i) {
+    const int row = i;
+    for (int i = 0; i < n; ++i)
+      a[k++] = row + i;
+  }
+}
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, outside, read_first, sometimes_assigned, second_counter);
+  exercise(argc, argv, outside, read_first, sometimes_assigned, second_counter, hidden_counter);
 }

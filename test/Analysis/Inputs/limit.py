@@ -19,8 +19,16 @@ def threads(size: int) -> str:
     return nest("a[i] = 0;", bound=str(size))
 
 
+def inner_loops(count: int) -> str:
+    return "".join(f"for (int j{k} = 0; j{k} < n; ++j{k}) " for k in range(count))
+
+
 def loops(size: int) -> str:
-    return nest("".join(f"for (int j{k} = 0; j{k} < n; ++j{k}) " for k in range(size - 1)) + "a[i] += 1;")
+    return nest(f"{inner_loops(size - 1)} {{}} a[i] = i;")
+
+
+def counters(size: int) -> str:
+    return nest(f"{inner_loops(size - 1)} a[i] = a[i] / 2 + 1;")
 
 
 def chain(size: int) -> str:
@@ -57,7 +65,7 @@ def parameter_bytes(size: int) -> str:
 
 
 def skew(size: int) -> str:
-    return nest(f"for (int j = 1; j < 90; ++j) m[i + 1][j] = m[i + 1][j - 1] * m[i][j + {size - 1}];",
+    return nest(f"for (int j = 1; j < 90; ++j) m[i + 1][j] = m[i + 1][j - 1] / 2 + m[i][j + {size - 1}];",
                 "int m[100][100];")
 
 
@@ -82,6 +90,28 @@ def alternatives(size: int) -> str:
 def split(size: int) -> str:
     rest = "".join(f"m[i][{k}] += m[i][0];" for k in range(1, size - 1))
     return nest(f"m[i][0] += 1; {rest} for (int j = 50; j < 99; ++j) m[i][j] -= m[i][0];", "int m[100][100];")
+
+
+def table_levels(size: int) -> str:
+    return nest("t[i]" + "[0]" * (size - 1) + " = i;", parameters=", int " + "*" * size + "t")
+
+
+def companion_bytes(size: int) -> str:
+    return nest("if (a[i] > best) { best = a[i]; kept = all[i]; }",
+                f"struct Item {{ char bytes[{size}]; }} kept, all[100];", ", int best")
+
+
+def own_elements(size: int) -> str:
+    return nest(f"sums[i % {size}] += a[i];", f"int sums[{size}];")
+
+
+def remainders(size: int) -> str:
+    return nest("m[4096 * i" + "".join(f" + i * {2 * k + 2} % {2 * k + 3}" for k in range(size)) + "] = i;",
+                "int m[1 << 20];")
+
+
+def divisions(size: int) -> str:
+    return nest("int k = n;" + "k = k / 3;" * size + "a[i + k] = i;")
 
 
 print(globals()[sys.argv[1]](int(sys.argv[2])))

@@ -1,0 +1,52 @@
+// An array that each iteration fills before reading is each thread's own, wherever it is declared.
+
+// RUN: cuport explain %s -- | FileCheck %s
+// RUN: %check %s
+
+#include <exercise.h>
+#include <vector>
+
+void outside(int *a, int *b, int n) {
+  std::vector<int> window(n + 1);
+  // CHECK: :[[@LINE+1]]:{{.*}} 'window'{{.*}} [scratch]
+  for (int i = 0; i < n; ++i) { // EXPECT parallel
+    for (int k = 0; k < n; ++k)
+      window[k] = b[i + k];
+    for (int k = 0; k < n; ++k)
+      a[i] += window[k] * window[n - 1 - k];
+  }
+  b[0] = window[n / 2];
+}
+
+// The last element is left over from the iteration before.
+void partly_filled(int *a, int *b, int n) {
+  std::vector<int> window(n + 1);
+  // CHECK: :[[@LINE+1]]:{{.*}} 'window[n - 1]', read{{.*}} [dependence]
+  for (int i = 0; i < n; ++i) {
+    a[i] = window[n - 1];
+    for (int k = 0; k < n; ++k)
+      window[k] = b[i + k];
+  }
+}
+
+void inside(int *a, int *b, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} [independent]
+  for (int i = 0; i < n; ++i) { // EXPECT parallel
+    std::vector<int> counts(n, 1);
+    for (int k = 0; k < n; ++k)
+      counts[b[i + k] % n] += k;
+    a[i] = counts[i];
+  }
+}
+
+void sized_by_data(int *a, int *b, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} its size is not known before the loop{{.*}} [unsupported-type]
+  for (int i = 0; i < n; ++i) {
+    std::vector<int> counts(b[i] * b[i + 1] + 1, i);
+    a[i] = counts[b[i]];
+  }
+}
+
+int main(int argc, char **argv) {
+  exercise(argc, argv, outside, partly_filled, inside, sized_by_data);
+}
