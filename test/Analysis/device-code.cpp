@@ -6,7 +6,7 @@
 
 static int twice(int x) { return 2 * x; }
 static int logged(int x) { return std::puts("called") + x; }
-static int depth(int x) { return x == 1 ? 0 : 1 + depth(x % 2 ? 3 * x + 1 : x / 2); }
+static int depth(int &x) { return x == 1 ? 0 : 1 + depth(x /= 2); }
 thread_local int seed;
 static int seeded(int x) { return x + seed; }
 int elsewhere(int x);
