@@ -39,6 +39,10 @@ public:
       for (const Expr *E : IsScratch ? S.Value->Operands : std::vector{S.Value, S.Step})
         if (E)
           forEachExpr(*E, [&](const Expr &Inner) { check(Inner); });
+      if (S.Range && (!isPure(*S.Range) || !isPure(*S.Value)))
+        fail({Diag::Unsupported,
+              {"a loop over '" + Prog.quote(S.Range->Where) + "', which has effects,"}},
+             S.Where);
       if (S.Is == Stmt::Other)
         fail({Diag::Unsupported, {S.Name}}, S.Where);
       if (S.Declared && !IsScratch)
@@ -192,7 +196,9 @@ private:
       });
       if (!Steady)
         fail({Diag::Unsupported,
-              {"a lambda that copies '" + Prog.quote(Copy->Where) + "', which may then change,"}},
+              {"a lambda that copies '" +
+               (loadedVariable(*Copy) ? loadedVariable(*Copy)->Name : Prog.quote(Copy->Where)) +
+               "', which may then change,"}},
              E.Where);
     }
     // All of a lambda is compiled, whether or not it is called.
@@ -217,6 +223,14 @@ private:
       useLambda(V, E.Where);
     else if (!V.isAutomatic())
       useGlobal(V, E.Where);
+    // `config::scale` becomes the parameter `scale`.
+    if (V.isAutomatic() || !llvm::StringRef(Prog.text(E.Where)).contains("::"))
+      return;
+    const Edit Bare{E.Where.Begin, E.Where.End, V.Name};
+    if (!E.Where.Exact)
+      fail({Diag::NotVisible, {V.Name}}, E.Where);
+    else if (!llvm::is_contained(Result.Edits, Bare))
+      Result.Edits.push_back(Bare);
   }
 
   void check(const Expr &E) {
@@ -233,7 +247,7 @@ private:
       fail({Diag::Unsupported, {"memory allocation"}}, E.Where);
     else if (E.HostOnly)
       fail({Diag::Unsupported,
-            {E.Is == Expr::Closure ? "a mutable lambda"
+            {E.Is == Expr::Closure ? "a lambda that is mutable or copies '*this'"
                                    : "this use of '" + Prog.quote(E.Where) + "'"}},
            E.Where);
     else if (E.Is == Expr::HostCall || E.Is == Expr::Opaque)

@@ -314,6 +314,8 @@ Value Executor::compute(const Expr &E) {
       Result.Viewed.insert(P.Outer);
     return E.Is == Expr::Data ? Value::pointerTo(firstElement(P, E[0])) : size(P, E[0], T);
   }
+  case Expr::Window:
+    return window(E);
   case Expr::Closure:
     return closure(E);
   case Expr::Assert:
@@ -343,9 +345,11 @@ Value Executor::compute(const Expr &E) {
         (A.Target.Is == Place::Lost || A.Target.Outer != B.Target.Outer))
       fail({Diag::Unsupported, {"a difference of pointers into different arrays"}}, E.Where);
     if (E[0].Ty->Is == Type::Pointer && E.Operator == Op::Subtract &&
-        A.Target.Is == Place::Element && A.Target.Path.size() == 1 && A.Target.Scale == 1 &&
-        B.Target.Path.size() == 1) {
-      Value Distance = Value::of(A.Target.Path[0].Index - B.Target.Path[0].Index, A.Target.Assumes);
+        A.Target.Is == Place::Element && A.Target.Scale == 1 &&
+        A.Target.Path.size() == B.Target.Path.size() &&
+        std::equal(A.Target.Path.begin(), A.Target.Path.end() - 1, B.Target.Path.begin())) {
+      Value Distance =
+          Value::of(A.Target.Path.back().Index - B.Target.Path.back().Index, A.Target.Assumes);
       append(Distance.Exact.Assumes, B.Target.Assumes);
       return Distance;
     }

@@ -36,6 +36,26 @@ bool isResetIn(const Stmt &S, const Variable &V) {
   return Found;
 }
 
+/// False if S assigns V, but never by adding to it. That saves a trial run, and those multiply with
+/// the depth of a nest.
+bool mayAdvance(const Stmt &S, const Variable &V) {
+  bool Assigns = false, Adds = false;
+  forEachExpr(S, [&](const Expr &E) {
+    if (E.Is != Expr::Assign || E[0].Named != &V)
+      return;
+    const Expr &Value = withoutCasts(E[1]);
+    const auto IsSum = [](const Expr &Each) {
+      return Each.Operator == Op::Add || Each.Operator == Op::Subtract;
+    };
+    Assigns = true;
+    Adds |= IsSum(E) || (IsSum(Value) && llvm::any_of(Value.Operands, [&](const Expr *Term) {
+                           return loadedVariable(withoutCasts(*Term)) == &V ||
+                                  IsSum(withoutCasts(*Term));
+                         }));
+  });
+  return Adds || !Assigns;
+}
+
 /// Whether the header touches arrays or makes calls, other than to start the counter.
 bool headerDoesMore(const Loop &L) {
   int Count = 0;
@@ -315,6 +335,7 @@ void Executor::findClosedForms(Loop &L, const State &Before, const VariableSet &
     const bool Walks = Held.Is == Value::Pointer && !Held.Target.Path.empty() &&
                        !Held.Target.Path.back().Selected && Held.Target.Scale == 1;
     if ((L.Header && V == L.Header->Counter) || isResetIn(L.Source->body(), *V) ||
+        !mayAdvance(*L.Source, *V) ||
         !(Walks || (V->Ty->Is == Type::Integer && Held.Is == Value::Integer)))
       continue;
     Candidates.push_back(V);

@@ -49,6 +49,8 @@ void Executor::define(const Variable &V, Value Held, bool Whole) {
 }
 
 void Executor::record(const Place &P, const Expr &E, bool Writes, const Update *Accumulates) {
+  if (!E.Ty->Plain && !E.Ty->isRow())
+    fail({Diag::UnsupportedType, {Prog.quote(E.Where), whyNotPlain(*E.Ty)}}, E.Where);
   if (Writes)
     Learnt.Written.insert({P.Outer, fieldOf(P.Path)});
   if (!Recording)
@@ -76,9 +78,9 @@ Value Executor::loadElement(const Place &P, const Expr &E) {
   const Type &T = *E.Ty;
   if (T.Is == Type::Pointer)
     return Value::pointerTo(firstElement(P, E));
-  record(P, E, /*Writes=*/false);
   if (T.isRow())
-    return {.Is = Value::Copy, .Target = P};
+    return windowOn(P, E);
+  record(P, E, /*Writes=*/false);
   const Field *Selected = fieldOf(P.Path);
   if (!T.isIntegral() || llvm::any_of(Learnt.Written, [&](const auto &Each) {
         return Each.first == P.Outer && (!Each.second || !Selected || Each.second == Selected);
@@ -139,11 +141,15 @@ Value Executor::loadOuter(const Object &O, const Expr &E) {
   if (T.Is == Type::Pointer)
     return Value::pointerTo(
         outer(Result.object({.Is = Object::Pointee, .Parent = &O, .Ty = T.Element})));
-  return T.Is == Type::Record || T.isRow() ? Value{.Is = Value::Copy, .Target = outer(O)} : Value();
+  if (T.isRow())
+    return windowOn(outer(O), E);
+  return T.Is == Type::Record ? Value{.Is = Value::Copy, .Target = outer(O)} : Value();
 }
 
 Value Executor::load(const Place &P, const Expr &E) {
   const Type &T = *E.Ty;
+  if (P.Window)
+    return *P.Window;
   const Object *Outer = P.Outer;
   switch (P.Is) {
   case Place::Lost:
@@ -183,6 +189,8 @@ Value Executor::load(const Place &P, const Expr &E) {
 }
 
 Value Executor::size(const Place &P, const Expr &Container, const Type &T) {
+  if (P.Window)
+    return Value::of(P.Window->Exact.Value, P.Window->Exact.Assumes);
   if (Container.Ty->Count)
     return Value::of(int64_t(Container.Ty->Count));
   if (firstElement(P, Container).Is == Place::Lost)
@@ -196,6 +204,31 @@ Value Executor::size(const Place &P, const Expr &Container, const Type &T) {
   return Declared != Result.LocalVectors.end() && !Declared->Size.Value.varies()
              ? Value::of(Declared->Size.Value, Declared->Size.Assumes)
              : anyValue(T);
+}
+
+Value Executor::windowOn(const Place &Whole, const Expr &Container) {
+  if (Whole.isOuterScalar())
+    needWhole(*Whole.Outer);
+  if (Whole.Is == Place::Cell && !Whole.Window)
+    return {};
+  static const Type Length{.Is = Type::Integer, .Size = sizeof(size_t)};
+  return {.Is = Value::Window,
+          .Exact = size(Whole, Container, Length).Exact,
+          .Target = firstElement(Whole, Container)};
+}
+
+Value Executor::window(const Expr &E) {
+  if (E[0].Ty->Is == Type::Pointer) {
+    const Place First = evaluate(E[0]).Target;
+    return {.Is = Value::Window, .Exact = subscript(E[1]), .Target = First};
+  }
+  Value Part = windowOn(place(E[0]), E[0]);
+  const Number Offset = subscript(E[1]);
+  Part.Target = shifted(Part.Target, Offset);
+  Part.Exact = E.Operands.size() > 2 ? subscript(E[2])
+                                     : Number{Part.Exact.Value - Offset.Value, Part.Exact.Assumes};
+  append(Part.Exact.Assumes, Offset.Assumes);
+  return Part;
 }
 
 void Executor::store(const Place &P, const Value &V, const Expr &E) {
@@ -218,8 +251,10 @@ void Executor::bind(const Variable &Reference, Place P, const Expr &Source) {
   if (P.Is == Place::Cell && Source.Ty->From == Type::Vector)
     fail({Diag::Unsupported, {"a reference to the loop's own vector '" + P.Var->Name + "'"}},
          Source.Where);
-  if (!Reference.Ty->Const)
+  if (!Reference.Ty->Const) {
     P.Held.reset();
+    P.Window.reset();
+  }
   define(Reference, {}, /*Whole=*/true);
   Bindings[&Reference] = std::move(P);
 }

@@ -47,10 +47,10 @@ Place Executor::variable(const Variable &V, const Span &Where) {
   }
   if (Now.Cells.contains(&V)) {
     const Value Held = Now.Cells[&V].Held;
-    if (V.Ty->From != Type::StdSpan || Held.Is != Value::Copy)
+    if (Held.Is != Value::Window)
       return {.Is = Place::Cell, .Var = &V};
     noteRead(V, Where);
-    return Held.Target;
+    return {.Is = Place::Cell, .Var = &V, .Window = std::make_shared<Value>(Held)};
   }
   // A variable of another case of a switch has no value here.
   if (Nest.Where.contains(V.DeclaredAt) || (!inOwnText() && V.isAutomatic())) {
@@ -72,6 +72,9 @@ Place Executor::member(const Expr &E) {
     return Selected.IsReference ? Place() : P;
   }
   const bool Split = P.Outer->isSplit();
+  if (!llvm::is_contained(P.Outer->Ty->Fields, &Selected))
+    fail({Diag::Unsupported, {"a cast of '" + P.Outer->spelling() + "' to a derived class"}},
+         E.Where);
   if (Selected.Name.empty())
     fail({Diag::Unsupported, {"a member of an anonymous union or struct"}}, E.Where);
   const Object &Member =
@@ -103,6 +106,9 @@ Place Executor::dereference(const Expr &E) {
     if (Visited.insert(Followed))
       for (const Loop *L = CurrentLoop; L; L = L->Parent)
         Result.Prerequisites.insert(L);
+  } else if (ToSplit && !Learnt.Followed.contains(Followed) && Followed->Var &&
+             Followed->Var->Is == Variable::Parameter) {
+    Result.MaybeNull.insert(Followed);
   } else if (ToSplit && !Learnt.Followed.contains(Followed) && !Doubt) {
     Doubt = {Diag::Unsupported,
              {"following '" + Followed->spelling() + "' only under a condition"},
@@ -112,6 +118,8 @@ Place Executor::dereference(const Expr &E) {
 }
 
 Place Executor::firstElement(Place Array, const Expr &E) {
+  if (Array.Window)
+    return Array.Window->Target;
   if (Array.Scale > 1) {
     Array.Scale /= static_cast<int64_t>(E.Ty->Count);
     return Array;
@@ -121,6 +129,14 @@ Place Executor::firstElement(Place Array, const Expr &E) {
         Array.Is == Place::Cell && Array.Path.empty() && E.Ty->From == Type::Vector;
     if (E.Ty->isRow() && Array.Is != Place::Element && !IsLocalVector)
       return {};
+    if (E.Ty->isRow() && Array.Is == Place::Element &&
+        llvm::any_of(Array.Path, [](const PathStep &Step) { return Step.Selected; })) {
+      fail({Diag::UnsupportedType,
+            {Array.Outer->spelling(),
+             "the elements of '" + Prog.quote(E.Where) + "' lie outside it"}},
+           E.Where);
+      return {};
+    }
     if (E.Ty->isRow() && Array.Is == Place::Element) {
       record(Array, E, /*Writes=*/false);
       Array.Path.back().Loose = false;
@@ -132,7 +148,9 @@ Place Executor::firstElement(Place Array, const Expr &E) {
   unsigned Levels = 1;
   for (const Type *T = Elements.Ty; T && T->isRow(); T = T->Element)
     Levels += T->From == Type::String || T->From == Type::Iterator ? MaxTableLevels : 1;
-  if (!Elements.Ty || !Elements.Ty->leaf().Plain || Levels > MaxTableLevels) {
+  if (!Elements.Ty ||
+      !(Elements.Ty->isRow() ? Elements.Ty->leaf().Plain : Elements.Ty->canTravel()) ||
+      Levels > MaxTableLevels) {
     fail({Diag::UnsupportedType,
           {Array.Outer->spelling(), whyNotPlain(Elements.Ty ? *Elements.Ty : *E.Ty)}},
          E.Where);
@@ -170,7 +188,7 @@ Place Executor::element(const Expr &E) {
           nullptr, &E);
   }
   Place P = shifted(First, Subscript);
-  if (Direct && !P.Path.empty() && Array.Scale == 1)
+  if (Direct && !P.Path.empty() && Array.Scale == 1 && !Array.Window)
     P.Path.back().Loose = false; // The language keeps it within its own array.
   return P;
 }
@@ -202,6 +220,8 @@ Place Executor::place(const Expr &E) {
     return place(E[1]);
   case Expr::Temporary: {
     const Value Held = evaluate(E[0]);
+    if (Held.Is == Value::Window)
+      return {.Is = Place::Scratch, .Window = std::make_shared<Value>(Held)};
     return {.Is = Place::Scratch,
             .Held = Held.Is == Value::Integer ? std::optional(exact(Held, *E.Ty)) : std::nullopt};
   }

@@ -73,6 +73,7 @@ Value Executor::join(const Cond &If, const Value &A, const Value &B) {
   }
   append(Both.Target.Assumes, B.Target.Assumes);
   Both.Target.Held.reset();
+  Both.Target.Window.reset();
   return Both;
 }
 
@@ -151,7 +152,8 @@ void Executor::leave(Exits *To, Value With) {
     if (FromLoop) {
       To->Taken.back().first.Path.push_back(Cond::unknown());
       for (auto &[V, Cell] : To->Taken.back().first.Cells)
-        if (Cell.Held.Exact.Value.varies() || Cell.Held.Is == Value::Pointer)
+        if (Cell.Held.Exact.Value.varies() || Cell.Held.Is == Value::Pointer ||
+            Cell.Held.Is == Value::Window)
           Cell.Held = {};
     }
   }

@@ -13,6 +13,8 @@
 
 namespace cuport {
 
+struct Value;
+
 /// Where an lvalue is.
 struct Place {
   enum Kind {
@@ -31,6 +33,8 @@ struct Place {
   std::optional<Number> Held = {};
   /// After a cast to a pointer to rows, how many elements at Path one of those rows is.
   int64_t Scale = 1;
+  /// What the span in a variable or temporary looks at.
+  std::shared_ptr<const Value> Window = nullptr;
 
   bool isOuterScalar() const { return Is == Invariant && Path.empty(); }
 };
@@ -41,6 +45,7 @@ struct Value {
     Integer, ///< Exact.
     Pointer, ///< To Target.
     Copy,    ///< Of the record Target.Outer.
+    Window,  ///< A span of Exact elements from Target.
   };
   Kind Is = Other;
   Number Exact = {};
@@ -158,6 +163,8 @@ private:
   Value loadOuter(const Object &O, const Expr &E);
   Value size(const Place &P, const Expr &Container, const Type &T);
   Value closure(const Expr &E);
+  Value window(const Expr &E);
+  Value windowOn(const Place &Whole, const Expr &Container);
   Value loadElement(const Place &P, const Expr &E);
   void store(const Place &P, const Value &V, const Expr &E);
   void record(const Place &P, const Expr &E, bool Writes, const Update *Accumulates = nullptr);

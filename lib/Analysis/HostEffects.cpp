@@ -31,7 +31,8 @@ void ElementTypes::add(const Type &Element, bool BehindPointer) {
   Anything |= !StrictAliasing || (BehindPointer && isByte(Element));
   for (const Field *Member : Element.Fields) {
     Records.insert(Member->Parent->Bare);
-    add(*Member->Ty, /*BehindPointer=*/false);
+    if (!Member->IsReference && !Member->Ty->isRow())
+      add(*Member->Ty, /*BehindPointer=*/false);
   }
 }
 

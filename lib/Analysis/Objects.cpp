@@ -22,7 +22,7 @@ bool Object::holdsArray() const { return hasArray(*Ty); }
 bool Object::isSplit() const {
   const Type &T = Ty->Is == Type::Pointer ? *Ty->Element : *Ty;
   return Is != Elements && !InPlace && T.Is == Type::Record && !T.IsClosure &&
-         (!T.Plain || PointsAtOne ||
+         (!T.Plain || PointsAtOne || (Is == Pointee && Parent->PointsAtOne) ||
           (Ty->Is != Type::Pointer && T.Size > (T.Generic ? MaxGenericBytes : MaxRecordBytes) &&
            hasArray(T)) ||
           (Var && Var->Is == Variable::Self));
@@ -45,8 +45,11 @@ std::string Object::spelling() const { return spelling(Object(), ""); }
 std::string Object::spelling(const Object &Named, const std::string &Name) const {
   if (this == &Named)
     return Name;
-  if (Is == Whole)
+  if (Is == Whole) {
+    if (Var->Is == Variable::Global && Var->IsQualified)
+      return Var->QualifiedName.substr(Var->QualifiedName.rfind("::") == 0 ? 0 : 2);
     return Var->Is == Variable::Self ? "*this" : Var->Name;
+  }
   std::string Outer = Parent->spelling(Named, Name);
   if (Is != Member)
     return Is == Pointee ? "*" + Outer : Outer;

@@ -35,7 +35,9 @@ public:
       if (!Seen[I]->Meaning.isTrue())
         Body += " and " + write(Seen[I]->Meaning);
     // Reading such a set can take isl minutes, none of which count against its budget.
-    if (Hidden.size() > MaxHidden || Body.size() > MaxText)
+    const auto Derived =
+        llvm::count_if(Seen, [](const Symbol *S) { return S->Varies && S->Is != Symbol::Counter; });
+    if (static_cast<size_t>(Derived) > MaxHidden || Body.size() > MaxText)
       return "";
     if (!Hidden.empty())
       Body = "exists (" + llvm::join(Hidden, ", ") + " : " + Body + ")";

@@ -222,6 +222,8 @@ struct Trace {
   llvm::SetVector<const Symbol *> Consulted;
   /// The loops that must run at least once before the nest follows its pointers to records.
   llvm::SetVector<const Loop *> Prerequisites;
+  /// The parameters that point at records, and that it may never follow.
+  llvm::SetVector<const Object *> MaybeNull;
   bool UsesNamedConstants = false;
   /// Whether the root's test compares pointers that the device holds apart.
   bool RootTestIsForeign = false;

@@ -228,8 +228,9 @@ private:
       const std::string Written = Text.render(Range->Where);
       const bool Binds = Range->Is != Expr::Deref && Range->Is != Expr::Select;
       Body.push_back(llvm::StringRef(Text.render(L.Source->Element->Where)).rtrim().str() + " = " +
-                     (Binds ? Written : "(" + Written + ")") + "[" + L.Counted->Counter->Name +
-                     "];");
+                     (Binds ? Written : "(" + Written + ")") +
+                     (Range->Ty->Is == Type::Record ? ".begin()[" : "[") +
+                     L.Counted->Counter->Name + "];");
     }
   }
 

@@ -40,8 +40,14 @@ public:
       Steps.push_back("bool " + W.fresh("done") + " = false;");
     if (Plan.searches())
       Steps.push_back("long " + W.fresh("skipped") + " = 0;");
-    const bool Declares = Steps.size() > Plain;
+    const bool Declares = Steps.size() > Plain && Plan.Nest->MaybeNull.empty();
     Steps.push_back(branches());
+    Lines Pointers;
+    for (const Object *Pointer : Plan.Nest->MaybeNull)
+      Pointers.push_back(Pointer->spelling());
+    if (!Pointers.empty())
+      Steps = {W.compound("if (" + llvm::join(Pointers, " && ") + ")", Steps, /*Braces=*/true) +
+               W.compound(" else", {"cuport::region().release();", original()}, /*Braces=*/true)};
     Cond Runs;
     for (const Loop *L : llvm::reverse(Plan.Nest->Prerequisites))
       Runs = Runs && less(0, L->distance());
@@ -225,6 +231,11 @@ private:
     return Call;
   }
 
+  std::string original() const {
+    const Span &Where = Plan.Source->Where;
+    return reindent(W.Source.render(Where.Begin, W.Look.afterComment(Where.End)), Margin, "");
+  }
+
   /// The original loop, from the iteration at which the search has found that it ends.
   std::string resumed() const {
     const Stmt &Source = *Plan.Source;
@@ -267,8 +278,10 @@ private:
     }
     for (const Capture &C : Plan.Captures)
       if (C.Final)
-        Finals.push_back(C.Source->spelling() + (C.Ty->Is == Type::Pointer ? " += " : " = ") +
-                         Formula(*C.Final) + ";");
+        Finals.insert(Plan.Nest->root().Counted->counts(C.Source->Var) ? Finals.end()
+                                                                       : Finals.begin(),
+                      C.Source->spelling() + (C.Ty->Is == Type::Pointer ? " += " : " = ") +
+                          Formula(*C.Final) + ";");
     if (Plan.MayFail)
       OnDevice.push_back(W.fresh("done") + " = " + D + ".succeeded();");
     else
@@ -285,9 +298,7 @@ private:
     std::string Taken = W.compound(acquire(), OnDevice, /*Braces=*/true);
     if (!W.keepsText())
       return Taken;
-    const Span &Where = Plan.Source->Where;
-    const Lines Original = {
-        reindent(W.Source.render(Where.Begin, W.Look.afterComment(Where.End)), Margin, "")};
+    const Lines Original = {original()};
     if (!Plan.MayFail)
       return Taken + W.compound(" else", Original, /*Braces=*/true);
     return Taken + W.compound("\nif (!" + W.fresh("done") + ")", Original, /*Braces=*/true) +

@@ -82,6 +82,12 @@ private:
       Text += "#include <cuport/reduce.h>\n";
     if (uses([](const NestPlan &Nest) { return Nest.main().Scans.has_value(); }))
       Text += "#include <cuport/scan.h>\n";
+    if (uses([](const NestPlan &Nest) {
+          return llvm::any_of(Nest.Code.Edits,
+                              [](const Edit &E) { return E.Text == "cuport::hypot"; });
+        }))
+      Text += Text.empty() ? "#include <cuport/cuport.h>\n#include <cuport/math.h>\n"
+                           : "#include <cuport/math.h>\n";
     if (uses([](const NestPlan &Nest) { return Nest.searches(); }))
       Text += "#include <cuport/search.h>\n";
     return (uses([](const NestPlan &Nest) { return Nest.Code.UsesComplex; })
@@ -177,7 +183,7 @@ private:
       if (P.Target == Where.Begin)
         Out.replace(P.Where.Begin, P.Where.End, "");
     for (const Stmt *Lambda : Nest.Code.Lambdas)
-      if (!W.keepsText())
+      if (!W.keepsText() && Nest.Nest->MaybeNull.empty())
         removeIfUnused(*Lambda, Where);
     const std::string Text = writeLaunch(W, Plan.Transfers.Launches.at(Nest.Source), Kernels);
     Out.replace(Where.Begin, Look.afterComment(Where.End),

@@ -27,7 +27,7 @@ KernelNames::KernelNames(const NestPlan &Plan)
 std::string KernelNames::spell(const Object &O) {
   const Capture *C = Plan.capture(O.carrier());
   if (!C)
-    return O.Var && !O.Var->QualifiedName.empty() ? O.Var->QualifiedName.substr(2) : O.spelling();
+    return O.Var && O.Var->Is == Variable::Global ? O.Var->QualifiedName.substr(2) : O.spelling();
   Used.insert(C);
   const std::string Text =
       C->Name == "this"

@@ -45,7 +45,8 @@ const Expr *Lowering::call(const clang::CallExpr *E) {
   if (Method && Method->getParent()->isLambda() &&
       Method->getOverloadedOperator() != clang::OO_Call)
     return opaque(E, "a lambda as a function pointer");
-  if (Method && Method->isVirtual())
+  const auto *Named = llvm::dyn_cast<clang::MemberExpr>(E->getCallee()->IgnoreParens());
+  if (Method && Method->isVirtual() && !(Named && Named->hasQualifier()))
     return opaque(E, "the virtual call of '" + Method->getNameAsString() + "'");
   if (!Callee->hasBody() || Callee->isVariadic() || llvm::isa<clang::CXXDestructorDecl>(Callee) ||
       (Method && Method->isStatic() &&
@@ -54,9 +55,19 @@ const Expr *Lowering::call(const clang::CallExpr *E) {
 
   Expr *Result = make(Expr::Call, E);
   Result->Callee = function(Callee);
-  Result->FixedArguments =
-      !Result->Where.Exact || llvm::isa<clang::CXXOperatorCallExpr>(E) ||
-      llvm::any_of(E->arguments(), [](const clang::Expr *A) { return A->isDefaultArgument(); });
+  Result->FixedArguments = !Result->Where.Exact || llvm::isa<clang::CXXOperatorCallExpr>(E);
+  for (const clang::Expr *Argument : E->arguments()) {
+    const auto *Default = llvm::dyn_cast<clang::CXXDefaultArgExpr>(Argument);
+    clang::Expr::EvalResult Known;
+    if (Default && Default->getType()->isBuiltinType() && Default->EvaluateAsInt(Known, Context))
+      Result->Defaults += ", " + llvm::toString(Known.Val.getInt(), 10);
+    else if (Default && llvm::isa<clang::FloatingLiteral>(Default->getExpr()->IgnoreImpCasts()) &&
+             Default->getExpr()->getBeginLoc().isFileID())
+      Result->Defaults += ", " + Prog.quote(span(Default->getExpr()->getSourceRange()));
+    else
+      Result->FixedArguments |= Default != nullptr;
+  }
+  Result->FixedArguments |= E->getNumArgs() > 0 && E->getArg(0)->isDefaultArgument();
   if (MemberCall) {
     const clang::Expr *Object = MemberCall->getImplicitObjectArgument();
     Result->Operands = {Object->getType()->isPointerType() ? deref(value(Object), Object)

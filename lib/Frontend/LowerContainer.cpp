@@ -60,7 +60,8 @@ Expr *Lowering::sizeOf(const Expr *Container) {
 const Expr *Lowering::containerCall(const clang::CallExpr *E, const clang::CXXMethodDecl *Method) {
   const std::string Name = Method->getNameAsString();
   if (!llvm::is_contained({"operator[]", "at", "size", "length", "empty", "data", "front", "back",
-                           "swap", "begin", "cbegin", "end", "cend", "push_back", "emplace_back"},
+                           "swap", "begin", "cbegin", "end", "cend", "push_back", "emplace_back",
+                           "subspan", "first"},
                           Name) ||
       (Name == "operator[]") == llvm::isa<clang::CXXMemberCallExpr>(E))
     return nullptr;
@@ -74,6 +75,15 @@ const Expr *Lowering::containerCall(const clang::CallExpr *E, const clang::CXXMe
     return Container->Ty->From != Type::Vector
                ? nullptr
                : make(Expr::Swap, E, {Container, lvalue(E->getArg(0))});
+  if (Name == "subspan" || Name == "first") {
+    Expr *Result = make(Expr::Window, E, {Container});
+    if (Name == "first")
+      Result->Operands.push_back(derive(Expr::Integer, type(Context.getSizeType()), Container));
+    for (const clang::Expr *Argument : E->arguments())
+      if (!Argument->isDefaultArgument())
+        Result->Operands.push_back(value(Argument));
+    return E->getNumArgs() > 0 ? Result : nullptr;
+  }
   if (Name.ends_with("_back")) {
     Expr *Result = make(Expr::Append, E, {Container});
     for (const clang::Expr *Argument : E->arguments())
@@ -118,7 +128,10 @@ const Expr *Lowering::pointerCall(const clang::CallExpr *E, const std::string &N
     const Expr *Owner = lvalue(Object);
     Expr *Pointer = derive(Expr::Load, Owner->Ty, Owner, {Owner});
     Pointer->NeedsView = true;
-    Pointer->HostOnly = Name == "get";
+    if (const Span Call = span(E->getSourceRange()); Name == "get") {
+      Pointer->HostOnly = !Call.Exact || !Owner->Where.Exact || Call.Begin != Owner->Where.Begin;
+      Pointer->DeviceEdit = {Owner->Where.End, Call.End, ""};
+    }
     return Name == "get" ? Pointer : make(Expr::Index, E, {Pointer, value(E->getArg(1))});
   }
   if (Name == "operator->")
@@ -202,10 +215,17 @@ const Expr *Lowering::libraryConstruct(const clang::CXXConstructExpr *E) {
   llvm::copy_if(E->arguments(), std::back_inserter(Arguments),
                 [](const clang::Expr *A) { return !A->isDefaultArgument(); });
   const Type *First = Arguments.empty() ? nullptr : type(Arguments[0]->getType());
-  if (Arguments.size() == 1 &&
-      ((T.From == Type::Iterator && First->From == Type::Iterator) ||
-       (T.From == Type::StdSpan && First->Is == Type::Container && !First->isInlineArray())))
+  if (Arguments.size() == 1 && T.From == First->From &&
+      (T.From == Type::Iterator || T.From == Type::StdSpan))
     return value(Arguments[0]);
+  if (T.From == Type::StdSpan && Arguments.size() == 1 && First->From == Type::Vector) {
+    const Expr *Whole = lvalue(Arguments[0]);
+    return make(Expr::Window, E,
+                {Whole, derive(Expr::Integer, type(Context.getSizeType()), Whole)});
+  }
+  if (T.From == Type::StdSpan && Arguments.size() == 2 && First->Is == Type::Pointer &&
+      type(Arguments[1]->getType())->isIntegral())
+    return make(Expr::Window, E, {value(Arguments[0]), value(Arguments[1])});
   const bool IsSized = T.From == Type::Vector && T.Is == Type::Container && T.Element->Plain &&
                        First && First->Is == Type::Integer && !E->isListInitialization();
   const bool IsPair = T.Plain && E->getConstructor()->getParent()->getName() == "pair";

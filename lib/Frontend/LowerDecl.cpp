@@ -139,6 +139,7 @@ Variable *Lowering::variable(const clang::ValueDecl *Any) {
     Policy.SuppressUnwrittenScope = true;
     D->printQualifiedName(Qualified, Policy);
     V.QualifiedName = "::" + renamed(V.QualifiedName);
+    V.IsQualified = V.QualifiedName.rfind("::") != 0 && !D->isStaticDataMember();
     V.IsTable = V.Ty->Const && V.Ty->Plain && V.Is == Variable::StaticLocal &&
                 D->hasConstantInitialization();
   }

@@ -188,6 +188,8 @@ const Expr *Lowering::macroConstant(const clang::Expr *E) {
 
 const Expr *Lowering::reference(const clang::DeclRefExpr *E) {
   const clang::ValueDecl *D = E->getDecl();
+  if (const Expr *Meant = Substitutes.lookup(D))
+    return Meant;
   if (llvm::isa<clang::EnumConstantDecl>(D))
     return constant(E);
   if (!llvm::isa<clang::VarDecl, clang::BindingDecl>(D))
@@ -232,8 +234,12 @@ const Expr *Lowering::cast(const clang::CastExpr *E) {
     return make(Expr::Data, E, {expr(From)});
   case clang::CK_DerivedToBase:
   case clang::CK_UncheckedDerivedToBase:
+  case clang::CK_BaseToDerived:
+    if (llvm::any_of(E->path(),
+                     [](const clang::CXXBaseSpecifier *Base) { return Base->isVirtual(); }))
+      break;
     // A derived class has its bases' fields. Other objects of it are not laid out as bases are.
-    if (E->isGLValue() || llvm::isa<clang::CXXThisExpr>(From->IgnoreParenImpCasts()))
+    if (E->isGLValue() || llvm::isa<clang::CXXThisExpr>(From->IgnoreParenCasts()))
       return expr(From);
     break;
   case clang::CK_BitCast:
@@ -324,6 +330,9 @@ const Expr *Lowering::expr(const clang::Expr *E) {
   }
   if (const Expr *Named = macroConstant(E))
     return Named;
+  if (const auto *Select = llvm::dyn_cast<clang::ConditionalOperator>(E->IgnoreParens());
+      Select && isAssertFailure(Select->getFalseExpr()))
+    return make(Expr::Assert, E, {expr(Select->getCond())});
   if (const Expr *Memory = allocation(E))
     return Memory;
   if (const auto *Rewritten = llvm::dyn_cast<clang::CXXRewrittenBinaryOperator>(E);
@@ -365,9 +374,7 @@ const Expr *Lowering::expr(const clang::Expr *E) {
     return construct(Construct);
   if (const auto *Subscript = llvm::dyn_cast<clang::ArraySubscriptExpr>(E))
     return make(Expr::Index, E, {expr(Subscript->getBase()), expr(Subscript->getIdx())});
-  if (const auto *Select = llvm::dyn_cast<clang::ConditionalOperator>(E);
-      Select && isAssertFailure(Select->getFalseExpr()))
-    return make(Expr::Assert, E, {expr(Select->getCond())});
+
   if (const auto *Select = llvm::dyn_cast<clang::ConditionalOperator>(E))
     return make(
         Expr::Select, E,

@@ -88,12 +88,16 @@ const Expr *Lowering::swapCall(const clang::CallExpr *E) {
 }
 
 const Expr *Lowering::mathCall(const clang::CallExpr *E, llvm::StringRef Name) {
-  if ((Name == "hypot" && E->getNumArgs() != 2) ||
-      llvm::any_of(E->arguments(),
-                   [&](const clang::Expr *A) { return !type(A->getType())->isNumber(); }))
+  const Span Called = span(E->getCallee()->getSourceRange());
+  const bool InSpace = Name == "hypot" && E->getNumArgs() == 3;
+  if ((InSpace && !Called.editable()) || llvm::any_of(E->arguments(), [&](const clang::Expr *A) {
+        return !type(A->getType())->isNumber();
+      }))
     return nullptr;
   Expr *Result = make(Expr::Math, E);
   Result->Name = Name;
+  if (InSpace)
+    Result->DeviceEdit = {Called.Begin, Called.End, "cuport::hypot"};
   for (const clang::Expr *Argument : E->arguments())
     Result->Operands.push_back(value(Argument));
   return Result;
@@ -223,12 +227,26 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
   if (!Callee->isInStdNamespace() &&
       !Callee->getDeclContext()->getRedeclContext()->isTranslationUnit())
     return nullptr;
-  if (isMathFunction(Name) || llvm::is_contained({"lerp", "midpoint", "gcd", "lcm"}, Name))
+  if (isMathFunction(Name) ||
+      llvm::is_contained({"lerp", "midpoint", "gcd", "lcm", "popcount", "countl_zero",
+                          "countr_zero", "bit_width", "rotl", "rotr", "has_single_bit"},
+                         Name))
     return mathCall(E, Name);
   if (Name == "memcpy" || Name == "memset")
     return memoryCall(E, Name);
   if ((Name == "move" || Name == "forward" || Name == "as_const") && E->getNumArgs() == 1)
     return lvalue(E->getArg(0));
+  if (Name == "distance" && First->Is == Type::Pointer) {
+    Expr *Result = make(Expr::Binary, E, {value(E->getArg(1)), value(E->getArg(0))});
+    Result->Operator = Op::Subtract;
+    return Result;
+  }
+  if (Name == "size" && E->getNumArgs() == 1 && First->Is == Type::Container &&
+      !sizeOf(lvalue(E->getArg(0)))->NeedsView) {
+    Expr *Result = sizeOf(lvalue(E->getArg(0)));
+    Result->Where = span(E->getSourceRange());
+    return Result;
+  }
   if (Name == "make_pair" && type(E->getType())->Plain)
     return make(Expr::Aggregate, E, {value(E->getArg(0)), value(E->getArg(1))});
   if (Name == "min" || Name == "max" || Name == "clamp")

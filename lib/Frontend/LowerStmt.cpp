@@ -124,11 +124,19 @@ void Lowering::lowerDeclarations(Stmt &Result, const clang::DeclStmt *S) {
 bool Lowering::lowerRangeLoop(Stmt &Result, const clang::CXXForRangeStmt *S) {
   const clang::VarDecl *Named = S->getLoopVariable();
   const Type &Ranged = *type(S->getRangeInit()->getType());
-  if (S->getInit() || !S->getRangeInit()->isLValue() ||
-      (Ranged.Is != Type::Container && Ranged.Is != Type::Array))
+  const Type &Cursor =
+      *type(llvm::cast<clang::VarDecl>(S->getBeginStmt()->getSingleDecl())->getType());
+  const clang::Expr *Begin =
+                        llvm::cast<clang::VarDecl>(S->getBeginStmt()->getSingleDecl())->getInit(),
+                    *End = llvm::cast<clang::VarDecl>(S->getEndStmt()->getSingleDecl())->getInit();
+  const bool IsClass = Ranged.Is == Type::Record && Cursor.Is == Type::Pointer &&
+                       llvm::isa<clang::CXXMemberCallExpr>(Begin->IgnoreImplicit());
+  if (S->getInit() ||
+      !(S->getRangeInit()->IgnoreImplicit()->isLValue() || Ranged.From == Type::StdSpan) ||
+      (Ranged.Is != Type::Container && Ranged.Is != Type::Array && !IsClass))
     return false;
   Variable *Item = variable(Named);
-  const Type &Held = *Ranged.Element;
+  const Type &Held = IsClass ? *Cursor.Element : *Ranged.Element;
   const bool Converts = Item->Ty->Bare != Held.Bare;
   if (Converts ? !Held.isNumber() || !Item->Ty->isNumber()
                : !Item->IsReference && !Held.Plain && Held.Is != Type::Pointer)
@@ -143,7 +151,18 @@ bool Lowering::lowerRangeLoop(Stmt &Result, const clang::CXXForRangeStmt *S) {
   Index.Ty = type(Context.LongTy);
   Index.DeclaredAt = Result.Where.Begin;
   Index.Owner = Current;
-  const Expr *Size = sizeOf(Range);
+  const Expr *Data = nullptr, *Size = nullptr;
+  if (IsClass) {
+    Substitutes[S->getRangeStmt()->getSingleDecl()] = Range;
+    Data = value(Begin);
+    Expr *Distance = derive(Expr::Binary, Index.Ty, Range, {value(End), Data});
+    Distance->Operator = Op::Subtract;
+    Distance->Where.Exact = false;
+    Size = Distance;
+  } else {
+    Data = dataOf(Range);
+    Size = sizeOf(Range);
+  }
   Expr *Counter = derive(Expr::Var, Index.Ty, Size);
   Counter->Named = &Index;
   Expr *Zero = derive(Expr::Integer, Index.Ty, Size), *One = derive(Expr::Integer, Index.Ty, Size);
@@ -153,7 +172,7 @@ bool Lowering::lowerRangeLoop(Stmt &Result, const clang::CXXForRangeStmt *S) {
   Test->Operator = Op::Less;
   Expr *Step = derive(Expr::Assign, Index.Ty, Size, {Counter, One});
   Step->Operator = Op::Add;
-  Expr *Element = derive(Expr::Index, &Held, Size, {dataOf(Range), load(Counter)});
+  Expr *Element = derive(Expr::Index, &Held, Size, {Data, load(Counter)});
   Element->Where = {offset(Named->getLocation()),
                     offset(Named->getLocation()) + unsigned(Item->Name.size())};
   const Expr *Value = Item->IsReference && !Converts ? Element : load(Element);

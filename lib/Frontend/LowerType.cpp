@@ -174,7 +174,7 @@ bool Lowering::describeLibraryType(Type &T, const clang::CXXRecordDecl *D,
                .Case("vector", Type::Vector)
                .Case("basic_string", Type::String)
                .Case("array", Type::StdArray)
-               .Case("span", Type::StdSpan)
+               .Cases({"span", "basic_string_view"}, Type::StdSpan)
                .Case("unique_ptr", Type::UniquePointer)
                .Default(Type::None);
   if (Name == "__normal_iterator") {
@@ -196,7 +196,7 @@ bool Lowering::describeLibraryType(Type &T, const clang::CXXRecordDecl *D,
     T.Element = type(Array ? Array->getElementType() : Element);
     return true;
   }
-  if (T.Const && T.From != Type::StdSpan)
+  if ((T.Const && T.From != Type::StdSpan) || Name == "basic_string_view")
     Element.addConst();
   T.Is = Type::Container;
   T.Element = type(Element);

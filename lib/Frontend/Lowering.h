@@ -111,6 +111,8 @@ private:
   llvm::DenseMap<const clang::Decl *, Function *> Functions;
   std::deque<const clang::FunctionDecl *> PendingBodies;
   std::deque<const clang::FieldDecl *> PendingGetters;
+  /// What stands for the hidden variable of a range-based loop.
+  llvm::DenseMap<const clang::Decl *, const Expr *> Substitutes;
   Function *Current = nullptr;
   unsigned ExprDepth = 0;
 };

@@ -26,8 +26,8 @@ std::optional<Pragma::Kind> kindOf(llvm::StringRef Words, bool OpenMP) {
   return Hint.match(Words) ? std::optional(Pragma::Hint) : std::nullopt;
 }
 
-std::vector<std::string> privateNames(llvm::StringRef Words) {
-  static const llvm::Regex Clause("[ ,)]private ?\\(([^)]*)\\)(.*)");
+std::vector<std::string> namesIn(const std::string &Kind, llvm::StringRef Words) {
+  const llvm::Regex Clause("[ ,)]" + Kind + " ?\\(([^)]*)\\)(.*)");
   std::vector<std::string> Names;
   for (llvm::SmallVector<llvm::StringRef> Parts; Clause.match(Words, &Parts); Words = Parts[2])
     for (const llvm::StringRef Name : llvm::split(Parts[1], ','))
@@ -50,7 +50,8 @@ void readPragmas(Program &Prog, bool OpenMP) {
     P.Text = "#" + llvm::join(Words, " ");
     if (const auto Is = kindOf(llvm::join(llvm::drop_begin(Words), " "), OpenMP)) {
       P.Is = *Is;
-      P.Private = privateNames(P.Text);
+      P.Private = namesIn("private", P.Text);
+      P.FirstPrivate = namesIn("firstprivate", P.Text);
       Found.push_back(std::move(P));
     }
   }

@@ -108,6 +108,11 @@ private:
       Taken = std::move(Names);
     }
     const auto *Binary = llvm::dyn_cast<clang::BinaryOperator>(S);
+    // The right side of an assignment is evaluated first.
+    if (Binary && Binary->isAssignmentOp()) {
+      const size_t Known = Found.size();
+      return collect(Binary->getRHS(), Found) && Found.size() > Known;
+    }
     const auto *E = llvm::dyn_cast<clang::Expr>(S);
     const size_t Before = Found.size();
     bool Quiet = true;
@@ -126,9 +131,8 @@ private:
 
   void respell(const clang::Stmt *S, bool InBlock) {
     const auto *Declaration = llvm::dyn_cast_or_null<clang::DeclStmt>(S);
-    const auto *V = Declaration && Declaration->isSingleDecl()
-                        ? llvm::dyn_cast<clang::VarDecl>(Declaration->getSingleDecl())
-                        : nullptr;
+    const auto *V =
+        Declaration ? llvm::dyn_cast<clang::VarDecl>(*Declaration->decl_begin()) : nullptr;
     if (!InFunction || !S ||
         !(llvm::isa<clang::Expr, clang::ReturnStmt>(S) ||
           (V && InBlock && V->hasLocalStorage() && !V->isConstexpr())))
@@ -139,6 +143,9 @@ private:
         llvm::any_of(Prog.Respellings,
                      [&](const Respelling &Each) { return Each.Original.contains(Where.Begin); }) ||
         !collect(S, Found) || Found.empty())
+      return;
+    // A later declarator's call could use an earlier one.
+    if (V && Lower.offset(Found.back().Call.getBeginLoc()) > Lower.offset(V->getEndLoc()))
       return;
     const auto *E = llvm::dyn_cast<clang::Expr>(S);
     const bool Discarded = E && E->IgnoreImplicit() == &Found[0].Call;
@@ -206,7 +213,7 @@ bool isRepeatable(const clang::Expr *E) {
     const std::string Name = Callee ? Callee->getNameAsString() : "";
     if (!isMathFunction(Name) &&
         !llvm::is_contained({"begin", "end", "cbegin", "cend", "data", "size", "operator[]",
-                             "operator+", "operator-", "front", "back", "min", "max",
+                             "operator+", "operator-", "front", "back", "min", "max", "distance",
                              "setprecision", "setw", "back_inserter"},
                             Name))
       return false;

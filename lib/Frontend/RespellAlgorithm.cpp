@@ -45,8 +45,26 @@ private:
     return Object->isLValue() && !Object->getType()->isPointerType() ? Object : nullptr;
   }
 
+  /// Whether S calls the user's code, which must happen once.
+  bool callsUser(const clang::Stmt *S) const {
+    const auto *Call = llvm::dyn_cast<clang::CallExpr>(S);
+    return (Call && (!Call->getDirectCallee() || !Lower.isLibrary(Call->getDirectCallee()))) ||
+           llvm::any_of(S->children(),
+                        [&](const clang::Stmt *Child) { return Child && callsUser(Child); });
+  }
+
+  /// The iterator at I, to be written as often as needed.
+  Draft iterator(size_t I) {
+    if (!callsUser(Arguments[I]))
+      return Out.operand(Arguments[I]);
+    if (!Named.contains(I))
+      Named[I] = keep(I, I == 1 ? "last" : "first", "const auto ");
+    return Named[I];
+  }
+
   const clang::Expr *wholeContainer(size_t I) const {
-    const clang::Expr *Whole = containerOf(Arguments[I], "begin");
+    const clang::Expr *Whole =
+        callsUser(Arguments[I]) ? nullptr : containerOf(Arguments[I], "begin");
     const Type *T = Whole ? Lower.type(Whole->getType()) : nullptr;
     return T && (T->Is == Type::Container || T->Is == Type::Array) ? Whole : nullptr;
   }
@@ -54,7 +72,7 @@ private:
   Draft at(size_t I, const Draft &Position) {
     Out.Valid &= isContiguous(I);
     const clang::Expr *Whole = wholeContainer(I);
-    return Out.operand(Whole ? Whole : Arguments[I]) + "[" + Position + "]";
+    return (Whole ? Out.operand(Whole) : iterator(I)) + "[" + Position + "]";
   }
   Draft at(size_t I) { return at(I, Index); }
 
@@ -70,9 +88,11 @@ private:
     Draft Length = IsAll ? Out.operand(Whole) + ".size()" : Out.copy(Arguments[1]);
     if (!IsAll) {
       const std::string Name = Out.fresh("length");
-      Out.Statements.push_back(
-          "const long " + Name + " = " +
-          (Counted ? Length : Out.operand(Arguments[1]) + " - " + Out.operand(Arguments[0])) + ";");
+      if (!Counted) {
+        const Draft Start = iterator(0);
+        Length = iterator(1) + " - " + Start;
+      }
+      Out.Statements.push_back("const long " + Name + " = " + Length + ";");
       Length = Name;
     }
     Draft Loop = (IsAll ? "for (std::size_t " : "for (long ") + Index + " = " + First + "; " +
@@ -185,7 +205,7 @@ private:
          (count() == 2 ? Low + " < " + High : inlined(2, Low, elementType(), High, elementType())) +
          (") " + Best + " = " + Index + ";")},
         "1");
-    Out.Value = "(" + Out.operand(Arguments[0]) + (" + " + Best + ")");
+    Out.Value = "(" + iterator(0) + (" + " + Best + ")");
   }
 
   void search(llvm::StringRef Name) {
@@ -198,10 +218,9 @@ private:
     const std::string Found = Out.fresh("found");
     Out.Statements.emplace_back("long " + Found + " = -1;");
     loop({"if (" + Test + (") { " + Found + " = " + Index + "; break; }")});
-    Out.Value = Name.ends_with("_of")
-                    ? "(" + Found + (Name == "any_of" ? " >= 0)" : " < 0)")
-                    : "(" + Found + " < 0 ? " + Out.operand(Arguments[1]) + " : " +
-                          Out.operand(Arguments[0]) + (" + " + Found + ")");
+    Out.Value = Name.ends_with("_of") ? "(" + Found + (Name == "any_of" ? " >= 0)" : " < 0)")
+                                      : "(" + Found + " < 0 ? " + iterator(1) + " : " +
+                                            iterator(0) + (" + " + Found + ")");
   }
 
   /// The algorithms that only read. False if Name is not one of them.
@@ -235,7 +254,7 @@ private:
   Draft put(size_t I, const Draft &Value) {
     const auto *Call = llvm::dyn_cast<clang::CallExpr>(Arguments[I]->IgnoreUnlessSpelledInSource());
     if (Call && Call->getDirectCallee() &&
-        Call->getDirectCallee()->getNameAsString() == "back_inserter")
+        Call->getDirectCallee()->getNameAsString() == "back_inserter" && !callsUser(Call))
       return Out.operand(Call->getArg(0)) + ".push_back(" + Value + ");";
     return at(I) + " = " + Value + ";";
   }
@@ -288,6 +307,7 @@ private:
   std::vector<const clang::Expr *> Arguments;
   /// Whether the second argument is a length, not an end.
   bool Counted = false;
+  std::map<size_t, std::string> Named;
 };
 
 } // namespace

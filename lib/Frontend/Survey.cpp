@@ -111,6 +111,13 @@ public:
     Called.insert(E->getCallee()->IgnoreParenImpCasts());
     if (Callee && Callee->isInStdNamespace() && isAlgorithm(Callee->getNameAsString()))
       addLoop(E, "std::" + Callee->getNameAsString());
+    // The algorithms of std::ranges are objects.
+    const auto *Object = llvm::isa<clang::CXXOperatorCallExpr>(E)
+                             ? llvm::dyn_cast<clang::DeclRefExpr>(E->getArg(0)->IgnoreImpCasts())
+                             : nullptr;
+    if (Object && Lower.isLibrary(Object->getDecl()) &&
+        isAlgorithm(Object->getDecl()->getNameAsString()))
+      addLoop(E, "std::ranges::" + Object->getDecl()->getNameAsString());
     return true;
   }
 
@@ -136,6 +143,7 @@ public:
       return true;
     }
     Variable *V = Lower.variable(D);
+    V->IsQualified |= E->hasQualifier();
     V->Captured |= Lambda && E->refersToEnclosingVariableOrCapture();
     if (!Lowered && V->ConstantValue.empty())
       V->Escapes.push_back(Nowhere);

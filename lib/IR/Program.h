@@ -101,6 +101,8 @@ struct Type {
   bool isInlineArray() const { return Is == Array || (Is == Container && Count != 0); }
   /// Whether it leads to elements that lie elsewhere.
   bool isRow() const { return Is == Pointer || (Is == Container && Count == 0); }
+  /// Whether an array of it can go to the device as bytes, of which only plain members are used.
+  bool canTravel() const { return Plain || (Is == Record && !IsClosure && !Volatile); }
   /// What an array with elements of this type holds in the end: itself, unless it is a row.
   const Type &leaf() const { return isRow() ? Element->leaf() : *this; }
 };
@@ -123,6 +125,8 @@ struct Variable {
   std::vector<unsigned> Escapes;
   /// For a global, its name from the global namespace.
   std::string QualifiedName;
+  /// Whether it is in a namespace or class, or is named with `::` anywhere.
+  bool IsQualified = false;
   /// The function that declares it, and the statement that does.
   const Function *Owner = nullptr;
   const Stmt *Declaration = nullptr;
@@ -188,6 +192,7 @@ struct Expr {
     Swap,      ///< (lvalue, lvalue)
     Math,      ///< The <cmath> function Name of (values...).
     Closure,   ///< A lambda with Bodies: (the lvalue or value of each of Captures).
+    Window,    ///< A span of (pointer, count), or of (container, offset[, count]).
     Append,    ///< push_back or emplace_back: (container, values...).
     Fill,      ///< memset (pointer, value, bytes), or memcpy (pointer, pointer, bytes).
     Assert,    ///< (condition)
@@ -210,8 +215,9 @@ struct Expr {
   bool Postfix = false;
   /// An Opaque node that calls the function Name.
   bool IsCall = false;
-  /// A Call that leaves arguments to their defaults, or is not written with brackets.
+  /// Whether no argument can be added to a Call; else the defaults that must come before one.
   bool FixedArguments = false;
+  std::string Defaults;
   /// An Integer whose Name is a template's parameter; a Closure that captures `this`.
   bool IsTemplateArgument = false, CapturesThis = false;
   /// Whether the device cannot call this member of the library's class that operand 0 is.
@@ -356,8 +362,8 @@ struct Pragma {
   std::string Text;
   /// Where the next code starts.
   unsigned Target = Nowhere;
-  /// The variables of OpenMP's `private` clauses.
-  std::vector<std::string> Private;
+  /// The variables of OpenMP's clauses of these names.
+  std::vector<std::string> Private, FirstPrivate;
 };
 
 /// What the text needs in order to keep its meaning as CUDA, and in another place.

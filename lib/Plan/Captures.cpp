@@ -185,7 +185,13 @@ private:
     if (Visible && (M.CompileTime || (!V.ConstantValue.empty() && !NeedsAddress)))
       return;
     const Object &Source = Nest.whole(V);
-    if (M.Name.find("::") != std::string::npos || (M.CompileTime && V.ConstantValue.empty()))
+    const bool Qualified = M.Name.find("::") != std::string::npos;
+    if (Qualified && llvm::any_of(Prog.Variables, [&](const Variable &Other) {
+          return isOwn(Other.DeclaredAt) && Other.Name == V.Name;
+        }))
+      return fail({Diag::Unsupported, {"the use of two variables called '" + V.Name + "'"}});
+    if ((Qualified && (M.CompileTime || !NeedsAddress)) ||
+        (M.CompileTime && V.ConstantValue.empty()))
       return fail(notVisible(M.Name, M.Offset));
     if (isTakenApart(Source))
       return fail({Diag::UnsupportedType,
@@ -211,7 +217,7 @@ private:
                            return Other.Name == V->Name && Other.Owner &&
                                   &Other.Owner->outermost() == &Top;
                          }) ||
-            V->QualifiedName.rfind("::") != 0 || V->VisibleFrom > Plan.In->TopLevelBegin)
+            V->VisibleFrom > Plan.In->TopLevelBegin)
           fail({Diag::GlobalInCallee, {V->Name, Call->Callee->Name}});
         add(Nest.whole(*V), V->Name, Call->Where.Begin).Mutable = true;
       }
@@ -287,7 +293,7 @@ private:
         C.Is == Capture::Array || C.Is == Capture::View || (C.Is == Capture::Scanned && T.isRow());
     C.Ty = nameable(IsArray ? *T.Element : T, C);
     if (C.Is != Capture::Mirror &&
-        !(IsArray || C.Is == Capture::Private ? C.Ty->leaf().Plain : T.Plain))
+        !(IsArray || C.Is == Capture::Private ? C.Ty->leaf().canTravel() : T.Plain))
       fail({Diag::UnsupportedType, {Source.spelling(), whyNotPlain(*C.Ty)}});
     if (IsArray)
       C.Mutable =

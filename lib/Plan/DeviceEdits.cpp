@@ -141,7 +141,7 @@ private:
       if (Plan.Code.RecursiveCalls.contains(Call))
         Text += ", " + Depth + " + 1";
       if (!Text.empty())
-        add({Call->Where.End - 1, Call->Where.End, Text.substr(Skip) + ")"});
+        add({Call->Where.End - 1, Call->Where.End, Call->Defaults + Text.substr(Skip) + ")"});
     }
   }
 

@@ -186,9 +186,10 @@ private:
       return false;
     // The counter's name must be free in the wider scope, and each iteration must start afresh.
     const bool NameTaken = llvm::any_of(S.Prog.Facts.Mentions, [&](const Mention &M) {
-      return M.Name == A.loop().Counter->Name && K.runs(M.Offset) &&
-             llvm::none_of(A.Loops,
-                           [&](const Node *L) { return L->Source->Where.contains(M.Offset); });
+      return M.Name == A.loop().Counter->Name && S.Nest.root().Source->Where.contains(M.Offset) &&
+             K.runs(M.Offset) && llvm::none_of(A.Loops, [&](const Node *L) {
+               return L->Source->Where.contains(M.Offset);
+             });
     });
     return !NameTaken && llvm::none_of(K.Nodes, [&](const Node *N) {
       bool Declares = false;

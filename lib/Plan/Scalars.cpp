@@ -26,6 +26,11 @@ public:
     }
     for (Capture &C : Plan.Captures) {
 
+      if (Plan.Source->IsOpenMP && C.Source->Var && (C.Mutable || C.Is == Capture::Reduced) &&
+          isOpenMPPrivate(*C.Source->Var) && (!C.Use || C.Use->Writes) &&
+          (!Plan.sharing(C) || Plan.sharing(C)->Is != Sharing::Scratch ||
+           Plan.sharing(C)->KeepsLast))
+        return Diagnostic{Diag::LastValue, {C.Name}};
       if (C.Is != Capture::Private)
         continue;
       const Variable &V = *C.Source->Var;
@@ -33,7 +38,9 @@ public:
           llvm::any_of(V.Escapes, [&](unsigned At) { return !Plan.Source->Where.contains(At); }))
         return Diagnostic{Diag::SharedScalar, {V.Name}};
       findEntryUse(C);
-
+      if (Plan.Source->IsOpenMP && isLiveAfter(Prog, *Plan.In, *Plan.Source, V) &&
+          isOpenMPPrivate(V))
+        return Diagnostic{Diag::LastValue, {V.Name}};
       // After a search, the host's loop sets the counter, but may skip all iterations.
       const bool Resumes = Plan.searches() && Nest.root().Counted->Header->Counter == &V;
       if (!Resumes && isLiveAfter(Prog, *Plan.In, *Plan.Source, V) &&
@@ -44,6 +51,14 @@ public:
   }
 
 private:
+  /// Whether OpenMP gives each thread its own V, and leaves the original as it was.
+  bool isOpenMPPrivate(const Variable &V) const {
+    const Pragma *Promise = findPragma(Prog, *Plan.Source, Pragma::Parallel);
+    return Nest.root().Counted->Header->Counter == &V ||
+           (Promise && (llvm::is_contained(Promise->Private, V.Name) ||
+                        llvm::is_contained(Promise->FirstPrivate, V.Name)));
+  }
+
   /// A name that a formula in K uses, and which the nest declares again around that formula.
   std::string findShadowed(const Kernel &K) const {
     std::string Found;
@@ -182,9 +197,11 @@ private:
       C.Final = Final->second.Value;
     else
       C.Final = counterEnd(V);
-    // The formulas are assigned one after another, so none may use what another one sets.
+    // The formulas are assigned one after another, the counter's last, so none may use what another
+    // one sets.
     if (C.Final && C.Final->involves([&](const Symbol &S) {
-          return S.Source && S.Source != C.Source && Nest.Assigned.contains(S.Source->Var);
+          return S.Source && S.Source != C.Source && Nest.Assigned.contains(S.Source->Var) &&
+                 !Nest.root().Counted->counts(S.Source->Var);
         }))
       C.Final.reset();
     if (!C.Final)

@@ -165,7 +165,8 @@ private:
   /// The one assignment to V that E always makes, as in `out[count++] = x`.
   static const Expr *findStep(const Expr &E, const Variable &V) {
     if (E.Is == Expr::Assign && E[0].Named == &V)
-      return (E.Operator == Op::Add || E.Operator == Op::Subtract) && E[1].Ty->isIntegral()
+      return (E.Operator == Op::Add || E.Operator == Op::Subtract) &&
+                     (E[1].Ty->isIntegral() || !V.Ty->isIntegral())
                  ? &E
                  : nullptr;
     const auto Assigns = [&](const Expr *Operand) {

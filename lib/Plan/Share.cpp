@@ -129,9 +129,7 @@ private:
     if (!Scope || S.Nest.Assigned.contains(Use.Array->Parent->Var))
       return false;
     const Object &Holder = *Use.Array->Parent;
-    Sharing Own{.Is = Sharing::Scratch,
-                .Scope = Scope,
-                .KeepsLast = !Private && !diesWithNest(Holder, Plan)};
+    Sharing Own{.Is = Sharing::Scratch, .Scope = Scope, .KeepsLast = !diesWithNest(Holder, Plan)};
     if (Holder.Ty->Count)
       Own.End = int64_t(Holder.Ty->Count);
     else if (Holder.Ty->Is == Type::Container)

@@ -83,6 +83,7 @@ void nest::adopt(host_range to, const void *device) {
   forget(to);
   if (!own_.table.cover(to, to.first))
     return fetch(to, device);
+  own_.table.admit(to);
   block &holder = own_.table.block_of(to);
   own_.transfers.copy_on_device(holder.on_device(to.first), static_cast<const std::byte *>(device),
                                 to.size());
