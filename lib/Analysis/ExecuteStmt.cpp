@@ -55,6 +55,7 @@ Cond Executor::path(size_t From) const {
 
 void Executor::assume(const Cond &C) {
   Now.Path.push_back(C.size() > MaxConditionSize ||
+                             (Conditions > 0 && (path() && C).size() > 2 * MaxConditionSize) ||
                              (alternatives(C) > 1 && alternatives(path() && C) > MaxAlternatives)
                          ? Cond::unknown()
                          : C);

@@ -119,6 +119,12 @@ bool Executor::executeUpdate(const Stmt &S) {
       const llvm::SaveAndRestore Unseen(Best.Used.Loaded);
       evaluate(*U.Incumbent);
     }
+    // Each place where the text names the target may need rewriting.
+    if (U.Target)
+      forEachExpr(S, [&](const Expr &E) {
+        if (&E != U.Target && U.Assignment->Operator == Op::None && sameExpr(E, *U.Target))
+          place(E);
+      });
     if (InArray)
       record(place(*U.Target), *U.Target, /*Writes=*/true, &U);
     else if (U.Target)

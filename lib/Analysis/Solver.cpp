@@ -16,7 +16,7 @@ constexpr unsigned long OperationsPerQuestion = 400'000;
 /// After this many questions have run out of budget, no more are asked.
 constexpr unsigned MaxExhaustions = 4;
 
-constexpr size_t MaxHidden = 20, MaxText = 6000;
+constexpr size_t MaxHidden = 20, MaxParameters = 64, MaxText = 6000;
 
 /// Writes a condition in isl's notation. A product of parameters becomes one more parameter, and an
 /// atom that is still not linear is dropped.
@@ -37,7 +37,8 @@ public:
     // Reading such a set can take isl minutes, none of which count against its budget.
     const auto Derived =
         llvm::count_if(Seen, [](const Symbol *S) { return S->Varies && S->Is != Symbol::Counter; });
-    if (static_cast<size_t>(Derived) > MaxHidden || Body.size() > MaxText)
+    if (static_cast<size_t>(Derived) > MaxHidden || Parameters.size() > MaxParameters ||
+        Body.size() > MaxText)
       return "";
     if (!Hidden.empty())
       Body = "exists (" + llvm::join(Hidden, ", ") + " : " + Body + ")";

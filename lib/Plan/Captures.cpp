@@ -107,9 +107,9 @@ private:
 
   /// Whether O goes to the kernel a member at a time.
   bool isTakenApart(const Object &O) const {
-    return O.isSplit() && !O.Used.Mirrored && llvm::none_of(Nest.Objects, [&](const Object &Other) {
-             return Other.Is == Object::Elements && Other.Parent == &O;
-           });
+    return O.isSplit() && !O.Used.Mirrored &&
+           llvm::none_of(Plan.Deps.Arrays,
+                         [&](const ArrayUse &Use) { return Use.Array->Parent == &O; });
   }
 
   /// `this->cells` and `model->net->count` become the parameters `cells` and `count`.
