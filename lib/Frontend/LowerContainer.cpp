@@ -2,6 +2,8 @@
 
 #include "Frontend/Lowering.h"
 
+#include "IR/Walk.h"
+
 #include "llvm/ADT/StringSwitch.h"
 
 namespace cuport {
@@ -226,6 +228,14 @@ const Expr *Lowering::libraryConstruct(const clang::CXXConstructExpr *E) {
   if (T.From == Type::StdSpan && Arguments.size() == 2 && First->Is == Type::Pointer &&
       type(Arguments[1]->getType())->isIntegral())
     return make(Expr::Window, E, {value(Arguments[0]), value(Arguments[1])});
+  if (T.From == Type::StdSpan && Arguments.size() == 2 && First->Is == Type::Pointer &&
+      type(Arguments[1]->getType())->Is == Type::Pointer) {
+    const Expr *Begin = value(Arguments[0]);
+    Expr *Count = derive(Expr::Binary, type(Context.getPointerDiffType()), Begin);
+    Count->Operator = Op::Subtract;
+    Count->Operands = {value(Arguments[1]), Begin};
+    return mayHaveEffects(*Begin) ? nullptr : make(Expr::Window, E, {Begin, Count});
+  }
   const bool IsSized = T.From == Type::Vector && T.Is == Type::Container && T.Element->Plain &&
                        First && First->Is == Type::Integer && !E->isListInitialization();
   const bool IsPair = T.Plain && E->getConstructor()->getParent()->getName() == "pair";

@@ -30,6 +30,9 @@ public:
     for (const Function *Callee : Plan.Code.Callees)
       if (Plan.Code.Globals.contains(Callee) || Plan.Code.Recursive.contains(Callee))
         addParameters(*Callee);
+    for (const Stmt *Lambda : Plan.Code.Lambdas)
+      captureGlobals(*Lambda);
+    captureGlobals(*Plan.Source);
     for (const Pragma &P : Prog.Facts.Pragmas)
       if (Plan.Source->Where.contains(P.Where.Begin))
         add({P.Where.Begin, P.Where.End, ""});
@@ -60,6 +63,37 @@ private:
       return;
     }
     add({Where.Begin, Where.End, Opening, /*Wraps=*/true});
+  }
+
+  /// In a kernel a global is a parameter, which a lambda has to capture.
+  void captureGlobals(const Stmt &S) {
+    forEachExpr(S, [&](const Expr &E) {
+      if (E.Is != Expr::Closure)
+        return;
+      for (const Function *Body : E.Bodies)
+        captureGlobals(*Body->Body);
+      std::vector<std::string> Names;
+      for (const Capture &C : Plan.Captures)
+        if (C.Is != Capture::Constant && C.Source->Var && !C.Source->Var->isAutomatic() &&
+            llvm::any_of(C.Offsets, [&](unsigned At) { return E.Where.contains(At); }))
+          Names.push_back("&" + C.Name);
+      if (!Names.empty())
+        addCaptures(E.Where, llvm::join(Names, ", "));
+    });
+  }
+
+  void addCaptures(const Span &Lambda, const std::string &Names) {
+    llvm::StringRef Rest = Prog.text(Lambda);
+    if (!Lambda.Exact || !Rest.consume_front("[")) {
+      Failure = {Diag::Preprocessor, {"a macro hides a lambda that uses a global"}};
+      return;
+    }
+    Rest = Rest.ltrim();
+    if (Rest.starts_with("&") && llvm::is_contained({',', ']'}, Rest.drop_front().ltrim().front()))
+      return;
+    const bool ByCopy = Rest.consume_front("=");
+    const unsigned At = Lambda.End - Rest.size();
+    add({At, At, ByCopy ? ", " + Names : Rest.starts_with("]") ? Names : Names + ", "});
   }
 
   void editCheck(const Check &C) {

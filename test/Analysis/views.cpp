@@ -44,6 +44,9 @@ int main() {
   for (int r = 0; r < rows; ++r) // EXPECT parallel
     sums[r] = total(all.subspan(r * width, width));
 
+  for (int r = 0; r < rows; ++r) // EXPECT parallel
+    sums[r] += total({table.data() + r * width, table.data() + r * width + r % width});
+
   Series series(rows);
   for (double &v : series) // EXPECT parallel
     v *= physics::gravity;
