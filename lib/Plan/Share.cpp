@@ -47,11 +47,13 @@ public:
 
   bool share() {
     for (ArrayUse &Use : Plan.Deps.Arrays) {
-      if (isCarried(Use) && !tryWindows(Use) && !tryScratch(Use) &&
-          !(MayAccumulate && tryAccumulating(Use)) && !tryPromise(Use) &&
-          !tryKeyed(Use, findPermutation(Use, S.Nest))) {
+      if (!isCarried(Use) || tryWindows(Use) || tryScratch(Use))
+        continue;
+      // The keys of a sum usually repeat, so a guard against repeats would fail.
+      const std::optional<Keyed> Permuted = findPermutation(Use, S.Nest);
+      if (!((MayAccumulate || Permuted) && tryAccumulating(Use)) && !tryPromise(Use) &&
+          !tryKeyed(Use, Permuted))
         return false;
-      }
     }
     return !Plan.Shared.empty();
   }
