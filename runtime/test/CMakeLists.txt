@@ -5,6 +5,10 @@ set(common_suites alarms arrays atomics choices complex cost indices launches me
 # The tests are written as users write, with implicit conversions.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-conversion>")
 
+# CMake before 3.25.2 does not know that nvcc has C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+
 foreach(file loops ${common_suites} emulation races)
   cuport_lower_launches(lowered_${file} ${file}.cu)
   list(APPEND all_lowered ${lowered_${file}})
@@ -25,11 +29,7 @@ function(cuport_add_runtime_tests target library)
     endif()
     if(file STREQUAL members) # the one suite in C++20
       add_library(${program}_${file} OBJECT ${source})
-      # CMake before 3.25.2 does not know that nvcc has C++20.
-      set_property(TARGET ${program}_${file} PROPERTY CXX_STANDARD)
-      set_property(TARGET ${program}_${file} PROPERTY CUDA_STANDARD)
-      set_property(TARGET ${program}_${file} PROPERTY CXX_EXTENSIONS)
-      target_compile_options(${program}_${file} PRIVATE -std=c++20)
+      set_target_properties(${program}_${file} PROPERTIES CXX_STANDARD 20 CUDA_STANDARD 20)
       target_include_directories(${program}_${file} PRIVATE .)
       target_link_libraries(${program}_${file} PRIVATE ${library})
       add_dependencies(${program}_${file} cuport_lowered_tests)
