@@ -16,7 +16,7 @@ constexpr unsigned long OperationsPerQuestion = 400'000;
 /// After this many questions have run out of budget, no more are asked.
 constexpr unsigned MaxExhaustions = 4;
 
-constexpr size_t MaxHidden = 20, MaxParameters = 64, MaxText = 6000;
+constexpr size_t MaxHidden = 20, MaxParameters = 80, MaxText = 6000;
 
 /// Writes a condition in isl's notation. A product of parameters becomes one more parameter, and an
 /// atom that is still not linear is dropped.

@@ -99,7 +99,12 @@ private:
 
   /// Whether launching Inner from a loop on the host beats Outer, whose root is not parallel.
   static bool prefers(const Nests &Inner, const NestPlan &Outer) {
-    return Outer.main().Wave ? coversDeepest(Inner, Outer)
+    // A launch for each element's own sum costs far more than a launch for each diagonal.
+    const auto SumsIntoArray = [](const auto &Each) {
+      return llvm::any_of(llvm::make_second_range(Each->Shared),
+                          [](const Sharing &How) { return !How.Updates.empty(); });
+    };
+    return Outer.main().Wave ? coversDeepest(Inner, Outer) && llvm::none_of(Inner, SumsIntoArray)
                              : llvm::any_of(Inner, [&](const auto &Each) {
                                  return Each->main().Axes.size() > Outer.main().Axes.size();
                                });

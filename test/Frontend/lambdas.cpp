@@ -17,7 +17,7 @@ void calls_lambda(int *a, int *b, int n) {
 
 void keeps_state(int *a, int *b, int n) {
   auto next = [k = 1]() mutable { return k = k * 5 % 101; };
-  // CHECK: :[[@LINE+1]]:{{.*}} mutable lambda{{.*}} [unsupported]
+  // CHECK: :[[@LINE+1]]:{{.*}} a lambda that is mutable{{.*}} [unsupported]
   for (int i = 0; i < n; ++i)
     a[i] = next();
 }

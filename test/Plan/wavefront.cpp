@@ -27,4 +27,14 @@ void snake(int *a, int *b, int n) {
       a[i * n + j] = (a[(i - 1) * n + n - 1] + a[i * n + j - 1]) / 2 + b[j];
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, table, skewed, snake); }
+// A triangular solve goes by diagonals, not by a launch for each element's sum.
+void solve(int *a, int *b, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} [wavefront]
+  for (int i = 0; i < n; ++i) { // EXPECT parallel
+    for (int j = 0; j < i; ++j)
+      b[i] -= a[i * n + j] * b[j];
+    b[i] %= 101;
+  }
+}
+
+int main(int argc, char **argv) { exercise(argc, argv, table, skewed, snake, solve); }
