@@ -207,6 +207,20 @@ private:
       C.Is = Capture::Constant;
   }
 
+  /// Whether the scope of a local may overlap the nest, or a lambda that the nest uses.
+  bool mayReachNest(const Variable &Local) const {
+    const Span &Where = Plan.Source->Where;
+    if (Local.DeclaredAt >= Where.End)
+      return false;
+    bool Reaches = true;
+    forEachStmt(*Top.Body, [&](const Stmt &S) {
+      if ((S.Is == Stmt::Block || S.IsLoop) && S.Where.contains(Local.DeclaredAt) &&
+          S.Where.End <= Where.Begin)
+        Reaches = false;
+    });
+    return Reaches || Local.Owner != &Top || Plan.In != &Top;
+  }
+
   /// The nest hands its callees the globals that they use.
   void captureGlobals() {
     for (const Expr *Call : Plan.Code.Calls) {
@@ -215,7 +229,7 @@ private:
         if (llvm::any_of(Prog.Variables,
                          [&](const Variable &Other) {
                            return Other.Name == V->Name && Other.Owner &&
-                                  &Other.Owner->outermost() == &Top;
+                                  &Other.Owner->outermost() == &Top && mayReachNest(Other);
                          }) ||
             V->VisibleFrom > Plan.In->TopLevelBegin)
           fail({Diag::GlobalInCallee, {V->Name, Call->Callee->Name}});
