@@ -2,6 +2,8 @@
 
 #include "Frontend/Lowering.h"
 
+#include "IR/Walk.h"
+
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cuport {
@@ -316,6 +318,17 @@ const Expr *Lowering::binary(const clang::BinaryOperator *E) {
   if (isAnonymousInteger(*Left) && isAnonymousInteger(*Right))
     if (const Expr *Folded = constant(E); Folded->Is == Expr::Integer)
       return Folded;
+  // `(c ? low : high) = x` is `c ? low = x : high = x`.
+  const auto IsLocalNumber = [](const Expr *Arm) {
+    return Arm->Is == Expr::Var && Arm->Named->isAutomatic() && !Arm->Named->IsReference &&
+           Arm->Ty->isNumber();
+  };
+  if (E->getOpcode() == clang::BO_Assign && Left->Is == Expr::Select &&
+      llvm::all_of(llvm::drop_begin(Left->Operands), IsLocalNumber) && !mayHaveEffects(*Left) &&
+      !mayHaveEffects(*Right))
+    return make(Expr::Select, E,
+                {Left->Operands[0], make(Expr::Assign, E, {Left->Operands[1], Right}),
+                 make(Expr::Assign, E, {Left->Operands[2], Right})});
   Expr *Result = make(E->isAssignmentOp() ? Expr::Assign : Expr::Binary, E, {Left, Right});
   Result->Operator = Operator;
   return Result;
