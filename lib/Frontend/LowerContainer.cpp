@@ -225,11 +225,11 @@ const Expr *Lowering::libraryConstruct(const clang::CXXConstructExpr *E) {
     return make(Expr::Window, E,
                 {Whole, derive(Expr::Integer, type(Context.getSizeType()), Whole)});
   }
-  if (T.From == Type::StdSpan && Arguments.size() == 2 && First->Is == Type::Pointer &&
-      type(Arguments[1]->getType())->isIntegral())
+  const bool FromPointer =
+      T.From == Type::StdSpan && Arguments.size() == 2 && First->Is == Type::Pointer;
+  if (FromPointer && type(Arguments[1]->getType())->isIntegral())
     return make(Expr::Window, E, {value(Arguments[0]), value(Arguments[1])});
-  if (T.From == Type::StdSpan && Arguments.size() == 2 && First->Is == Type::Pointer &&
-      type(Arguments[1]->getType())->Is == Type::Pointer) {
+  if (FromPointer && type(Arguments[1]->getType())->Is == Type::Pointer) {
     const Expr *Begin = value(Arguments[0]);
     Expr *Count = derive(Expr::Binary, type(Context.getPointerDiffType()), Begin);
     Count->Operator = Op::Subtract;

@@ -212,13 +212,15 @@ private:
     const Span &Where = Plan.Source->Where;
     if (Local.DeclaredAt >= Where.End)
       return false;
+    if (Local.Owner != &Top || Plan.In != &Top)
+      return true;
     bool Reaches = true;
     forEachStmt(*Top.Body, [&](const Stmt &S) {
       if ((S.Is == Stmt::Block || S.IsLoop) && S.Where.contains(Local.DeclaredAt) &&
           S.Where.End <= Where.Begin)
         Reaches = false;
     });
-    return Reaches || Local.Owner != &Top || Plan.In != &Top;
+    return Reaches;
   }
 
   /// The nest hands its callees the globals that they use.
