@@ -1,5 +1,7 @@
 #include "Analysis/Dependences.h"
 
+#include "Analysis/Routes.h"
+
 #include "IR/Walk.h"
 
 namespace cuport {
@@ -61,7 +63,7 @@ void findInnerRanges(ArrayUse &Use, LayoutFinder &Layouts, Guards &Needed) {
 
 size_t ArrayUse::levelsWithRanges() const {
   size_t Levels = 0, Level = 0;
-  for (const Type *T = Array->Ty; T->isRow(); T = T->Element) {
+  for (const Type *T = Array->Ty; !Linked && T->isRow(); T = T->Element) {
     ++Level;
     Levels = T->Is == Type::Pointer ? Level : Levels;
   }
@@ -84,16 +86,22 @@ Cond touches(const ArrayUse &Use, size_t Index, Trace &Nest) {
   return Touched;
 }
 
+Cond liesBelow(const Poly &End, Trace &Nest) {
+  return atMost(0, coordinate(Nest, "0")) && less(coordinate(Nest, "0"), End);
+}
+
 Diagnostic unknownExtent(const Program &Prog, const ArrayUse &Use) {
-  const auto Culprit =
-      llvm::find_if(Use.Accesses, [](const Access *A) { return A->Path[0].Index.isOpaque(); });
+  const auto Culprit = llvm::find_if(Use.Accesses, [](const Access *A) {
+    return llvm::any_of(A->Path, [](const PathStep &Step) { return Step.Index.isOpaque(); });
+  });
   const Access &A = Culprit == Use.Accesses.end() ? *Use.Accesses[0] : **Culprit;
   return {Diag::UnknownExtent,
           {Use.Array->spelling(), quote(Prog, A)},
           {{offsetOf(A), "the access is here"}}};
 }
 
-void findShape(ArrayUse &Use, bool Separates, Solver &Isl, LayoutFinder &Layouts) {
+void findShape(ArrayUse &Use, bool Separates, const Trace &Nest, Solver &Isl,
+               LayoutFinder &Layouts) {
   std::vector<Sample> Samples;
   Guards Needed;
   for (const Access *A : Use.Accesses) {
@@ -119,6 +127,7 @@ void findShape(ArrayUse &Use, bool Separates, Solver &Isl, LayoutFinder &Layouts
                 !Isl.implies(anyOf(Samples), atMost(0, *Low));
     findInnerRanges(Use, Layouts, Needed);
   }
+  boundRoutes(Use, Nest, Isl, Layouts, Needed);
   Use.Needed = std::move(Needed);
 }
 
@@ -139,8 +148,11 @@ Dependences findDependences(Trace &Nest, Solver &Isl, LayoutFinder &Layouts) {
   Dependences Found;
   Found.Arrays = groupByArray(Nest);
   for (ArrayUse &Use : Found.Arrays) {
-    if (Use.needsRange() || Use.Writes)
-      findShape(Use, /*Separates=*/Use.Writes, Isl, Layouts);
+    if (needsRoutes(Use))
+      findRoutes(Use);
+    if (Use.needsRange() || Use.Writes ||
+        llvm::any_of(Use.Routes, [](const Route &Each) { return Each.Row->Is == Type::Pointer; }))
+      findShape(Use, /*Separates=*/Use.Writes, Nest, Isl, Layouts);
     findConflicts(Use, Nest, Isl, Found.Conflicts);
   }
   return Found;
@@ -158,8 +170,8 @@ unsigned offsetOf(const Access &A) {
 }
 
 bool overwritesAll(const ArrayUse &Use, const Cond &Context, Trace &Nest, Solver &Isl) {
-  if (Use.Reads || Use.Array->Ty->isRow() || Use.Array->Parent->InPlace || !Use.Shape ||
-      !Use.Shape->low() || !Use.Shape->high())
+  if (Use.Reads || Use.Linked || Use.Array->Ty->isRow() || Use.Array->Parent->InPlace ||
+      !Use.Shape || !Use.Shape->low() || !Use.Shape->high())
     return false;
   const Layout &Shape = *Use.Shape;
   Cond Box = Context;

@@ -17,6 +17,21 @@ struct Conflict {
   bool Promised = false;
 };
 
+/// A row that lies in, or is, each element of an array or of the rows of another route.
+struct Route {
+  /// A position in the same list, or empty for the array itself.
+  std::optional<size_t> Parent;
+  std::vector<const Field *> Fields;
+  const Type *Row;
+  /// Each access that takes it, with the position in its path of the subscript in the row.
+  std::vector<std::pair<const Access *, size_t>> Subscripts = {};
+  bool Writes = false;
+  /// For a pointer, one of these: its elements from First up to End, or the member that counts
+  /// them.
+  std::optional<std::pair<Poly, Poly>> Range = {};
+  std::vector<const Field *> Length = {};
+};
+
 struct ArrayUse {
   const Object *Array = nullptr;
   std::vector<const Access *> Accesses;
@@ -28,6 +43,9 @@ struct ArrayUse {
   std::optional<std::pair<Poly, Poly>> Range;
   /// For a table of pointers, the same for each further level.
   std::vector<std::pair<Poly, Poly>> InnerRanges;
+  /// Whether it has Routes in place of those, and whether it then writes outside all rows.
+  bool Linked = false, WritesOwnElements = false;
+  std::vector<Route> Routes;
   /// The range, if every element in it is overwritten and none is read.
   std::optional<std::pair<Poly, Poly>> Overwritten;
 
@@ -51,11 +69,15 @@ struct Dependences {
 
 Dependences findDependences(Trace &Nest, Solver &Isl, LayoutFinder &Layouts);
 /// Finds Use's shape and ranges. Unless it Separates, they only bound the subscripts.
-void findShape(ArrayUse &Use, bool Separates, Solver &Isl, LayoutFinder &Layouts);
+void findShape(ArrayUse &Use, bool Separates, const Trace &Nest, Solver &Isl,
+               LayoutFinder &Layouts);
 void findConflicts(const ArrayUse &Use, Trace &Nest, Solver &Isl, std::vector<Conflict> &Found);
 
 /// That one of Use's accesses touches the element in question. Without a shape, that may be any.
 Cond touches(const ArrayUse &Use, size_t Index, Trace &Nest);
+
+/// That the first subscript of the element in question is from 0 up to End.
+Cond liesBelow(const Poly &End, Trace &Nest);
 
 Diagnostic unknownExtent(const Program &Prog, const ArrayUse &Use);
 

@@ -34,9 +34,9 @@ public:
       if (S.Fails ||
           llvm::any_of(Result.Exits, [&](const Stmt *Exit) { return contains(*Exit, S); }))
         return;
-      const bool IsScratch = S.Declared && S.Value && S.Value->Is == Expr::Allocate &&
-                             S.Declared->Ty->From == Type::Vector && Calls.empty();
-      for (const Expr *E : IsScratch ? S.Value->Operands : std::vector{S.Value, S.Step})
+      const bool IsOwnVector = S.Declared && S.Value && S.Value->Is == Expr::Allocate &&
+                               S.Declared->Ty->From == Type::Vector && S.Declared->isAutomatic();
+      for (const Expr *E : {S.Value, S.Step})
         if (E)
           forEachExpr(*E, [&](const Expr &Inner) { check(Inner); });
       if (S.Range && (!isPure(*S.Range) || !isPure(*S.Value)))
@@ -45,7 +45,7 @@ public:
              S.Where);
       if (S.Is == Stmt::Other)
         fail({Diag::Unsupported, {S.Name}}, S.Where);
-      if (S.Declared && !IsScratch)
+      if (S.Declared && !IsOwnVector)
         checkLocal(*S.Declared, S);
       // Each label must stand directly in its switch, not inside another statement.
       if (S.Is == Stmt::Switch)
@@ -233,18 +233,38 @@ private:
       Result.Edits.push_back(Bare);
   }
 
+  /// Whether V is a vector from before the nest whose elements nothing else uses.
+  bool isBuffer(const Variable &V) const {
+    if (V.Is != Variable::Local || V.Owner != &In || V.Captured ||
+        Nest.Where.contains(V.DeclaredAt))
+      return false;
+    int Others = 0;
+    forEachExpr(*In.Body, [&](const Expr &E) {
+      if (!Nest.Where.contains(E.Where.Begin))
+        Others +=
+            (E.Named == &V) - ((E.Is == Expr::Resize || E.Is == Expr::Size) && E[0].Named == &V);
+    });
+    return Others == 0;
+  }
+
   void check(const Expr &E) {
     if (Failure)
       return;
-    if (E.DeviceEdit && !llvm::is_contained(Result.Edits, *E.DeviceEdit))
-      Result.Edits.push_back(*E.DeviceEdit);
+    for (const Edit &Each : E.DeviceEdits)
+      if (!llvm::is_contained(Result.Edits, Each))
+        Result.Edits.push_back(Each);
+    if (E.Header)
+      Result.Headers.insert(E.Header);
+    Result.MayFail |= E.MayFail;
+    if (renews(E) && Calls.empty() && isBuffer(*E[0].Named))
+      Result.Renewed.insert(E[0].Named);
     const bool IsComplex = E.Ty->Is == Type::Complex ||
                            llvm::StringRef(declare(*E.Ty, "")).contains("cuport::complex");
     Result.UsesComplex |= IsComplex;
     if (IsComplex && Prog.Facts.FixedComplex)
       fail(*Prog.Facts.FixedComplex, E.Where);
-    else if (E.Is == Expr::Allocate)
-      fail({Diag::Unsupported, {"memory allocation"}}, E.Where);
+    else if (E.Is == Expr::Allocate && E.HostOnly)
+      fail({Diag::Unsupported, {"this memory allocation"}}, E.Where);
     else if (E.HostOnly)
       fail({Diag::Unsupported,
             {E.Is == Expr::Closure ? "a lambda that is mutable or copies '*this'"

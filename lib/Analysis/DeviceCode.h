@@ -28,7 +28,13 @@ struct DeviceCode {
   /// The callees that call themselves, and those calls.
   llvm::SetVector<const Function *> Recursive;
   llvm::SetVector<const Expr *> RecursiveCalls;
+  /// The vectors from before it that each iteration starts afresh.
+  VariableSet Renewed;
+  /// The runtime's headers that its edits need.
+  std::set<std::string> Headers;
   bool UsesComplex = false, CapturesThis = false;
+  /// Whether it calls a function of the runtime that may raise the alarm.
+  bool MayFail = false;
 };
 
 /// Nest is a statement of F.

@@ -31,8 +31,8 @@ bool changesAnything(const Function &F) {
     Changes |= E.Is == Expr::Assign ? !IsOwn(E[0])
                : E.Is == Expr::Call
                    ? E.Callee->Changes
-                   : llvm::is_contained({Expr::Swap, Expr::Append, Expr::Fill, Expr::Allocate,
-                                         Expr::HostCall, Expr::Opaque},
+                   : llvm::is_contained({Expr::Swap, Expr::Append, Expr::Fill, Expr::Resize,
+                                         Expr::Free, Expr::Allocate, Expr::HostCall, Expr::Opaque},
                                         E.Is);
   });
   return Changes;
@@ -113,7 +113,8 @@ public:
          !E[0].Ty->Const))
       add(E[0]);
     for (size_t I = 0; I < E.Operands.size(); ++I)
-      if (E.Is == Expr::Swap || E.Is == Expr::Opaque || (E.Is == Expr::Append && I == 0) ||
+      if (E.Is == Expr::Swap || E.Is == Expr::Opaque ||
+          ((E.Is == Expr::Append || E.Is == Expr::Resize) && I == 0) ||
           (E.Is == Expr::Closure && writesCapture(E, I)) ||
           (E.Is == Expr::Call && assignsParameter(*E.Callee, I)))
         add(E[I]);

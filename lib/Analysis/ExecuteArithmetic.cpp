@@ -178,7 +178,7 @@ Value Executor::assign(const Expr &E, Place &Target) {
 Cond Executor::compare(const Expr &E) {
   const Value A = evaluate(E[0]), B = evaluate(E[1]);
   if (E[0].Ty->Is == Type::Pointer && E[0].Is != Expr::Literal && E[1].Is != Expr::Literal &&
-      (A.Target.Is == Place::Lost || A.Target.Outer != B.Target.Outer))
+      A.Is != Value::Null && B.Is != Value::Null && !inOneArray(A.Target, B.Target))
     fail({Diag::Unsupported, {"a comparison of pointers into different arrays"}}, E.Where);
   if (A.Is != Value::Integer || B.Is != Value::Integer)
     return Cond::unknown();
@@ -312,6 +312,8 @@ Value Executor::compute(const Expr &E) {
     noteLibraryUse(E, P);
     if (P.Is == Place::Invariant && (E[0].Ty->Is == Type::Container || E.Is == Expr::Size))
       Result.Viewed.insert(P.Outer);
+    if (P.Is == Place::Cell && !P.Window && E.Is == Expr::Data && !E[0].Ty->Const)
+      Addressed.insert(P.Var);
     return E.Is == Expr::Data ? Value::pointerTo(firstElement(P, E[0])) : size(P, E[0], T);
   }
   case Expr::Window:
@@ -325,8 +327,18 @@ Value Executor::compute(const Expr &E) {
     executeFill(E);
     return {};
   case Expr::Append:
-    fail({Diag::Unsupported, {"a push_back inside an expression"}}, E.Where);
+  case Expr::Resize:
+    executeResize(E);
     return {};
+  case Expr::Allocate:
+    return allocate(E);
+  case Expr::Free:
+    executeFree(E);
+    return {};
+  case Expr::Within:
+    return within(E);
+  case Expr::Literal:
+    return T.Is == Type::Pointer && E.Name.empty() ? Value::null() : anyValue(T);
   case Expr::Cast:
     return convert(evaluate(E[0]), *E[0].Ty, T);
   case Expr::Unary:
@@ -341,11 +353,11 @@ Value Executor::compute(const Expr &E) {
           shifted(From, {By.Value * (E.Operator == Op::Add ? 1 : -1), By.Assumes}));
     }
     const Value A = evaluate(E[0]), B = evaluate(E[1]);
-    if (E[0].Ty->Is == Type::Pointer && E.Operator == Op::Subtract &&
-        (A.Target.Is == Place::Lost || A.Target.Outer != B.Target.Outer))
+    if (E[0].Ty->Is == Type::Pointer && E.Operator == Op::Subtract && A.Is != Value::Null &&
+        !inOneArray(A.Target, B.Target))
       fail({Diag::Unsupported, {"a difference of pointers into different arrays"}}, E.Where);
-    if (E[0].Ty->Is == Type::Pointer && E.Operator == Op::Subtract &&
-        A.Target.Is == Place::Element && A.Target.Scale == 1 &&
+    if (E[0].Ty->Is == Type::Pointer && E.Operator == Op::Subtract && !A.Target.Path.empty() &&
+        !A.Target.Path.back().Selected && A.Target.Scale == 1 &&
         A.Target.Path.size() == B.Target.Path.size() &&
         std::equal(A.Target.Path.begin(), A.Target.Path.end() - 1, B.Target.Path.begin())) {
       Value Distance =
@@ -367,6 +379,8 @@ Value Executor::compute(const Expr &E) {
   case Expr::Call:
     return call(E);
   case Expr::Swap: {
+    if (E[0].Ty->From == Type::Vector)
+      return executeResize(E), Value();
     if (!E[0].Ty->Plain && (E[0].Ty->Is != Type::Pointer || E[0].Ty->HasDestructor))
       fail({Diag::Unsupported, {"a swap of '" + Prog.quote(E[0].Where) + "'"}}, E.Where);
     const Place A = place(E[0]), B = place(E[1]);

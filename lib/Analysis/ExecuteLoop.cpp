@@ -82,14 +82,15 @@ Number numberOf(const Value &V) {
 
 /// Whether a kernel can work V out from its numberOf.
 bool hasFormula(const Value &V) {
-  return V.Is == Value::Integer || (V.Is == Value::Pointer && V.Target.Is == Place::Element &&
-                                    V.Target.Path.size() == 1 && V.Target.Scale == 1);
+  return V.Is == Value::Integer ||
+         (V.Is == Value::Pointer && !V.Wraps && V.Target.Is == Place::Element &&
+          V.Target.Path.size() == 1 && V.Target.Scale == 1);
 }
 
 /// Whether two pointers differ only in their last subscripts.
 bool staysInArray(const Value &A, const Value &B) {
   const Place &From = A.Target, &To = B.Target;
-  return B.Is == Value::Pointer && From.Is == To.Is && From.Outer == To.Outer &&
+  return B.Is == Value::Pointer && !B.Wraps && From.Is == To.Is && From.Outer == To.Outer &&
          From.Var == To.Var && From.Path.size() == To.Path.size() &&
          std::equal(From.Path.begin(), From.Path.end() - 1, To.Path.begin());
 }

@@ -32,6 +32,11 @@ const Field *fieldOf(const std::vector<PathStep> &Path) {
 
 } // namespace
 
+const Type &lengthType() {
+  static const Type Length{.Is = Type::Integer, .Size = sizeof(size_t)};
+  return Length;
+}
+
 void Executor::noteRead(const Variable &V, const Span &Where) {
   if (Recording)
     Result.ScalarReads.push_back({&V, CurrentNode, Now.Cells[&V].From, Where});
@@ -165,7 +170,7 @@ Value Executor::load(const Place &P, const Expr &E) {
     noteRead(*P.Var, E.Where);
     Value &Held = Now.Cells[P.Var].Held;
     if (Held.Is == Value::Other)
-      Held = anyValue(*P.Var->Ty);
+      Held = anyValueOf(*P.Var);
     if (P.Path.empty())
       return Held;
     if (Held.Is != Value::Copy || Held.Target.Is != Place::Invariant)
@@ -199,21 +204,23 @@ Value Executor::size(const Place &P, const Expr &Container, const Type &T) {
     return Value::of(Symbols.parameter(P.Outer, ".size()", &T));
   if (P.Is != Place::Cell)
     return anyValue(T);
-  const auto Declared = llvm::find_if(
-      Result.LocalVectors, [&](const LocalVector &Each) { return Each.Source->Declared == P.Var; });
-  return Declared != Result.LocalVectors.end() && !Declared->Size.Value.varies()
-             ? Value::of(Declared->Size.Value, Declared->Size.Assumes)
+  noteRead(*P.Var, Container.Where);
+  const auto Made = Sizes.find(P.Var);
+  return Made != Sizes.end() && P.Path.empty() && !Learnt.Resized.contains(P.Var)
+             ? Value::of(Made->second.Value, Made->second.Assumes)
              : anyValue(T);
 }
 
 Value Executor::windowOn(const Place &Whole, const Expr &Container) {
   if (Whole.isOuterScalar())
     needWhole(*Whole.Outer);
-  if (Whole.Is == Place::Cell && !Whole.Window)
+  if (Whole.Is == Place::Cell && !Whole.Window && !isLocalVector(Whole) &&
+      !Container.Ty->isInlineArray())
     return {};
-  static const Type Length{.Is = Type::Integer, .Size = sizeof(size_t)};
+  if (Whole.Is == Place::Cell && !Whole.Window)
+    Addressed.insert(Whole.Var);
   return {.Is = Value::Window,
-          .Exact = size(Whole, Container, Length).Exact,
+          .Exact = size(Whole, Container, lengthType()).Exact,
           .Target = firstElement(Whole, Container)};
 }
 
@@ -232,6 +239,8 @@ Value Executor::window(const Expr &E) {
 }
 
 void Executor::store(const Place &P, const Value &V, const Expr &E) {
+  if (P.Is == Place::Cell && P.Path.empty())
+    notePointer(*P.Var, V);
   if (P.Is == Place::Element && E.Ty->isRow())
     fail({Diag::Unsupported, {"a change to the row '" + Prog.quote(E.Where) + "' itself"}},
          E.Where);
@@ -245,12 +254,10 @@ void Executor::store(const Place &P, const Value &V, const Expr &E) {
     load(P, E);
 }
 
-void Executor::bind(const Variable &Reference, Place P, const Expr &Source) {
+void Executor::bind(const Variable &Reference, Place P) {
   if (P.isOuterScalar())
     needWhole(*P.Outer);
-  if (P.Is == Place::Cell && Source.Ty->From == Type::Vector)
-    fail({Diag::Unsupported, {"a reference to the loop's own vector '" + P.Var->Name + "'"}},
-         Source.Where);
+
   if (!Reference.Ty->Const) {
     P.Held.reset();
     P.Window.reset();
@@ -293,12 +300,14 @@ Value Executor::call(const Expr &E) {
       Argument = Parameter->IsReference ? Value::pointerTo({.Is = Place::Scratch}) : Value();
     }
   llvm::DenseSet<const Variable *> Callers(llvm::from_range, llvm::make_first_range(Now.Cells));
-  for (const auto &[Parameter, Source, Argument] :
-       llvm::zip(Callee.Parameters, E.Operands, Arguments)) {
-    if (Parameter->IsReference)
-      bind(*Parameter, Argument.Target, *Source);
-    else
-      define(*Parameter, Argument, /*Whole=*/true);
+  Calls.push_back(&E);
+  for (const auto &[Parameter, Argument] : llvm::zip(Callee.Parameters, Arguments)) {
+    if (Parameter->IsReference) {
+      bind(*Parameter, Argument.Target);
+      continue;
+    }
+    notePointer(*Parameter, Argument);
+    define(*Parameter, Argument, /*Whole=*/true);
   }
 
   Exits Returned{.Around = CurrentLoop};
@@ -306,7 +315,6 @@ Value Executor::call(const Expr &E) {
   const llvm::SaveAndRestore Unconditional(Jumps);
   const size_t Base = Now.Path.size();
   const bool Reachable = Now.Reachable;
-  Calls.push_back(&E);
   execute(*Callee.Body);
   Calls.pop_back();
   Value Outcome = rejoin(Returned, Base, {});

@@ -5,8 +5,8 @@
 namespace cuport {
 namespace {
 
-/// As in `double***`.
-constexpr unsigned MaxTableLevels = 3;
+/// The rows that the runtime follows from an array, one inside the other.
+constexpr int MaxRows = 4;
 
 } // namespace
 
@@ -36,7 +36,7 @@ void Executor::needWhole(const Object &O) {
 }
 
 void Executor::noteLibraryUse(const Expr &E, const Place &Of) {
-  if (E.NeedsView && Recording && Of.Is != Place::Cell)
+  if (E.NeedsView && Recording && (Of.Is != Place::Cell || E[0].Ty->From == Type::Vector))
     Result.LibraryUses.emplace_back(&E[0], Of.isOuterScalar() && inOwnText() ? Of.Outer : nullptr);
 }
 
@@ -66,7 +66,10 @@ Place Executor::variable(const Variable &V, const Span &Where) {
 Place Executor::member(const Expr &E) {
   Place P = place(E[0]);
   const Field &Selected = *E.Selected;
-  if (!P.isOuterScalar()) {
+  // The parts of a tuple or an optional have no names to copy them by.
+  const bool IsWrapped =
+      Selected.Name.empty() && P.isOuterScalar() && P.Outer->Ty->Plain && !P.Outer->isSplit();
+  if (!P.isOuterScalar() || IsWrapped) {
     P.Path.push_back({.Selected = &Selected});
     P.Held.reset();
     return Selected.IsReference ? Place() : P;
@@ -90,6 +93,8 @@ Place Executor::member(const Expr &E) {
 Place Executor::dereference(const Expr &E) {
   const Expr &Pointer = E[0];
   const Place Holder = Pointer.Is == Expr::Load ? place(Pointer[0]) : Place();
+  if (Pointer.Is == Expr::Load)
+    noteLibraryUse(Pointer, Holder);
   Place Target;
   if (Holder.isOuterScalar() && Holder.Outer->isSplit() && inOwnText())
     Target = outer(Result.object({.Is = Object::Pointee, .Parent = Holder.Outer, .Ty = E.Ty}));
@@ -117,6 +122,26 @@ Place Executor::dereference(const Expr &E) {
   return Target;
 }
 
+/// Notes that the row E is reached from the element Holder. False if the runtime cannot follow it.
+bool Executor::enterRow(Place &Holder, const Expr &E) {
+  llvm::ArrayRef<PathStep> Path = Holder.Path;
+  while (Path.back().Selected && !Path.back().Selected->Name.empty() &&
+         Path.back().Selected->Size == Path.back().Selected->Ty->Size)
+    Path = Path.drop_back();
+  if ((Path.size() > 1 && !Path.back().Row) || E.Ty->From == Type::Iterator ||
+      !E.Ty->leaf().canTravel() ||
+      llvm::count_if(Path, [](const PathStep &Step) { return Step.Row; }) >= MaxRows) {
+    fail({Diag::UnsupportedType,
+          {Holder.Outer->spelling(),
+           "the elements of '" + Prog.quote(E.Where) + "' lie outside it"}},
+         E.Where);
+    return false;
+  }
+  record(Holder, E, /*Writes=*/false);
+  Holder.Path.back().Loose = false;
+  return true;
+}
+
 Place Executor::firstElement(Place Array, const Expr &E) {
   if (Array.Window)
     return Array.Window->Target;
@@ -125,32 +150,16 @@ Place Executor::firstElement(Place Array, const Expr &E) {
     return Array;
   }
   if (!Array.isOuterScalar() || &Array.Outer->unit() != Array.Outer) {
-    const bool IsLocalVector =
-        Array.Is == Place::Cell && Array.Path.empty() && E.Ty->From == Type::Vector;
-    if (E.Ty->isRow() && Array.Is != Place::Element && !IsLocalVector)
+    const bool LeavesElement = E.Ty->isRow() && Array.Is == Place::Element;
+    if (LeavesElement ? !enterRow(Array, E)
+                      : E.Ty->isRow() && !(isLocalVector(Array) && E.Ty->From == Type::Vector))
       return {};
-    if (E.Ty->isRow() && Array.Is == Place::Element &&
-        llvm::any_of(Array.Path, [](const PathStep &Step) { return Step.Selected; })) {
-      fail({Diag::UnsupportedType,
-            {Array.Outer->spelling(),
-             "the elements of '" + Prog.quote(E.Where) + "' lie outside it"}},
-           E.Where);
-      return {};
-    }
-    if (E.Ty->isRow() && Array.Is == Place::Element) {
-      record(Array, E, /*Writes=*/false);
-      Array.Path.back().Loose = false;
-    }
-    Array.Path.push_back({.Count = E.Ty->Count, .Loose = true});
+    Array.Path.push_back(
+        {.Count = E.Ty->Count, .Loose = true, .Row = LeavesElement ? E.Ty : nullptr});
     return Array;
   }
   const Object &Elements = Result.elements(*Array.Outer);
-  unsigned Levels = 1;
-  for (const Type *T = Elements.Ty; T && T->isRow(); T = T->Element)
-    Levels += T->From == Type::String || T->From == Type::Iterator ? MaxTableLevels : 1;
-  if (!Elements.Ty ||
-      !(Elements.Ty->isRow() ? Elements.Ty->leaf().Plain : Elements.Ty->canTravel()) ||
-      Levels > MaxTableLevels) {
+  if (!Elements.Ty || !Elements.Ty->leaf().canTravel()) {
     fail({Diag::UnsupportedType,
           {Array.Outer->spelling(), whyNotPlain(Elements.Ty ? *Elements.Ty : *E.Ty)}},
          E.Where);
@@ -160,7 +169,7 @@ Place Executor::firstElement(Place Array, const Expr &E) {
 }
 
 Place Executor::shifted(Place P, Number By) {
-  if (By.Value == 0)
+  if (By.Value == 0 || (P.Is == Place::Scratch && P.Path.empty()))
     return P;
   if (P.Path.empty() || P.Path.back().Selected)
     return {};

@@ -21,13 +21,6 @@ double alternatives(const Cond &C) {
   return Count;
 }
 
-bool sameShape(const Place &A, const Place &B) {
-  return A.Is == B.Is && A.Scale == B.Scale && A.Outer == B.Outer && A.Var == B.Var &&
-         std::ranges::equal(A.Path, B.Path, [](const PathStep &X, const PathStep &Y) {
-           return X.Selected == Y.Selected;
-         });
-}
-
 } // namespace
 
 void append(Assumptions &To, const Assumptions &More) {
@@ -62,6 +55,10 @@ void Executor::assume(const Cond &C) {
 }
 
 Value Executor::join(const Cond &If, const Value &A, const Value &B) {
+  if (A.Is == Value::Null && B.Is == Value::Pointer)
+    return {.Is = Value::Pointer, .Wraps = true, .Target = B.Target};
+  if (A.Is == Value::Pointer && B.Is == Value::Null)
+    return join(If, B, A);
   if (A.Is != B.Is || A.Is == Value::Other || !sameShape(A.Target, B.Target))
     return {};
   Value Both = A;
@@ -149,7 +146,9 @@ void Executor::leave(Exits *To, Value With) {
   if (To && Now.Reachable) {
     // A jump out of a loop happens in some iteration that nothing outside can name.
     const bool FromLoop = To->Around != CurrentLoop;
-    To->Taken.emplace_back(Now, FromLoop ? Value() : std::move(With));
+    for (const Loop *L = CurrentLoop; L && L != To->Around; L = L->Parent)
+      With = outside(*L, std::move(With));
+    To->Taken.emplace_back(Now, std::move(With));
     if (FromLoop) {
       To->Taken.back().first.Path.push_back(Cond::unknown());
       for (auto &[V, Cell] : To->Taken.back().first.Cells)
@@ -178,19 +177,19 @@ Value Executor::rejoin(Exits &From, size_t Base, Value Fallen) {
 
 void Executor::declare(const Variable &V, const Expr *Init) {
   if (V.IsReference) {
-    bind(V, place(*Init), *Init);
+    bind(V, place(*Init));
     return;
   }
   define(V, {}, /*Whole=*/true);
-  if (Init && Init->Is == Expr::Allocate) {
-    const Number Size = subscript((*Init)[0]);
-    for (const Expr *Operand : llvm::drop_begin(Init->Operands))
-      evaluate(*Operand);
-    if (Recording)
-      Result.LocalVectors.push_back({V.Declaration, Size, path()});
-    define(V, Value::of(Size.Value, Size.Assumes), /*Whole=*/true);
-  } else if (Init) {
-    define(V, evaluate(*Init), /*Whole=*/true);
+  if (!Init)
+    return;
+  const Value Held = evaluate(*Init);
+  if (V.Ty->From == Type::Vector) {
+    Sizes[&V] = Held.Exact;
+    Addressed.insert(&V);
+  } else {
+    notePointer(V, Held);
+    define(V, Held, /*Whole=*/true);
   }
 }
 
@@ -226,7 +225,7 @@ void Executor::execute(const Stmt &S) {
     return leave(nullptr, {});
   if (S.Is == Stmt::Evaluate && S.Value->Is == Expr::Append)
     return executeAppend(S);
-  if (executeUpdate(S))
+  if (executeUpdate(S) || executeFieldFolds(S))
     return;
   if (S.Init)
     execute(*S.Init);
@@ -273,6 +272,11 @@ std::optional<Diagnostic> Executor::run() {
     if (IsScalar && !Nest.Where.contains(V->DeclaredAt) && !Whole.InPlace)
       Assignable.insert(V);
   }
+  for (const Variable *V : Code.Renewed) {
+    Assignable.insert(V);
+    Learnt.Ordinary.insert(V);
+    Addressed.insert(V);
+  }
   forEachStmt(Nest, [&](const Stmt &S) {
     const auto Match = S.IsLoop ? matchHeader(S) : std::string();
     if (const auto *Header = std::get_if<LoopHeader>(&Match);
@@ -291,6 +295,7 @@ std::optional<Diagnostic> Executor::run() {
       Cell.Held = Value::pointerTo({.Is = Place::Element,
                                     .Outer = &Result.elements(Result.whole(*V)),
                                     .Path = {PathStep()}});
+    notePointer(*V, Cell.Held);
   }
   learnFacts();
   {
@@ -304,7 +309,7 @@ std::optional<Diagnostic> Executor::run() {
     const Value &End = Now.Cells[V].Held;
     if (End.Is == Value::Integer && !End.Exact.Value.varies())
       Result.Finals[V] = End.Exact;
-    else if (End.Target.Is == Place::Element && End.Target.Outer->Parent->Var == V &&
+    else if (End.Target.Is == Place::Element && !End.Wraps && End.Target.Outer->Parent->Var == V &&
              End.Target.Path.size() == 1 && !End.Target.Path[0].Index.varies())
       Result.Finals[V] = {End.Target.Path[0].Index, End.Target.Assumes, End.Target.Outer};
   }

@@ -1,6 +1,7 @@
 // Runs the statements that accumulate, append or may fail.
 
 #include "Analysis/Executor.h"
+#include "Analysis/Folds.h"
 
 #include "IR/Walk.h"
 
@@ -48,11 +49,16 @@ void Executor::distrust(const Object &O, Diagnostic Why, const Span &Where) {
     fail(std::move(Why), Where);
 }
 
+void Executor::noteAccumulation(const Update &U) {
+  Result.Accumulations.push_back((Calls.empty() ? U.Source->Where : Calls.front()->Where).Begin);
+}
+
 void Executor::accumulate(const Expr &Target, const Update &U) {
   const Object &O = *place(Target).Outer;
   if (!Recording)
     return;
   CurrentNode->HasEffect = true;
+  noteAccumulation(U);
   std::vector<const Update *> &All = Result.Reductions[&O];
   if (!All.empty() && !agree(*All[0], U))
     distrust(O, {Diag::CarriedScalar, {O.spelling()}}, Target.Where);
@@ -143,6 +149,35 @@ bool Executor::executeUpdate(const Stmt &S) {
   return false;
 }
 
+/// `total = total + p`, where each field of the record is a reduction.
+bool Executor::executeFieldFolds(const Stmt &S) {
+  if (S.Is != Stmt::Evaluate || S.Value->Is != Expr::Assign || S.Value->Operator != Op::None)
+    return false;
+  const Expr &Whole = (*S.Value)[0];
+  const Variable *Root = rootVariable(Whole);
+  const Place Target =
+      Root && Root->isAutomatic() && Whole.Ty->Is == Type::Record && Whole.Ty->Plain ? peek(Whole)
+                                                                                     : Place();
+  std::vector<Update> Parts =
+      Target.isOuterScalar() ? matchFieldFolds(S, Result.Touched) : std::vector<Update>();
+  if (Parts.empty())
+    return false;
+
+  // The old value is only folded, which does not count as a read.
+  llvm::SetVector<const Object *> Read;
+  for (const Object &O : Result.Objects)
+    if (O.Used.Loaded)
+      Read.insert(&O);
+  evaluate((*S.Value)[1]);
+  for (const Object &O : Result.Objects)
+    O.Used.Loaded &= !O.isWithin(*Target.Outer) || Read.contains(&O);
+  for (Update &Part : Parts) {
+    const Update &U = Result.Updates.emplace_back(std::move(Part));
+    accumulate(*U.Target, U);
+  }
+  return true;
+}
+
 void Executor::checkAccumulators() {
   for (const auto &[Target, Updates] : Result.Reductions)
     for (const Object &Other : Result.Objects)
@@ -176,6 +211,8 @@ void Executor::executeFailure(const Stmt &S) {
 
 void Executor::executeAppend(const Stmt &S) {
   const Expr &E = *S.Value;
+  if (!peek(E[0]).isOuterScalar())
+    return executeResize(E);
   const Place Vector = place(E[0]);
   for (const Expr *Operand : llvm::drop_begin(E.Operands))
     evaluate(*Operand);

@@ -1,6 +1,7 @@
 // Runs a nest on symbols to make its Trace. ExecuteStmt.cpp has control flow, ExecuteLoop.cpp
 // loops, ExecutePlace.cpp lvalues, ExecuteMemory.cpp loads, stores and calls, ExecuteUpdate.cpp
-// reductions and checks, and ExecuteArithmetic.cpp values.
+// reductions and checks, ExecuteLocals.cpp its own memory, ExecutePointers.cpp inexact pointers,
+// and ExecuteArithmetic.cpp values.
 //
 // Each loop's body runs once, for an arbitrary iteration: what the loop assigns is forgotten on
 // entry, unless it has a closed form. Whatever is not understood becomes an unknown, so the trace
@@ -44,12 +45,14 @@ struct Value {
     Other,   ///< Nothing is known. As a pointer, it is lost.
     Integer, ///< Exact.
     Pointer, ///< To Target.
+    Null,    ///< A pointer that leads nowhere.
     Copy,    ///< Of the record Target.Outer.
     Window,  ///< A span of Exact elements from Target.
   };
   Kind Is = Other;
   Number Exact = {};
-  /// Whether the integer is right only modulo the range of its unsigned type.
+  /// Whether the integer is right only modulo the range of its unsigned type, or the
+  /// pointer may be null instead.
   bool Wraps = false;
   Place Target = {};
 
@@ -57,6 +60,7 @@ struct Value {
     return {Integer, {P, std::move(Assumes)}};
   }
   static Value pointerTo(Place P) { return {.Is = Pointer, .Target = std::move(P)}; }
+  static Value null() { return {.Is = Null, .Target = {.Is = Place::Scratch}}; }
 };
 
 /// A run starts from hopeful guesses, and is repeated until it has none to take back.
@@ -68,8 +72,17 @@ struct Lessons {
   /// The pointers to records that are followed whatever the branches do.
   llvm::SetVector<const Object *> Followed, Reshaped;
 
+  /// The nest's own vectors whose size may change.
+  VariableSet Resized;
+  /// Where a pointer variable leads in one call: the first place, and any of another shape.
+  std::map<std::pair<const Variable *, const Expr *>, std::vector<Place>> Targets;
+
   size_t size() const {
-    return Ordinary.size() + Written.size() + Followed.size() + Reshaped.size();
+    size_t Size =
+        Ordinary.size() + Written.size() + Followed.size() + Reshaped.size() + Resized.size();
+    for (const auto &Each : Targets)
+      Size += Each.second.size();
+    return Size;
   }
 };
 
@@ -134,8 +147,10 @@ private:
   Place peek(const Expr &E);
   /// Runs S if it accumulates into an array or into a scalar from outside.
   bool executeUpdate(const Stmt &S);
+  bool executeFieldFolds(const Stmt &S);
   bool canChoose(const Update &U);
   void reshape(const Place &Target, const Expr &E);
+  void noteAccumulation(const Update &U);
   void accumulate(const Expr &Target, const Update &U);
   /// O is no accumulator: the next run takes it as an ordinary variable, if it is one.
   void distrust(const Object &O, Diagnostic Why, const Span &Where);
@@ -144,6 +159,25 @@ private:
   void executeFailure(const Stmt &S);
   void executeAppend(const Stmt &S);
   void executeFill(const Expr &E);
+
+  // ExecuteLocals.cpp
+  void noteLocalBytes(Number Count, uint64_t Size);
+  Number readWhole(const Expr &E);
+  Number fillLocal(llvm::ArrayRef<const Expr *> Arguments, const Type &T);
+  /// For a vector, its size.
+  Value allocate(const Expr &E);
+  void executeFree(const Expr &E);
+  bool isLocalVector(const Place &P) const;
+  void changeLocal(const Place &P, const Expr &E);
+  void executeResize(const Expr &E);
+
+  // ExecutePointers.cpp
+  std::vector<Place> &targetsOf(const Variable &V);
+  void notePointer(const Variable &V, const Value &Held);
+  /// Stands for all that V may hold.
+  Value anyValueOf(const Variable &V);
+  Value outside(const Loop &L, Value V);
+  Value within(const Expr &E);
 
   // ExecutePlace.cpp
   Place place(const Expr &E);
@@ -157,6 +191,7 @@ private:
   Place member(const Expr &E);
   Place dereference(const Expr &E);
   Place firstElement(Place Array, const Expr &E);
+  bool enterRow(Place &Holder, const Expr &E);
   Place shifted(Place P, Number By);
   // ExecuteMemory.cpp
   Value load(const Place &P, const Expr &E);
@@ -170,7 +205,7 @@ private:
   void record(const Place &P, const Expr &E, bool Writes, const Update *Accumulates = nullptr);
   void noteRead(const Variable &V, const Span &Where);
   void define(const Variable &V, Value Held, bool Whole);
-  void bind(const Variable &Reference, Place P, const Expr &Source);
+  void bind(const Variable &Reference, Place P);
   /// For a function that returns a reference, a pointer to what it returns.
   Value call(const Expr &E);
 
@@ -210,6 +245,9 @@ private:
   llvm::SetVector<const Object *> Visited;
   /// What stops the run, unless a lesson later in it says otherwise.
   std::optional<Diagnostic> Doubt;
+  /// The sizes with which its own vectors were made.
+  llvm::DenseMap<const Variable *, Number> Sizes;
+
   std::vector<const Expr *> Calls;
   Node *CurrentNode = nullptr;
   Loop *CurrentLoop = nullptr;
@@ -223,6 +261,12 @@ private:
 };
 
 void append(Assumptions &To, const Assumptions &More);
+/// Whether two places differ at most in their subscripts.
+bool sameShape(const Place &A, const Place &B);
+/// Whether they lie in the same array, and in the same row if it is a table.
+bool inOneArray(const Place &A, const Place &B);
+/// That of `size()`.
+const Type &lengthType();
 
 } // namespace cuport
 

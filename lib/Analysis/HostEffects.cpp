@@ -1,5 +1,7 @@
 #include "Analysis/HostEffects.h"
 
+#include "Analysis/Dependences.h"
+
 #include "IR/Walk.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -36,7 +38,18 @@ void ElementTypes::add(const Type &Element, bool BehindPointer) {
   }
 }
 
+void ElementTypes::add(const ArrayUse &Use, bool BehindPointer, bool OnlyWritten) {
+  Rows |= Use.Linked && !OnlyWritten;
+  if (!OnlyWritten || (Use.Linked ? Use.WritesOwnElements : Use.Writes))
+    add(*Use.Array->Ty, BehindPointer);
+  for (const Route &Each : Use.Routes)
+    if (!OnlyWritten || Each.Writes)
+      add(*Each.Row->Element, Each.Row->Is == Type::Pointer || Each.Row->From == Type::StdSpan);
+}
+
 bool ElementTypes::mayHold(const Type &T) const {
+  if (T.isRow())
+    return Rows;
   if (T.isInlineArray() || T.Is == Type::Complex)
     return mayHold(*T.Element);
   if (T.Is == Type::Record)
@@ -116,6 +129,9 @@ HostEffects HostEffectFinder::effects(const Expr &Whole) {
       noteCall(*E.Callee, Found);
     // A temporary array could go to the device and die there.
     Found.Unknown |= E.Is == Expr::Opaque || E.Is == Expr::Append || E.Is == Expr::Fill ||
+                     E.Is == Expr::Resize || E.Is == Expr::Free || E.Is == Expr::Within ||
+                     (E.Is == Expr::Allocate &&
+                      llvm::any_of(E.Operands, [](const Expr *Each) { return Each->IsLValue; })) ||
                      (E.Is == Expr::Temporary && !E.Ty->isNumber() && Held.mayHold(*E.Ty));
   });
   return Found;

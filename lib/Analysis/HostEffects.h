@@ -10,6 +10,8 @@
 
 namespace cuport {
 
+struct ArrayUse;
+
 /// The element types of some arrays. Memory of an unrelated type cannot be part of them.
 class ElementTypes {
 public:
@@ -17,6 +19,8 @@ public:
 
   /// Bytes behind a pointer may belong to anything.
   void add(const Type &Element, bool BehindPointer);
+  /// Adds the elements of an array and of its routes: all of them, or those that are written.
+  void add(const ArrayUse &Use, bool BehindPointer, bool OnlyWritten);
   /// Whether an object of type T that has an address may overlap one of the arrays.
   bool mayHold(const Type &T) const;
   /// The same for a variable, and for a field of some object.
@@ -26,6 +30,8 @@ public:
 private:
   llvm::SetVector<const Type *> Leaves, Records;
   bool StrictAliasing, Anything = false;
+  /// Whether pointers and containers are among the elements, or inside them.
+  bool Rows = false;
 };
 
 /// Whether the scalar or record O may lie in one of the arrays.

@@ -77,6 +77,8 @@ private:
       return before(&(*E)[0], After);
     if (E->Is == Expr::Assign && E->Operator == Op::None && (*E)[0].Is == Expr::Var)
       return before(&(*E)[1], After && (*E)[0].Named != &V);
+    if (renews(*E) && (*E)[0].Named == &V)
+      return false;
     const bool Live = After || mentions(*E, V);
     forEachExpr(*E, [&](const Expr &Inner) {
       LiveAfterCall |= Live && (Inner.Is == Expr::Call || Inner.Is == Expr::Opaque);

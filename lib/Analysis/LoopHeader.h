@@ -38,6 +38,7 @@ struct LoopHeader {
   std::vector<const Expr *> OtherSteps;
   /// The statement of the body that advances the counter, if the header does not.
   const Stmt *StepStatement = nullptr;
+
   /// Whether the test is `i-- > Bound`.
   bool StepsInTest = false;
 

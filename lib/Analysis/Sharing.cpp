@@ -74,7 +74,8 @@ std::optional<Keyed> findPermutation(const ArrayUse &Use, const Trace &Nest) {
   return Found;
 }
 
-const Node *findPrivateScope(const ArrayUse &Use, Trace &Nest, Solver &Isl) {
+const Node *findPrivateScope(const ArrayUse &Use, const std::optional<Poly> &Size, Trace &Nest,
+                             Solver &Isl) {
   if (!Use.Shape || !Use.Reads)
     return nullptr;
   const auto IsCovered = [&](size_t Index, const Loop &Scope) {
@@ -88,7 +89,8 @@ const Node *findPrivateScope(const ArrayUse &Use, Trace &Nest, Solver &Isl) {
           !Write->Accumulates)
         Writes.emplace_back(touches(Use, Other, Nest),
                             comesFirst(*Write, Read, Scope, Nest.Symbols));
-    return Isl.follows(touches(Use, Index, Nest), Writes);
+    const Cond InRange = Size && Use.Shape->Strides.size() == 1 ? liesBelow(*Size, Nest) : Cond();
+    return Isl.follows(touches(Use, Index, Nest) && InRange, Writes);
   };
   for (const Node *Scope = Use.Accesses[0]->At->Parent; Scope; Scope = Scope->Parent)
     if (llvm::all_of(llvm::enumerate(Use.Accesses), [&](const auto &Each) {

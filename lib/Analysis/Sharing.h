@@ -23,8 +23,9 @@ std::optional<Keyed> findWindows(const ArrayUse &Use, const Trace &Nest, Solver 
 std::optional<Keyed> findPermutation(const ArrayUse &Use, const Trace &Nest);
 
 /// The innermost loop of the nest's tree in each iteration of which all that is read of the array
-/// has been written first; null if there is none.
-const Node *findPrivateScope(const ArrayUse &Use, Trace &Nest, Solver &Isl);
+/// has been written first; null if there is none. No subscript reaches Size.
+const Node *findPrivateScope(const ArrayUse &Use, const std::optional<Poly> &Size, Trace &Nest,
+                             Solver &Isl);
 /// Whether every iteration of Scope, and of the loops around it, writes the same elements.
 bool writesAlike(const ArrayUse &Use, const Node &Scope);
 

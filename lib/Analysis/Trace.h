@@ -42,7 +42,12 @@ struct PathStep {
   uint64_t Count = 0;
   /// Whether pointer arithmetic made it, so that it may run past Count.
   bool Loose = false;
-  bool operator==(const PathStep &) const = default;
+  /// The pointer or container, if this subscript leaves an element for the row that it leads to.
+  const Type *Row = nullptr;
+
+  bool operator==(const PathStep &Other) const {
+    return Selected == Other.Selected && Index == Other.Index;
+  }
 };
 
 struct Node;
@@ -144,10 +149,9 @@ struct Append {
   const Loop *In;
 };
 
-/// A vector that an iteration declares for itself.
-struct LocalVector {
-  const Stmt *Source;
-  Number Size;
+/// Memory that an iteration allocates for itself.
+struct LocalBlock {
+  Number Bytes;
   Cond Under;
 };
 
@@ -199,9 +203,15 @@ struct Trace {
   std::vector<Increment> Increments;
   std::vector<Check> Checks;
   std::vector<Append> Appends;
-  std::vector<LocalVector> LocalVectors;
+  std::vector<LocalBlock> LocalBlocks;
+  /// Whether those may not be freed in the reverse order, so that their sum is not enough.
+  bool LocalsMayOverflow = false;
+  /// Where it changes the size of a vector of its own, or swaps two.
+  llvm::SetVector<const Expr *> Resizes;
+  /// Where its text accumulates, or calls something that does.
+  std::vector<unsigned> Accumulations;
   std::vector<LoadedValue> LoadedValues;
-  /// Stand for the elements that memcpy and memset touch.
+  /// Stand for what has no text, such as the elements that memcpy and memset touch.
   std::deque<Expr> Touched;
   /// What those scalars end as, where a formula gives it.
   llvm::MapVector<const Variable *, Number> Finals;

@@ -36,7 +36,7 @@ public:
     for (const auto &[Array, Name] : Plan.Inspected)
       Steps.push_back("const auto " + Name + " = cuport::values(" + elements(*Plan.use(*Array)) +
                       ");");
-    if (Plan.MayFail)
+    if (Plan.MayFail && !Plan.searches())
       Steps.push_back("bool " + W.fresh("done") + " = false;");
     if (Plan.searches())
       Steps.push_back("long " + W.fresh("skipped") + " = 0;");
@@ -121,18 +121,39 @@ private:
     return Text;
   }
 
+  std::string selector(const std::vector<const Field *> &Fields) const {
+    Lines Names;
+    for (const Field *Each : Fields)
+      Names.push_back(Each->IsPublic ? Each->Name : Plan.RouteAccessors.lookup(Each) + "()");
+    return "CUPORT_MEMBER(" + llvm::join(Names, ".") + ")";
+  }
+
+  std::string route(const ArrayUse &Use, const Route &Last) const {
+    const std::string Start = Last.Parent ? route(Use, Use.Routes[*Last.Parent])
+                                          : "cuport::inside(" + elements(Use) + ")";
+    const std::string Extent = !Last.Length.empty() ? ", " + selector(Last.Length)
+                               : Last.Range         ? range(*Last.Range)
+                                                    : "";
+    if (Last.Fields.empty())
+      return Start + ".rows(" + (Extent.empty() ? "" : Extent.substr(2)) + ")";
+    return Start + ".member(" + selector(Last.Fields) + Extent + ")";
+  }
+
   void listArray(const ArrayUse &Use, Lines &Arguments) const {
     const Sharing How = Plan.Shared.lookup(Use.Array);
     const std::string Holder = Use.Array->Parent->spelling();
-    if (How.Is == Sharing::Scratch)
+    if (How.Is == Sharing::Scratch && !How.OnStack)
       Arguments.push_back("cuport::scratch(" + Holder + ", " + Formula(How.End) + ")");
     if (How.Is == Sharing::Own)
       Arguments.push_back("cuport::reduce(" + Holder + range({How.First, How.End}) + ")");
     else if (How.Is != Sharing::Scratch || How.KeepsLast)
-      Arguments.push_back((Use.Overwritten ? "cuport::write("
-                           : Use.Writes    ? "cuport::update("
-                                           : "cuport::read(") +
+      Arguments.push_back((Use.Overwritten                                     ? "cuport::write("
+                           : (Use.Linked ? Use.WritesOwnElements : Use.Writes) ? "cuport::update("
+                                                                               : "cuport::read(") +
                           elements(Use) + ")");
+    for (const Route &Each : Use.Routes)
+      Arguments.push_back((Each.Writes ? "cuport::update(" : "cuport::read(") + route(Use, Each) +
+                          ")");
     if (How.Index)
       Arguments.push_back((How.Is == Sharing::Rising ? "cuport::require(cuport::rising("
                                                      : "cuport::require(cuport::distinct(") +
@@ -173,12 +194,11 @@ private:
       Arguments.push_back("cuport::reduce(" + R.Target->spelling() + ")");
     for (const Object *O : Plan.Overlapping)
       Arguments.push_back("cuport::constant(" + O->spelling() + ")");
-    for (const auto &[Index, Size] : llvm::enumerate(Plan.LocalSizes)) {
-      Type Element = *Plan.Nest->LocalVectors[Index].Source->Declared->Ty->Element;
-      Element.Const = false;
-      Arguments.push_back("cuport::scratch<" + W.typeName(Element) + ">(" + std::to_string(Index) +
-                          ", " + Formula(Size) + ")");
-    }
+    if (!Plan.Nest->LocalBlocks.empty())
+      Arguments.push_back("cuport::locals(" + Formula(Plan.LocalBytes) +
+                          (Plan.NeedsSpareBytes
+                               ? " + cuport::spare_bytes(" + extent(Main.Axes[0], false) + "))"
+                               : ")"));
     if (Main.Scans && Main.Scans->Running)
       Arguments.push_back("cuport::reduce(" + Main.Scans->Running->Name + ")");
     if (Main.Scans && Main.Scans->Appended)
@@ -269,10 +289,10 @@ private:
     Lines OnDevice, Finals;
     for (const KernelText &Text : Kernels)
       OnDevice.push_back(launch(Text));
-    if (const std::optional<Scan> &Found = Plan.main().Scans; Found && Found->Appended)
-      OnDevice.push_back("cuport::collect(" + D + ", " + Found->Appended->spelling() + ");");
+
     if (Plan.searches()) {
-      OnDevice.push_back("cuport::skip_to_hit(" + D + ", " + W.fresh("skipped") + ", " +
+      OnDevice.push_back((Plan.MayFail ? "if (" + D + ".succeeded()) " : "") +
+                         "cuport::skip_to_hit(" + D + ", " + W.fresh("skipped") + ", " +
                          extent(Plan.main().Axes[0], false) + ");");
       return W.compound(acquire(), OnDevice, /*Braces=*/true) + "\n" + resumed();
     }
@@ -286,6 +306,9 @@ private:
       OnDevice.push_back(W.fresh("done") + " = " + D + ".succeeded();");
     else
       llvm::append_range(OnDevice, Finals);
+    if (const std::optional<Scan> &Found = Plan.main().Scans; Found && Found->Appended)
+      OnDevice.push_back((Plan.MayFail ? "if (" + W.fresh("done") + ") " : "") +
+                         "cuport::collect(" + D + ", " + Found->Appended->spelling() + ");");
 
     if (W.sharesBody()) {
       Lines Arguments;

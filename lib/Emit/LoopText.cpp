@@ -18,15 +18,7 @@ LoopText::LoopText(const NestWriter &W, const Kernel &K, KernelNames &Names)
                                ") CUPORT_FAIL(/* after a NaN, order matters */);");
     }
   }
-  for (const LocalVector &Each : W.Plan.Nest->LocalVectors) {
-    const Stmt &S = *Each.Source;
-    Text.replace(S.Where.Begin, (*S.Value)[0].Where.Begin,
-                 "auto " + S.Declared->Name + " = " + W.fresh(S.Declared->Name + "_scratch") +
-                     ".take(");
-    if (S.Value->Operands.size() > 1)
-      Text.replace((*S.Value)[0].Where.End, (*S.Value)[1].Where.Begin, ", ");
-    Text.replace(S.Value->Operands.back()->Where.End, S.Where.End, ");");
-  }
+
   for (const Node *N : K.Nodes)
     if (const Stmt *Step = K.axisOf(*N) ? N->Counted->Header->StepStatement : nullptr)
       Text.replace(Step->Where.Begin, W.Look.afterComment(Step->Where.End), "");
@@ -113,11 +105,13 @@ void LoopText::slice(const Stmt &S, Lines &Into) const {
   }
   const auto Inside = [&](const Stmt &Outer) {
     Lines Body;
-    for (const Stmt *Child : statementsOf(Outer))
+    for (const Stmt *Child : Outer.Fails ? std::vector{&Outer} : statementsOf(Outer))
       slice(*Child, Body);
     return Body;
   };
-  if (S.Is == Stmt::Block) {
+  if (S.Fails) {
+    Into.push_back(copy(S.Where.Begin, S.Where.End));
+  } else if (S.Is == Stmt::Block) {
     Into.push_back(W.compound("", Inside(S), /*Braces=*/true).substr(1));
   } else if (S.Is == Stmt::If || S.IsLoop) {
     std::string Header = llvm::StringRef(copy(S.Where.Begin, S.body().Where.Begin)).rtrim().str();

@@ -36,7 +36,10 @@ public:
                                   "long " + S->Alias, S->Alias, S->Name});
     for (const Result &R : Plan.Results)
       addResult(R);
-    addLocalVectors();
+    if (!Plan.Nest->LocalBlocks.empty()) {
+      takeOwn("cuport::local_space ", W.fresh("locals"), "cuport::locals_of(" + D + ")");
+      Frame.Before.push_back(W.fresh("locals") + ".open();");
+    }
     if (K.Scans && K.Scans->Previous)
       takeOwn("cuport::scan<", *K.Scans->Ty, "> ", scanName(W, *K.Scans),
               "cuport::scan_of<" + W.typeName(*K.Scans->Ty) + ">(" + D + ")");
@@ -45,7 +48,8 @@ public:
               "cuport::search_of(" + D + ", " + W.fresh("skipped") + ")");
     if (Plan.MayFail) {
       takeOwn("cuport::alarm ", W.fresh("alarm"), D + ".alarm()");
-      Frame.Before.insert(Frame.Before.begin(), W.fresh("alarm") + ".arm();");
+      Frame.Before.insert(Frame.Before.begin(),
+                          W.fresh("alarm") + (K.Scans ? ".attach();" : ".arm();"));
     }
     addPrelude();
     return std::move(Frame);
@@ -154,13 +158,26 @@ private:
 
   void addScratch(const Capture &C, const Sharing &How) {
     const std::string Space = W.fresh(C.Name + "_scratch"), Real = W.fresh(C.Name + "_last");
+    if (How.OnStack) {
+      const std::string Count = std::to_string(C.Source->Ty->Count);
+      const bool IsView = C.Is == Capture::View;
+      Frame.Unpacked.push_back(W.typeName(*C.Ty, (IsView ? Space : C.Name) + "[" + Count + "]") +
+                               ";");
+      if (IsView)
+        Frame.Unpacked.push_back("cuport::span<" + W.typeName(*C.Ty) + "> " + C.Name + "(" + Space +
+                                 ", " + Count + ");");
+      return;
+    }
     takeOwn("cuport::scratch_space<", *C.Ty, "> ", Space,
             D + ".scratch(" + C.Source->spelling() + ")");
     if (How.KeepsLast)
       takeArray(C, Real);
-    Frame.Unpacked.push_back("auto " + C.Name + " = " +
-                             (How.KeepsLast ? Loops.IsLast + " ? " + Real + " : " : "") + Space +
-                             (C.Is == Capture::View ? ".mine();" : ".mine().data();"));
+    const std::string Own = (How.KeepsLast ? Loops.IsLast + " ? " + Real + " : " : "") + Space +
+                            (C.Is == Capture::View ? ".mine()" : ".mine().data()");
+    Frame.Unpacked.push_back(C.Source->Used.Mirrored
+                                 ? "auto&& " + C.Name + " = cuport::as_vector<" +
+                                       W.typeName(*C.Ty) + ">(" + Own + ").vector;"
+                                 : "auto " + C.Name + " = " + Own + ";");
   }
 
   void addOwnCopy(const Capture &C, const Sharing &How) {
@@ -250,7 +267,10 @@ private:
   void addPrivate(const Capture &C) {
     if (!C.EntryName.empty())
       addValue(C, C.EntryName);
-    if (!onlyCounts(C))
+    if (Plan.Code.Renewed.contains(C.Source->Var))
+      Frame.Locals.push_back("auto&& " + C.Name + " = cuport::local<" + W.typeName(*C.Ty) +
+                             ">().vector;");
+    else if (!onlyCounts(C))
       Frame.Locals.push_back(W.typeName(*C.Ty, C.Name) + (C.ReadsEntry ? " = " + C.EntryName : "") +
                              ";");
     if (!C.takesLastFromThread())
@@ -344,17 +364,6 @@ private:
                            : U.Key  ? "cuport::choose("
                                     : "cuport::choose_last(") +
                           llvm::join(Arguments, ", ") + ");");
-  }
-
-  void addLocalVectors() {
-    for (const auto &[Index, Each] : llvm::enumerate(Plan.Nest->LocalVectors)) {
-      const Variable &V = *Each.Source->Declared;
-      takeOwn("cuport::scratch_space<", withConst(*V.Ty->Element, false), "> ",
-              W.fresh(V.Name + "_scratch"),
-              D + (Plan.In->TemplateParameters.empty() ? ".scratch<" : ".template scratch<") +
-                  W.typeName(withConst(*V.Ty->Element, false)) + ">(" + std::to_string(Index) +
-                  ")");
-    }
   }
 
   void addPrelude() {

@@ -75,25 +75,31 @@ private:
     const auto IsAtomic = [](const auto &Each) {
       return Each.second.Is == Sharing::Atomic || Each.second.Is == Sharing::PerBlock;
     };
+    const auto IsVector = [](const auto &Each) {
+      return Each.second.Is == Sharing::Scratch && Each.first->Parent->Used.Mirrored;
+    };
+    std::set<std::string> Headers;
+    for (const auto &Nest : Plan.Nests) {
+      Headers.insert(Nest->Code.Headers.begin(), Nest->Code.Headers.end());
+      const std::pair<const char *, bool> Needs[] = {
+          {"atomic", llvm::any_of(Nest->Shared, IsAtomic)},
+          {"complex", Nest->Code.UsesComplex},
+          {"local", !Nest->Nest->LocalBlocks.empty() || llvm::any_of(Nest->Shared, IsVector)},
+          {"reduce", Nest->reduces()},
+          {"scan", Nest->main().Scans.has_value()},
+          {"search", Nest->searches()}};
+      for (const auto &[Name, Needed] : Needs)
+        if (Needed)
+          Headers.insert(Name);
+    }
+    // All others include the main header.
+    if (llvm::all_of(Headers,
+                     [](const std::string &Name) { return Name == "complex" || Name == "math"; }))
+      Headers.insert("cuport");
     std::string Text;
-    if (uses([&](const NestPlan &Nest) { return llvm::any_of(Nest.Shared, IsAtomic); }))
-      Text += "#include <cuport/atomic.h>\n";
-    if (uses([](const NestPlan &Nest) { return Nest.reduces(); }))
-      Text += "#include <cuport/reduce.h>\n";
-    if (uses([](const NestPlan &Nest) { return Nest.main().Scans.has_value(); }))
-      Text += "#include <cuport/scan.h>\n";
-    if (uses([](const NestPlan &Nest) {
-          return llvm::any_of(Nest.Code.Edits,
-                              [](const Edit &E) { return E.Text == "cuport::hypot"; });
-        }))
-      Text += Text.empty() ? "#include <cuport/cuport.h>\n#include <cuport/math.h>\n"
-                           : "#include <cuport/math.h>\n";
-    if (uses([](const NestPlan &Nest) { return Nest.searches(); }))
-      Text += "#include <cuport/search.h>\n";
-    return (uses([](const NestPlan &Nest) { return Nest.Code.UsesComplex; })
-                ? "#include <cuport/complex.h>\n"
-                : "") +
-           (Text.empty() ? "#include <cuport/cuport.h>\n" : Text);
+    for (const std::string &Name : Headers)
+      Text += "#include <cuport/" + Name + ".h>\n";
+    return Text;
   }
 
   void include() {
@@ -158,16 +164,19 @@ private:
     }
   }
 
+  void addAccessor(const Field &Member, const std::string &Name, bool Mutable) {
+    const std::string Rest = "auto& " + Name + "()", Body = " { return " + Member.Name + "; }\n";
+    Members[Member.Parent->BodyEnd].insert("__host__ __device__ const " + Rest + " const" + Body);
+    if (Mutable)
+      Members[Member.Parent->BodyEnd].insert("__host__ __device__ " + Rest + Body);
+  }
+
   void port(const NestPlan &Nest, const Rewriter &Source) {
     const NestWriter W{Prog, Look, Nest, Source, Options.KeepFallback};
-    for (const auto &[Member, Mutable] : Nest.Accessors) {
-      const std::string Rest = "auto& " + Member->Used.Accessor + "()",
-                        Body = " { return " + Member->Selected->Name + "; }\n";
-      Members[Member->Selected->Parent->BodyEnd].insert("__host__ __device__ const " + Rest +
-                                                        " const" + Body);
-      if (Mutable)
-        Members[Member->Selected->Parent->BodyEnd].insert("__host__ __device__ " + Rest + Body);
-    }
+    for (const auto &[Member, Mutable] : Nest.Accessors)
+      addAccessor(*Member->Selected, Member->Used.Accessor, Mutable);
+    for (const auto &[Member, Name] : Nest.RouteAccessors)
+      addAccessor(*Member, Name, /*Mutable=*/false);
     std::vector<KernelText> Kernels;
     for (const Kernel &K : Nest.Kernels) {
       Kernels.push_back(writeKernel(W, K));

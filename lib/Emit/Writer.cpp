@@ -34,7 +34,7 @@ std::string KernelNames::spell(const Object &O) {
           ? O.spelling()
           : O.spelling(*C->Source, C->Is == Capture::Private ? C->EntryName : C->Name);
   const bool NeedsView =
-      C->Is == Capture::Mirror &&
+      (C->Is == Capture::Mirror || O.Used.Mirrored) &&
       llvm::is_contained({Type::Vector, Type::String, Type::UniquePointer}, O.Ty->From);
   return NeedsView ? "cuport::view(" + Text + ")" : Text;
 }

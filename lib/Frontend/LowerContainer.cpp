@@ -26,12 +26,24 @@ bool assigns(const clang::CallExpr *E) {
   return Call && Call->isAssignmentOp();
 }
 
+} // namespace
+
 const clang::Expr *objectOf(const clang::CallExpr *E) {
   const auto *MemberCall = llvm::dyn_cast<clang::CXXMemberCallExpr>(E);
   return MemberCall ? MemberCall->getImplicitObjectArgument() : E->getArg(0);
 }
 
-} // namespace
+std::vector<const clang::Expr *> writtenArguments(llvm::ArrayRef<const clang::Expr *> All) {
+  return All.take_until([](const clang::Expr *Each) { return Each->isDefaultArgument(); }).vec();
+}
+
+clang::QualType elementOf(clang::QualType T) {
+  const clang::CXXRecordDecl *Class =
+      (T->isPointerType() ? T->getPointeeType() : T)->getAsCXXRecordDecl();
+  return llvm::cast<clang::ClassTemplateSpecializationDecl>(Class)
+      ->getTemplateArgs()[0]
+      .getAsType();
+}
 
 bool isComplexFunction(llvm::StringRef Name) {
   return llvm::is_contained({"real", "imag",  "abs",   "arg",   "norm", "conj", "polar",
@@ -61,17 +73,21 @@ Expr *Lowering::sizeOf(const Expr *Container) {
 
 const Expr *Lowering::containerCall(const clang::CallExpr *E, const clang::CXXMethodDecl *Method) {
   const std::string Name = Method->getNameAsString();
-  if (!llvm::is_contained({"operator[]", "at", "size", "length", "empty", "data", "front", "back",
-                           "swap", "begin", "cbegin", "end", "cend", "push_back", "emplace_back",
-                           "subspan", "first"},
-                          Name) ||
-      (Name == "operator[]") == llvm::isa<clang::CXXMemberCallExpr>(E))
+  const bool Resizes =
+      llvm::is_contained({"clear", "assign", "resize", "reserve", "pop_back", "operator="}, Name);
+  if ((!Resizes && !llvm::is_contained({"operator[]", "at", "size", "length", "empty", "data",
+                                        "front", "back", "swap", "begin", "cbegin", "end", "cend",
+                                        "push_back", "emplace_back", "subspan", "first"},
+                                       Name)) ||
+      Name.starts_with("operator") == llvm::isa<clang::CXXMemberCallExpr>(E))
     return nullptr;
   const clang::Expr *Object = objectOf(E);
   const Expr *Container =
       Object->getType()->isPointerType() ? deref(value(Object), Object) : lvalue(Object);
   if (Container->Ty->Is != Type::Container)
     return nullptr;
+  if (Resizes)
+    return resizeCall(E, Container, Name);
   // A short string lies inside its object, and so moves with it.
   if (Name == "swap")
     return Container->Ty->From != Type::Vector
@@ -90,6 +106,9 @@ const Expr *Lowering::containerCall(const clang::CallExpr *E, const clang::CXXMe
     Expr *Result = make(Expr::Append, E, {Container});
     for (const clang::Expr *Argument : E->arguments())
       Result->Operands.push_back(value(Argument));
+    if (Name == "emplace_back")
+      addConstruction(*Result, elementOf(Method->getFunctionObjectParameterType()),
+                      E->getNumArgs());
     return Container->Ty->From == Type::Vector ? Result : nullptr;
   }
   Expr *Data = dataOf(Container), *Size = sizeOf(Container);
@@ -132,7 +151,7 @@ const Expr *Lowering::pointerCall(const clang::CallExpr *E, const std::string &N
     Pointer->NeedsView = true;
     if (const Span Call = span(E->getSourceRange()); Name == "get") {
       Pointer->HostOnly = !Call.Exact || !Owner->Where.Exact || Call.Begin != Owner->Where.Begin;
-      Pointer->DeviceEdit = {Owner->Where.End, Call.End, ""};
+      Pointer->DeviceEdits = {{Owner->Where.End, Call.End, ""}};
     }
     return Name == "get" ? Pointer : make(Expr::Index, E, {Pointer, value(E->getArg(1))});
   }
@@ -213,14 +232,15 @@ const Expr *Lowering::functorCall(const clang::CallExpr *E, const clang::CXXMeth
 
 const Expr *Lowering::libraryConstruct(const clang::CXXConstructExpr *E) {
   const Type &T = *type(E->getType());
-  std::vector<const clang::Expr *> Arguments;
-  llvm::copy_if(E->arguments(), std::back_inserter(Arguments),
-                [](const clang::Expr *A) { return !A->isDefaultArgument(); });
+  if (T.From == Type::Vector)
+    return vectorConstruct(E);
+  const auto Arguments = writtenArguments({E->getArgs(), E->getNumArgs()});
   const Type *First = Arguments.empty() ? nullptr : type(Arguments[0]->getType());
   if (Arguments.size() == 1 && T.From == First->From &&
       (T.From == Type::Iterator || T.From == Type::StdSpan))
     return value(Arguments[0]);
-  if (T.From == Type::StdSpan && Arguments.size() == 1 && First->From == Type::Vector) {
+  if (T.From == Type::StdSpan && Arguments.size() == 1 &&
+      (First->From == Type::Vector || First->From == Type::StdArray)) {
     const Expr *Whole = lvalue(Arguments[0]);
     return make(Expr::Window, E,
                 {Whole, derive(Expr::Integer, type(Context.getSizeType()), Whole)});
@@ -236,12 +256,11 @@ const Expr *Lowering::libraryConstruct(const clang::CXXConstructExpr *E) {
     Count->Operands = {value(Arguments[1]), Begin};
     return mayHaveEffects(*Begin) ? nullptr : make(Expr::Window, E, {Begin, Count});
   }
-  const bool IsSized = T.From == Type::Vector && T.Is == Type::Container && T.Element->Plain &&
-                       First && First->Is == Type::Integer && !E->isListInitialization();
+
   const bool IsPair = T.Plain && E->getConstructor()->getParent()->getName() == "pair";
-  if (!IsSized && !IsPair && T.Is != Type::Complex && !(T.From == Type::Iterator && !First))
+  if (!IsPair && T.Is != Type::Complex && !(T.From == Type::Iterator && !First))
     return nullptr;
-  Expr *Result = make(IsSized ? Expr::Allocate : Expr::Aggregate, E);
+  Expr *Result = make(Expr::Aggregate, E);
   for (const clang::Expr *Argument : Arguments)
     Result->Operands.push_back(value(Argument));
   return Result;

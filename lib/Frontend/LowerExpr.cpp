@@ -346,7 +346,7 @@ const Expr *Lowering::expr(const clang::Expr *E) {
   if (const auto *Select = llvm::dyn_cast<clang::ConditionalOperator>(E->IgnoreParens());
       Select && isAssertFailure(Select->getFalseExpr()))
     return make(Expr::Assert, E, {expr(Select->getCond())});
-  if (const Expr *Memory = allocation(E))
+  if (const Expr *Memory = llvm::isa<clang::CXXDeleteExpr>(E) ? deallocation(E) : allocation(E))
     return Memory;
   if (const auto *Rewritten = llvm::dyn_cast<clang::CXXRewrittenBinaryOperator>(E);
       Rewritten && type(Rewritten->getLHS()->getType())->From == Type::Iterator &&

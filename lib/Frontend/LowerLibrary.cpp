@@ -52,11 +52,11 @@ const Expr *Lowering::extremeCall(const clang::CallExpr *E, llvm::StringRef Name
     if (Place->Is == Expr::Var && !Place->Named->isAutomatic() && Value->Is != Expr::Load) {
       Expr *Copy = derive(Expr::Cast, Value->Ty, Value, {Value});
       if (Place->Where.editable())
-        Copy->DeviceEdit = {Place->Where.Begin, Place->Where.End,
-                            (Value->Ty->Name.find(' ') == std::string::npos
-                                 ? Value->Ty->Name
-                                 : "(" + Value->Ty->Name + ")") +
-                                "(" + std::string(Prog.text(Place->Where)) + ")"};
+        Copy->DeviceEdits = {
+            {Place->Where.Begin, Place->Where.End,
+             (Value->Ty->Name.find(' ') == std::string::npos ? Value->Ty->Name
+                                                             : "(" + Value->Ty->Name + ")") +
+                 "(" + std::string(Prog.text(Place->Where)) + ")"}};
       else
         return nullptr;
       Value = Copy;
@@ -77,13 +77,12 @@ const Expr *Lowering::swapCall(const clang::CallExpr *E) {
   if (T->isInlineArray() || !movesNoElements(*T))
     return nullptr;
   Expr *Result = make(Expr::Swap, E, {lvalue(E->getArg(0)), lvalue(E->getArg(1))});
-  if (Context.getLangOpts().CPlusPlus20)
+  if (Context.getLangOpts().CPlusPlus20 && T->From != Type::Vector)
     return Result;
   // Before C++20, std::swap is not constexpr, so device code cannot call it.
   const Span Name = span(E->getCallee()->getSourceRange());
-  if (!Name.editable())
-    return nullptr;
-  Result->DeviceEdit = {Name.Begin, Name.End, "cuport::swap"};
+  Result->HostOnly = !Name.editable();
+  Result->DeviceEdits = {{Name.Begin, Name.End, "cuport::swap"}};
   return Result;
 }
 
@@ -96,8 +95,10 @@ const Expr *Lowering::mathCall(const clang::CallExpr *E, llvm::StringRef Name) {
     return nullptr;
   Expr *Result = make(Expr::Math, E);
   Result->Name = Name;
-  if (InSpace)
-    Result->DeviceEdit = {Called.Begin, Called.End, "cuport::hypot"};
+  if (InSpace) {
+    Result->DeviceEdits = {{Called.Begin, Called.End, "cuport::hypot"}};
+    Result->Header = "math";
+  }
   for (const clang::Expr *Argument : E->arguments())
     Result->Operands.push_back(value(Argument));
   return Result;
@@ -112,43 +113,6 @@ const Expr *Lowering::memoryCall(const clang::CallExpr *E, llvm::StringRef Name)
     Result->Operands.push_back(
         value(Cast && Cast->getCastKind() == clang::CK_BitCast ? Cast->getSubExpr() : Argument));
   }
-  return Result;
-}
-
-/// E, if it is `new T[n]` or `(T *)malloc(bytes)` for a plain T; otherwise null.
-const Expr *Lowering::allocation(const clang::Expr *E) {
-  const auto *New = llvm::dyn_cast<clang::CXXNewExpr>(E);
-  const auto *Cast = llvm::dyn_cast<clang::ExplicitCastExpr>(E);
-  const auto *Call =
-      Cast ? llvm::dyn_cast<clang::CallExpr>(Cast->getSubExpr()->IgnoreParenImpCasts()) : nullptr;
-  const clang::FunctionDecl *Callee = New    ? New->getOperatorNew()
-                                      : Call ? Call->getDirectCallee()
-                                             : nullptr;
-  if (!Callee || !isLibrary(Callee) || !E->getType()->isPointerType() ||
-      !(E->getType()->getPointeeType()->isScalarType() ||
-        (Call && E->getType()->getPointeeType()->isObjectType())))
-    return nullptr;
-  std::vector<const clang::Expr *> Sizes;
-  if (New && New->getArraySize() && New->getNumPlacementArgs() == 0 &&
-      (!New->hasInitializer() || New->getInitializer()->isEvaluatable(Context) ||
-       llvm::isa<clang::ImplicitValueInitExpr>(New->getInitializer())))
-    Sizes = {New->getArraySize().value_or(nullptr)};
-  else if (Call && llvm::is_contained({"malloc", "calloc"}, Callee->getNameAsString()))
-    Sizes.assign(Call->arg_begin(), Call->arg_end());
-  if (Sizes.empty())
-    return nullptr;
-  Expr *Result = make(Expr::Allocate, E);
-  std::vector<std::string> Factors;
-  for (const clang::Expr *Size : Sizes) {
-    const Span Where = span(Size->getSourceRange());
-    Result->Operands.push_back(value(Size));
-    Result->HostOnly |= !Where.Exact;
-    Factors.push_back(New ? Prog.quote(Where) : "(" + Prog.quote(Where) + ")");
-  }
-  if (!Result->HostOnly)
-    Result->Name = llvm::join(Factors, " * ") +
-                   (New ? "" : " / sizeof(" + declare(*Result->Ty->Element, "", Current) + ")");
-  Result->HostOnly = true;
   return Result;
 }
 
@@ -232,6 +196,10 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
                           "countr_zero", "bit_width", "rotl", "rotr", "has_single_bit"},
                          Name))
     return mathCall(E, Name);
+  if (Name == "free")
+    return deallocation(E);
+  if (const Expr *Algorithm = rangeCall(E, Name))
+    return Algorithm;
   if (Name == "memcpy" || Name == "memset")
     return memoryCall(E, Name);
   if ((Name == "move" || Name == "forward" || Name == "as_const") && E->getNumArgs() == 1)

@@ -98,7 +98,9 @@ void Lowering::lowerDeclarations(Stmt &Result, const clang::DeclStmt *S) {
       continue;
     Variable *V = variable(D);
     const Expr *Value = nullptr;
-    if (const clang::Expr *Init = D->getInit())
+    if (V->Ty->From == Type::Vector && !V->IsReference)
+      Value = localVector(S, D);
+    if (const clang::Expr *Init = D->getInit(); Init && !Value)
       Value = V->IsReference ? lvalue(Init) : value(Init);
     if (D->getType()->isVariablyModifiedType() || D->hasAttr<clang::CleanupAttr>()) {
       Expr &Unknown = Prog.Exprs.emplace_back();

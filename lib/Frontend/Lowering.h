@@ -1,6 +1,7 @@
 // Turns Clang's AST into the IR. LowerType.cpp has types, LowerDecl.cpp declarations, LowerStmt.cpp
 // statements, LowerExpr.cpp expressions, LowerCall.cpp calls and lambdas, LowerContainer.cpp the
-// standard library's classes and LowerLibrary.cpp its functions.
+// standard library's classes, LowerLibrary.cpp its functions, LowerRange.cpp its algorithms and
+// LowerMemory.cpp what allocates.
 
 #ifndef CUPORT_FRONTEND_LOWERING_H
 #define CUPORT_FRONTEND_LOWERING_H
@@ -63,6 +64,7 @@ private:
   const Stmt *bindings(const clang::DecompositionDecl *D, const Span &Where);
   bool lowerRangeLoop(Stmt &Result, const clang::CXXForRangeStmt *S);
   const Stmt *branch(const clang::Stmt *S);
+
   void lowerOther(Stmt &Result, const clang::Stmt *S);
 
   const Expr *expr(const clang::Expr *E);
@@ -100,6 +102,26 @@ private:
   const Expr *memoryCall(const clang::CallExpr *E, llvm::StringRef Name);
   const Expr *libraryConstruct(const clang::CXXConstructExpr *E);
   const Expr *allocation(const clang::Expr *E);
+  const Expr *deallocation(const clang::Expr *E);
+  /// Adds the arguments that say what a vector is to hold. False if they are of an unknown form.
+  bool addContents(Expr &To, llvm::ArrayRef<const clang::Expr *> Arguments, clang::QualType Vector);
+  Expr *vectorConstruct(const clang::CXXConstructExpr *E);
+  Expr *vectorTemporary(const clang::Expr *E);
+  const Expr *resizeCall(const clang::CallExpr *E, const Expr *Vector, const std::string &Name);
+  /// The initialiser of a vector that S declares, with the edits that let the device make it.
+  const Expr *localVector(const clang::DeclStmt *S, const clang::VarDecl *D);
+  const Expr *within(const Expr *First, const Expr *Last, bool WithLast);
+  const Expr *then(const Expr *First, const Expr *Second);
+  /// Null if what Less calls, or else `<`, is not known.
+  const Expr *comparison(const clang::Expr *Less, clang::QualType Element, const Expr *Left,
+                         const Expr *Right);
+  /// A call that the library makes.
+  Expr *callBack(const clang::FunctionDecl *Callee, const Expr *Near, const Operands &Arguments);
+  /// Adds the calls of the constructors that may make an element from that many arguments.
+  void addConstruction(Expr &To, clang::QualType Element, unsigned Arguments);
+  std::string vectorName(const clang::TypeLoc &Written, const Type &T);
+  const Expr *rangeCall(const clang::CallExpr *E, llvm::StringRef Name);
+
   const Expr *extremeCall(const clang::CallExpr *E, llvm::StringRef Name);
   const Expr *swapCall(const clang::CallExpr *E);
   const Expr *mathCall(const clang::CallExpr *E, llvm::StringRef Name);
@@ -113,6 +135,7 @@ private:
   std::deque<const clang::FieldDecl *> PendingGetters;
   /// What stands for the hidden variable of a range-based loop.
   llvm::DenseMap<const clang::Decl *, const Expr *> Substitutes;
+
   Function *Current = nullptr;
   unsigned ExprDepth = 0;
 };
@@ -128,6 +151,13 @@ void retypeComplex(Lowering &Lower);
 
 /// What identifies the template that D is, or is made from.
 const void *templateOf(const clang::Decl *D);
+
+/// The object of a call of a member or of an operator.
+const clang::Expr *objectOf(const clang::CallExpr *E);
+/// The arguments that are written out.
+std::vector<const clang::Expr *> writtenArguments(llvm::ArrayRef<const clang::Expr *> All);
+/// The first argument of the library's class template that T is.
+clang::QualType elementOf(clang::QualType T);
 
 Op operatorOf(clang::BinaryOperatorKind Kind);
 

@@ -7,10 +7,11 @@ constexpr const char *OperatorNames[] = {
     "",   "+", "-",  "*",  "/",  "%",  "<<", ">>", "&", "|", "^", "<",
     "<=", ">", ">=", "==", "!=", "&&", "||", ",",  "-", "!", "~"};
 constexpr const char *ExprNames[] = {
-    "",          "literal", "",       "member",   "index",     "deref", "temporary", "address",
-    "data",      "size",    "load",   "cast",     "",          "",      "assign",    "select",
-    "aggregate", "call",    "min",    "max",      "swap",      "math",  "closure",   "window",
-    "append",    "fill",    "assert", "allocate", "host-call", "opaque"};
+    "",        "literal", "",          "member",    "index",  "deref",  "temporary",
+    "address", "data",    "size",      "load",      "cast",   "",       "",
+    "assign",  "select",  "aggregate", "call",      "min",    "max",    "swap",
+    "math",    "closure", "window",    "append",    "resize", "within", "free",
+    "fill",    "assert",  "allocate",  "host-call", "opaque"};
 constexpr const char *StmtNames[] = {"block", "declare",  "group",  "evaluate", "if",
                                      "for",   "while",    "do",     "switch",   "case",
                                      "break", "continue", "return", "other"};

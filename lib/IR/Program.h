@@ -132,10 +132,13 @@ struct Variable {
   const Stmt *Declaration = nullptr;
   /// Whether anything may assign it after its initialisation.
   bool Assigned = false;
+
   /// Whether a lambda refers to it, and so may read it at any time.
   bool Captured = false;
   /// Whether its type is `auto`, and whether it is a constant that needs no code to initialise.
   bool IsDeduced = false, IsTable = false;
+  /// Whether it has no name, and stands for the memory that a `new` or `malloc` makes.
+  bool IsAllocation = false;
   bool IsReference = false, HasExternalLinkage = false;
 
   bool isAutomatic() const { return Is == Local || Is == Parameter || Is == Self; }
@@ -194,9 +197,13 @@ struct Expr {
     Closure,   ///< A lambda with Bodies: (the lvalue or value of each of Captures).
     Window,    ///< A span of (pointer, count), or of (container, offset[, count]).
     Append,    ///< push_back or emplace_back: (container, values...).
+    Resize,    ///< Another member Name that changes a vector's size, or `=`: (vector, values...).
+    Within,    ///< Some pointer from (first) up to (last), which with a Value of 1 is included.
+    Free,      ///< free or delete[] (pointer).
     Fill,      ///< memset (pointer, value, bytes), or memcpy (pointer, pointer, bytes).
     Assert,    ///< (condition)
-    Allocate,  ///< A pointer to new memory of (size...); Name spells the number of elements.
+    Allocate,  ///< A vector of (count[, value]) or of (container). Or a pointer to the new memory
+               ///< Named, of (factors...) times Value bytes; Name spells the number of elements.
     HostCall,  ///< The library function Name, which touches none of the user's memory.
     Opaque,    ///< Anything else; Name describes it.
   };
@@ -228,7 +235,10 @@ struct Expr {
   /// For each operand of a Closure, the variable that it initialises; null for a plain capture.
   std::vector<Variable *> Captures;
   /// What to rewrite when this runs on the device.
-  std::optional<Edit> DeviceEdit;
+  std::vector<Edit> DeviceEdits;
+  /// The runtime's header that those need, as in `math`; and whether what they call may give up.
+  const char *Header = nullptr;
+  bool MayFail = false;
 
   const Expr &operator[](size_t I) const { return *Operands[I]; }
 };
@@ -311,6 +321,7 @@ struct Function {
   bool IsInstantiation = false, IsExternal = false, IsLambda = false;
   /// Whether a call may change anything but the function's own locals.
   bool Changes = false;
+
   /// Whether its signature must stay: it is overloaded, or used other than by calling it.
   bool FixedSignature = false;
 
@@ -420,6 +431,7 @@ struct Program {
   /// In the order of the text. With an Original, Text is that program's with these applied.
   std::vector<Respelling> Respellings;
   std::unique_ptr<Program> Original;
+
   /// Whether this file is the whole program.
   bool Closed = false;
 

@@ -84,7 +84,8 @@ bool mayHaveEffects(const Expr &E) {
   forEachExpr(E, [&](const Expr &Inner) {
     Found |= Inner.Is == Expr::Assign || Inner.Is == Expr::Swap || Inner.Is == Expr::Call ||
              Inner.Is == Expr::HostCall || Inner.Is == Expr::Opaque || Inner.Is == Expr::Append ||
-             Inner.Is == Expr::Fill || Inner.Is == Expr::Allocate;
+             Inner.Is == Expr::Fill || Inner.Is == Expr::Resize || Inner.Is == Expr::Free ||
+             Inner.Is == Expr::Allocate;
   });
   return Found;
 }
@@ -95,6 +96,13 @@ bool sameExpr(const Expr &A, const Expr &B) {
          A.Callee == B.Callee && A.Name == B.Name &&
          std::ranges::equal(A.Operands, B.Operands,
                             [](const Expr *X, const Expr *Y) { return sameExpr(*X, *Y); });
+}
+
+bool renews(const Expr &E) {
+  return E.Is == Expr::Resize && E[0].Is == Expr::Var && !E[0].Named->IsReference &&
+         (E.Name == "clear" || E.Name == "assign" || E.Name == "operator=") &&
+         std::none_of(E.Operands.begin() + 1, E.Operands.end(),
+                      [&](const Expr *Each) { return mentions(*Each, *E[0].Named); });
 }
 
 const Expr &withoutCasts(const Expr &E) { return E.Is == Expr::Cast ? withoutCasts(E[0]) : E; }

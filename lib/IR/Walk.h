@@ -29,6 +29,9 @@ bool mayHaveEffects(const Expr &E);
 /// Whether two expressions are written alike.
 bool sameExpr(const Expr &A, const Expr &B);
 
+/// Whether E gives a vector variable new contents, whatever it held.
+bool renews(const Expr &E);
+
 const Expr &withoutCasts(const Expr &E);
 /// The variable whose value E is, or null.
 const Variable *loadedVariable(const Expr &E);

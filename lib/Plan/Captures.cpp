@@ -15,14 +15,17 @@ Diagnostic notVisible(const std::string &Name, unsigned Offset) {
   return {Diag::NotVisible, {Name}, {{Offset, "it is used here"}}};
 }
 
+std::string accessorName(const Field &Member) {
+  return llvm::StringRef(Member.Name).trim('_').str() + "_for_gpu";
+}
+
 class CapturePlanner {
 public:
   CapturePlanner(const Program &Prog, NestPlan &Plan)
       : Prog(Prog), Plan(Plan), Nest(*Plan.Nest), Top(Plan.In->outermost()),
         Written(Prog.StrictAliasing) {
     for (const ArrayUse &Use : Plan.Deps.Arrays)
-      if (Use.Writes)
-        Written.add(*Use.Array->Ty, Use.needsRange());
+      Written.add(Use, Use.needsRange(), /*OnlyWritten=*/true);
     for (const auto &[Target, Unused] : Nest.Reductions)
       if (!Target->Var || Target->Var->IsReference || !Target->Var->Escapes.empty())
         Written.add(*Target->Ty, /*BehindPointer=*/false);
@@ -71,6 +74,7 @@ public:
       fail({Diag::TooComplex, {"the size of a kernel's parameters"}});
     planResults();
     nameAccessors();
+    nameRouteAccessors();
     return Failure;
   }
 
@@ -290,6 +294,10 @@ private:
       return Capture::Reduced;
     if (Source.Var && Nest.Assigned.contains(Source.Var))
       return Capture::Private;
+    if (Source.Used.Mirrored && llvm::any_of(Plan.Shared, [&](const auto &Each) {
+          return Each.first->Parent == &Source && Each.second.Is == Sharing::Scratch;
+        }))
+      return Capture::View;
     if (Source.InPlace || Source.Used.Mirrored)
       return Source.InPlace ? Capture::InPlace : Capture::Mirror;
     if (Source.Ty->Is == Type::Pointer || Source.Ty->Is == Type::Array ||
@@ -380,11 +388,23 @@ private:
         O.Used.Accessor = Getter->Name;
         continue;
       }
-      O.Used.Accessor = llvm::StringRef(Member->Name).trim('_').str() + "_for_gpu";
+      O.Used.Accessor = accessorName(*Member);
       Plan.Accessors.push_back({&O, IsResult});
       if (Member->Parent->BodyEnd == Nowhere || Prog.Facts.Identifiers.contains(O.Used.Accessor))
         fail(notVisible(Member->Name, Plan.Source->Where.Begin));
     }
+  }
+
+  void nameRouteAccessors() {
+    for (const ArrayUse &Use : Plan.Deps.Arrays)
+      for (const Route &Each : Use.Routes)
+        for (const Field *Member : llvm::concat<const Field *const>(Each.Fields, Each.Length)) {
+          if (Member->IsPublic)
+            continue;
+          const std::string Name = Plan.RouteAccessors[Member] = accessorName(*Member);
+          if (Member->Parent->BodyEnd == Nowhere || Prog.Facts.Identifiers.contains(Name))
+            fail(notVisible(Member->Name, Plan.Source->Where.Begin));
+        }
   }
 
   const Program &Prog;

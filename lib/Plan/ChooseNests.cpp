@@ -15,10 +15,11 @@ using Nests = std::vector<std::unique_ptr<NestPlan>>;
 
 /// What a port spells outside the cuport namespace's reach, so that a macro would capture it.
 constexpr const char *RuntimeNames[] = {
-    "cuport",   "region", "acquire", "shape",   "work",    "launches", "read",   "update", "write",
-    "require",  "grid",   "block",   "stream",  "next",    "view",     "result", "last",   "reduce",
-    "constant", "range",  "span",    "sync",    "release", "resume",   "trips",  "least",  "most",
-    "waves",    "add",    "set",     "initial", "minimum", "maximum"};
+    "cuport",  "region",  "acquire",  "shape",  "work",   "launches", "read",    "update",
+    "write",   "require", "grid",     "block",  "stream", "next",     "view",    "result",
+    "last",    "reduce",  "constant", "range",  "span",   "sync",     "release", "resume",
+    "trips",   "least",   "most",     "waves",  "add",    "set",      "initial", "minimum",
+    "maximum", "member",  "rows",     "inside", "local",  "locals",   "open",    "attach"};
 
 /// Whether Inner takes all the deepest statements of Outer to the device, other than by reductions.
 bool coversDeepest(const Nests &Inner, const NestPlan &Outer) {

@@ -18,9 +18,12 @@ public:
       add(E);
     for (const auto &[Operand, Source] : Nest.LibraryUses) {
       const Capture *C = Source ? Plan.capture(*Source) : nullptr;
-      if (!C || C->Is == Capture::Mirror || C->Is == Capture::InPlace)
+      if (!C || Source->Used.Mirrored || C->Is == Capture::Mirror || C->Is == Capture::InPlace)
         wrap(Operand->Where, "cuport::view(");
     }
+    for (const Expr *E : Nest.Resizes)
+      if (E->DeviceEdits.empty())
+        editResize(*E);
     for (const Check &C : Nest.Checks)
       editCheck(C);
     for (const auto &[Array, How] : Plan.Shared)
@@ -94,6 +97,15 @@ private:
     const bool ByCopy = Rest.consume_front("=");
     const unsigned At = Lambda.End - Rest.size();
     add({At, At, ByCopy ? ", " + Names : Rest.starts_with("]") ? Names : Names + ", "});
+  }
+
+  void editResize(const Expr &E) {
+    const llvm::StringRef After =
+        E[0].Where.Exact ? llvm::StringRef(Prog.text(E[0].Where.End, E.Where.End)).ltrim() : "";
+    if (After.starts_with("->"))
+      Failure = {Diag::Unsupported,
+                 {"resizing '" + Prog.quote(E[0].Where) + "' through a pointer"}};
+    wrap(E[0].Where, "cuport::resizing(");
   }
 
   void editCheck(const Check &C) {

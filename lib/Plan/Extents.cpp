@@ -19,7 +19,7 @@ public:
     forEachExpr(*Value, [&](const Expr &E) {
       Steady &= E.Is != Expr::Index && E.Is != Expr::Deref && E.Is != Expr::Call &&
                 E.Is != Expr::Assign && E.Is != Expr::Opaque && E.Is != Expr::Size &&
-                (!E.Named ||
+                (!E.Named || E.Named->IsAllocation ||
                  (isUnique(*E.Named, *V.Owner) && E.Named->Escapes.empty() &&
                   E.Named->Ty->isNumber() && !E.Named->IsReference &&
                   (!E.Named->Assigned || isSetBefore(*E.Named, *V.Owner, Value->Where.Begin))));
@@ -139,6 +139,10 @@ std::optional<Diagnostic> planExtents(const Program &Prog, NestPlan &Plan, bool 
     return !Local.empty() || Sizes.askCallers(*V);
   };
   for (ArrayUse &Use : Plan.Deps.Arrays) {
+    for (const Route &Each : Use.Routes)
+      if (Each.Row->Is == Type::Pointer && Each.Length.empty() &&
+          (!Each.Range || !Order.inspect(Each.Range)))
+        return unknownExtent(Prog, Use);
     if ((Use.Loose || (FromCallers && Use.needsRange() && !Use.Range)) && FindSize(Use)) {
       Use.Range.reset();
       continue;

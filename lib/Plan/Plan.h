@@ -78,6 +78,8 @@ struct Sharing {
   const Node *Scope = nullptr;
   /// Whether the thread with the last iteration uses the array itself.
   bool KeepsLast = false;
+  /// Whether a thread's scratch copy is a variable of the kernel.
+  bool OnStack = false;
   Poly First = {}, End = {};
   llvm::SetVector<const Update *> Updates = {};
 
@@ -165,6 +167,8 @@ struct Interface {
   std::vector<const Object *> Copied = {}, Overlapping = {};
   /// The private members that need a function to reach them, and whether it must allow changes.
   std::vector<std::pair<const Object *, bool>> Accessors = {};
+  /// The same for those on a route.
+  llvm::MapVector<const Field *, std::string> RouteAccessors = {};
   /// The lambdas and type aliases from before the nest that a kernel declares again.
   std::vector<Span> Prelude = {};
   /// What to rewrite in the kernels' copy of the text.
@@ -191,8 +195,9 @@ struct NestPlan : Interface {
   llvm::MapVector<const Object *, std::string> Inspected;
   /// The arguments of `cuport::sized` for local pointers that have no range.
   std::vector<std::string> Sized;
-  /// The most elements in each of the trace's LocalVectors.
-  std::vector<Poly> LocalSizes;
+  /// The bytes that a thread's own memory is known to need, and whether it may need more.
+  Poly LocalBytes;
+  bool NeedsSpareBytes = false;
   /// Whether the host needs the original loop, because the kernel's text would not do there.
   bool KeepsOriginal = false;
   /// Whether a kernel may give up, so that the host runs the loop from the start.

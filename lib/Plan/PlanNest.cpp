@@ -28,7 +28,8 @@ public:
       return Diagnostic{Diag::NotCounted, {"an unsigned bound may wrap around"}};
     Plan.KeepsOriginal = !Plan.Needed.empty();
     guardChecks();
-    Plan.MayFail |= !Plan.Code.Recursive.empty();
+    sizeLocals();
+    Plan.MayFail |= !Plan.Code.Recursive.empty() || Plan.Code.MayFail || Plan.NeedsSpareBytes;
     Plan.KeepsOriginal |= Plan.MayFail;
 
     Plan.Deps = findDependences(Nest, Isl, Layouts);
@@ -43,7 +44,7 @@ public:
                  ? Diagnostic{Diag::TooComplex, {"the work of proving independence"}}
                  : Obstacle;
     std::optional<Diagnostic> Why = checkPrerequisites();
-    Why = Why ? Why : sizeLocalVectors();
+
     Why = Why ? Why : planCaptures(Prog, Plan);
     Why = Why ? Why : planScalars(Prog, Plan, Layouts);
     Why = Why ? Why : planEdits(Prog, Plan);
@@ -114,12 +115,12 @@ private:
       Plan.Main = PlainMain;
     }
     for (Kernel &K : Plan.Kernels) {
-      K.Strided =
-          !Nest.Reductions.empty() || !Nest.LocalVectors.empty() ||
-          llvm::any_of(Plan.Shared, [](const auto &Each) { return Each.second.replacesArray(); });
+      K.Strided = (!Nest.Reductions.empty() && !K.Scans) || !Nest.LocalBlocks.empty() ||
+                  llvm::any_of(Plan.Shared, [](const auto &Each) {
+                    return Each.second.replacesArray() && !Each.second.OnStack;
+                  });
       estimateWork(Schedule, K);
       Plan.KeepsOriginal |= Plan.Kernels.size() > 1 || K.Wave || K.Scans ||
-                            !Nest.LocalVectors.empty() ||
                             llvm::any_of(K.Axes, [](const Axis &A) { return A.Hoisted; });
     }
     Plan.KeepsOriginal |= llvm::any_of(
@@ -133,7 +134,7 @@ private:
   /// Prefers one kernel, unless splitting gives the deepest statements more axes.
   std::vector<Kernel> chooseKernels() {
     Schedule.OneKernel =
-        !Nest.Reductions.empty() || !Nest.LocalVectors.empty() || !Plan.Shared.empty();
+        !Nest.Reductions.empty() || !Nest.LocalBlocks.empty() || !Plan.Shared.empty();
     Schedule.KeepsOrder =
         llvm::any_of(Nest.Reductions, [](const auto &Each) { return Each.second[0]->isChoice(); });
     for (const auto &[Array, How] : Plan.Shared) {
@@ -158,29 +159,24 @@ private:
     return Diagonals ? std::vector{*Diagonals} : std::vector<Kernel>();
   }
 
-  std::optional<Diagnostic> sizeLocalVectors() {
-    for (const LocalVector &Each : Nest.LocalVectors) {
+  /// Where a thread's own memory has no bound, it gets some to spare, and gives up if that runs
+  /// out.
+  void sizeLocals() {
+    Plan.NeedsSpareBytes = Nest.LocalsMayOverflow;
+    for (const LocalBlock &Each : Nest.LocalBlocks) {
+      Guards More = Plan.Needed;
       const std::optional<Poly> Most =
-          Each.Size.Value.isOpaque()
+          Each.Bytes.Value.isOpaque()
               ? std::nullopt
-              : Layouts.bounded({{Each.Size.Value, Each.Under}}, Plan.Needed).high();
-      const Type &Element = *Each.Source->Declared->Ty->Element;
-      if (!Most || !Layouts.guarantee(Each.Size.Assumes, Each.Under, Plan.Needed) ||
-          !Each.Source->Where.editable() ||
-          Each.Source->Value->Where.End + 1 != Each.Source->Where.End ||
-          llvm::any_of(Each.Source->Value->Operands,
-                       [](const Expr *E) { return !E->Where.editable(); }) ||
-          Element.VisibleFrom > Plan.In->TopLevelBegin ||
-          llvm::count_if(Prog.Variables, [&](const Variable &V) {
-            return V.Owner == Each.Source->Declared->Owner &&
-                   Each.Source->Where.contains(V.DeclaredAt);
-          }) > 1)
-        return Diagnostic{Diag::UnsupportedType,
-                          {Each.Source->Declared->Name,
-                           "its size is not known before the loop, or it is not declared alone"}};
-      Plan.LocalSizes.push_back(*Most);
+              : Layouts.bounded({{Each.Bytes.Value, Each.Under}}, More).high();
+      if (!Most || !Layouts.guarantee(Each.Bytes.Assumes, Each.Under, More) ||
+          !Layouts.guarantee({{*Most, {}}}, {}, More)) {
+        Plan.NeedsSpareBytes = true;
+        continue;
+      }
+      Plan.Needed = std::move(More);
+      Plan.LocalBytes = Plan.LocalBytes + *Most;
     }
-    return std::nullopt;
   }
 
   /// The launch is skipped unless the prerequisites run, so nothing else may happen then.
@@ -274,7 +270,7 @@ Attempt attempt(const Program &Prog, const Function &F, const Stmt &Loop, const 
     }
     if (!Failure)
       Last.Outcome.Plan = std::move(Plan);
-    if (!Failure || Failure->Kind != Diag::UnknownExtent)
+    if (!Failure || (Failure->Kind != Diag::UnknownExtent && (Code.Exits.empty() || FromData)))
       break;
   }
   return Last;

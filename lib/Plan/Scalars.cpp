@@ -38,6 +38,8 @@ public:
           llvm::any_of(V.Escapes, [&](unsigned At) { return !Plan.Source->Where.contains(At); }))
         return Diagnostic{Diag::SharedScalar, {V.Name}};
       findEntryUse(C);
+      if (Plan.Code.Renewed.contains(&V) && C.ReadsEntry)
+        return Diagnostic{Diag::CarriedScalar, {V.Name}};
       if (Plan.Source->IsOpenMP && isLiveAfter(Prog, *Plan.In, *Plan.Source, V) &&
           isOpenMPPrivate(V))
         return Diagnostic{Diag::LastValue, {V.Name}};

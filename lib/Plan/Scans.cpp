@@ -16,7 +16,10 @@ public:
   bool slice() {
     for (size_t Known = Nowhere; std::exchange(Known, Needed.size()) != Needed.size();)
       keep(Plan.Source->body());
-    return Valid &&
+    const auto IsRepeated = [&](unsigned Offset) {
+      return llvm::any_of(Read, [&](const Expr *E) { return E->Where.contains(Offset); });
+    };
+    return Valid && llvm::none_of(Plan.Nest->Accumulations, IsRepeated) &&
            llvm::all_of(Plan.Nest->Accesses, [&](const Access &A) { return isUnaffected(A); });
   }
 
@@ -33,7 +36,22 @@ private:
     });
   }
 
+  /// Whether S is a check that may protect a contribution.
+  bool mayProtect(const Stmt &S) const {
+    const bool Checks = S.Fails || (S.Is == Stmt::Evaluate && isPure(*S.Value));
+    return Checks && Plan.MayFail && llvm::any_of(Plan.Nest->Loops, [&](const Loop &L) {
+             return L.Source->Where.contains(S.Where.Begin) &&
+                    llvm::any_of(llvm::make_first_range(Found.Contributions),
+                                 [&](const Stmt *Each) {
+                                   return L.Parent ? L.Source->Where.contains(Each->Where.Begin)
+                                                   : S.Where.Begin < Each->Where.Begin;
+                                 });
+           });
+  }
+
   bool keep(const Stmt &S) {
+    if (S.Fails)
+      return mayProtect(S) && (Found.Kept.insert(&S), true);
     bool Kept = S.Is == Stmt::Continue || S.Is == Stmt::Break || Found.Contributions.contains(&S);
     if (Kept) {
       for (const Expr *Input : Found.Contributions.lookup(&S).Inputs)
@@ -46,7 +64,7 @@ private:
       });
       Kept |= llvm::any_of(assignedVariables(S),
                            [&](const Variable *V) { return Needed.contains(V); }) ||
-              writesOwnArray(S) || (S.Is == Stmt::Group && S.Children.empty());
+              writesOwnArray(S) || mayProtect(S) || (S.Is == Stmt::Group && S.Children.empty());
       if (Kept)
         forEachStmt(S, [&](const Stmt &Part) { need(Part.Value); });
     } else {
@@ -74,7 +92,10 @@ private:
     const bool WritesOutside = llvm::any_of(Plan.Nest->Accesses, [&](const Access &A) {
       return A.Writes && S.Where.contains(offsetIn(A));
     });
-    return !WritesOutside && S.Value && !isPure(*S.Value) && assignedVariables(S).empty();
+    return !WritesOutside &&
+           llvm::none_of(Plan.Nest->Accumulations,
+                         [&](unsigned Offset) { return S.Where.contains(Offset); }) &&
+           S.Value && !isPure(*S.Value) && assignedVariables(S).empty();
   }
 
   void keepHeader(const Stmt &S) {
@@ -303,8 +324,8 @@ bool accountFor(const Scan &Found, const Scheduler &S, const ScanFinder &Finder,
 
 bool planScan(const Scheduler &S, NestPlan &Plan, const PortOptions &Options) {
   const Node &Root = S.Nest.root();
-  if (!S.Nest.Reductions.empty() || !S.Nest.LocalVectors.empty() || Plan.MayFail ||
-      !Root.Source->Header.editable() || !Root.Source->body().Where.editable())
+  if (!S.Nest.LocalBlocks.empty() || !Root.Source->Header.editable() ||
+      !Root.Source->body().Where.editable())
     return false;
   ScanFinder Finder(S, Plan);
   for (Scan &Found : Finder.candidates()) {

@@ -9,7 +9,7 @@ namespace {
 bool guardOverrun(const Scheduler &S, NestPlan &Plan) {
   for (const Access &A : S.Nest.Accesses) {
     const Object &Holder = *A.Array->Parent;
-    if (A.Path[0].Index.isOpaque() || A.Array->Ty->isRow() ||
+    if ((A.Path[0].Index.isOpaque() && Holder.Ty->Is == Type::Pointer) || A.OfTable ||
         llvm::any_of(llvm::drop_begin(A.Path),
                      [](const PathStep &Step) { return Step.Index.isOpaque(); }))
       return false;
@@ -47,10 +47,9 @@ std::optional<Diagnostic> planSearch(const Scheduler &S, NestPlan &Plan) {
   const Node &Root = S.Nest.root();
   const Stmt &Jump = *statementsOf(*Plan.Code.Exits[0]).back();
   const Axis Only{.Loops = {&Root}, .Distance = Root.Counted->distance()};
-  if (llvm::any_of(S.Nest.Nodes, [](const Node &N) { return N.HasEffect; }) || Plan.MayFail ||
-      !S.Nest.LocalVectors.empty() || !S.Nest.Prerequisites.empty() ||
-      S.Legal.checkScalars(Only, allNodes(S.Nest)) || !canResume(*Root.Counted) ||
-      !guardOverrun(S, Plan))
+  if (llvm::any_of(S.Nest.Nodes, [](const Node &N) { return N.HasEffect; }) ||
+      !S.Nest.Prerequisites.empty() || S.Legal.checkScalars(Only, allNodes(S.Nest)) ||
+      !canResume(*Root.Counted) || !guardOverrun(S, Plan))
     return Diagnostic{Diag::EarlyExit,
                       {Jump.Is == Stmt::Break ? "break" : "return"},
                       {{Jump.Where.Begin, "it is here"}}};

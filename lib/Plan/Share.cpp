@@ -8,6 +8,8 @@ namespace {
 
 /// An array of accumulators that is no longer than this has a copy in each thread's registers.
 constexpr int64_t MaxOwnElements = 32, MaxOwnBytes = 256;
+/// The same for scratch space of a fixed size.
+constexpr uint64_t MaxStackBytes = 512;
 
 bool foldAlike(const Access &A, const Access &B) {
   return A.Accumulates && B.Accumulates && A.Accumulates->Is == B.Accumulates->Is &&
@@ -116,14 +118,43 @@ private:
   }
 
   /// Whether the array reaches a kernel as a parameter of its own, which a copy can stand in for.
-  static bool isReplaceable(const ArrayUse &Use) {
+  static bool isReplaceable(const ArrayUse &Use, bool AsVector = false) {
     const Object &Holder = *Use.Array->Parent;
-    return &Holder.carrier() == &Holder && !Holder.Used.Mirrored && !Holder.InPlace &&
-           !Use.Array->Ty->isRow();
+    return &Holder.carrier() == &Holder &&
+           (!Holder.Used.Mirrored || (AsVector && Holder.Ty->From == Type::Vector)) &&
+           !Holder.InPlace && !Use.Array->Ty->isRow() && !Use.Linked;
   }
 
-  bool tryScratch(const ArrayUse &Use) {
-    const Node *Scope = isReplaceable(Use) ? findPrivateScope(Use, S.Nest, S.Isl) : nullptr;
+  std::optional<Poly> sizeOf(const Object &Holder) const {
+    if (Holder.Ty->Count)
+      return int64_t(Holder.Ty->Count);
+    if (Holder.Ty->Is == Type::Container)
+      return S.Nest.Symbols.parameter(&Holder, ".size()", nullptr);
+    return std::nullopt;
+  }
+
+  /// A loop that clears `k` counters clears them all, given a guard that there are no more.
+  const Node *findScope(const ArrayUse &Use, Guards &Needed) const {
+    const std::optional<Poly> Size = sizeOf(*Use.Array->Parent);
+    if (const Node *Scope = findPrivateScope(Use, Size, S.Nest, S.Isl))
+      return Scope;
+    const auto IsOpaque = [](const Access *A) { return A->Path[0].Index.isOpaque(); };
+    if (!Size || llvm::none_of(Use.Accesses, IsOpaque))
+      return nullptr;
+    for (const Access *A : Use.Accesses) {
+      if (!A->Writes || A->Accumulates || IsOpaque(A))
+        continue;
+      const std::optional<Poly> High = S.Isl.highest({{A->Path[0].Index, A->Under}});
+      const Node *Scope = High ? findPrivateScope(Use, *High + 1, S.Nest, S.Isl) : nullptr;
+      if (Scope && S.Layouts.guarantee({{*High + 1 - *Size, {}}}, {}, Needed))
+        return Scope;
+    }
+    return nullptr;
+  }
+
+  bool tryScratch(ArrayUse &Use) {
+    Guards Needed;
+    const Node *Scope = isReplaceable(Use, /*AsVector=*/true) ? findScope(Use, Needed) : nullptr;
     const bool Private = Promise && isReplaceable(Use) &&
                          llvm::is_contained(Promise->Private, Use.Array->spelling()) &&
                          Use.Array->Parent->Ty->isInlineArray();
@@ -132,16 +163,16 @@ private:
       return false;
     const Object &Holder = *Use.Array->Parent;
     Sharing Own{.Is = Sharing::Scratch, .Scope = Scope, .KeepsLast = !diesWithNest(Holder, Plan)};
-    if (Holder.Ty->Count)
-      Own.End = int64_t(Holder.Ty->Count);
-    else if (Holder.Ty->Is == Type::Container)
-      Own.End = S.Nest.Symbols.parameter(&Holder, ".size()", nullptr);
+    Own.OnStack = !Own.KeepsLast && Holder.Ty->Count && Holder.Ty->Size <= MaxStackBytes;
+    if (const std::optional<Poly> Size = sizeOf(Holder))
+      Own.End = *Size;
     else if (Use.Range && Use.Range->first == 0)
       Own.End = Use.Range->second;
     else
       return false;
     if (Own.KeepsLast && !writesAlike(Use, *Scope))
       return false;
+    llvm::append_range(Use.Needed, Needed);
     dropConflicts(Use);
     Plan.Shared[Use.Array] = Own;
     return true;
@@ -195,7 +226,7 @@ private:
       Folded.Is = Sharing::PerBlock;
     // It no longer matters whether different subscripts mean different elements.
     if (AllFold && Folded.Is != Sharing::Own)
-      findShape(Use, /*Separates=*/false, S.Isl, S.Layouts);
+      findShape(Use, /*Separates=*/false, S.Nest, S.Isl, S.Layouts);
     dropConflicts(Use);
     Plan.Shared[Use.Array] = std::move(Folded);
     return true;

@@ -349,9 +349,8 @@ void planTransfers(const Program &Prog, PortPlan &Plan) {
         Types->add(*Each.Vector->Ty->Element, /*BehindPointer=*/false);
     for (const ArrayUse &Use : Nest->Deps.Arrays) {
       const bool BehindPointer = Use.needsRange() || Use.Array->Parent->Ty->From == Type::StdSpan;
-      Held.add(*Use.Array->Ty, BehindPointer);
-      if (Use.Writes)
-        Written.add(*Use.Array->Ty, BehindPointer);
+      Held.add(Use, BehindPointer, /*OnlyWritten=*/false);
+      Written.add(Use, BehindPointer, /*OnlyWritten=*/true);
     }
   }
   const FunctionSet Launchers = findLaunchers(Prog, Plan);

@@ -19,9 +19,9 @@ bool clash(const table_operand &table, const operand &other) {
 /// Whether the first writes what the second, which may be the same, reads or writes.
 bool disturbs(const table_operand &written, const table_operand &other) {
   const range_list &rows = written.found->rows();
-  return written.is_written() &&
-         ((&written == &other ? rows.had_overlap() : rows.overlaps(other.found->rows())) ||
-          rows.overlaps(other.found->directory()));
+  return written.is_written() && ((&written == &other ? written.found->shares_rows()
+                                                      : rows.overlaps(other.found->rows())) ||
+                                  rows.overlaps(other.found->directory()));
 }
 
 bool is_guarded(const table_operand &table) { return table.found && !table.is_hull; }
@@ -54,6 +54,7 @@ void footprint::add(const argument &given) {
     stack_size = static_cast<std::size_t>(count);
     break;
   case role::workspace:
+    own_blocks = std::max(own_blocks, given.element_size);
     workspaces.push_back({address_of(given.base), static_cast<std::size_t>(count),
                           static_cast<std::size_t>(std::clamp(given.first, 0L, count))});
     break;
@@ -77,15 +78,22 @@ void footprint::add_range(const argument &given) {
   else if (given.inner[0].type == nullptr)
     operands.push_back({given.use, given.bounded, given.granule, base, *bytes, element_size});
   else
-    tables.push_back(
-        {given.use, {base, *bytes, element_size, given.bounded, {given.inner[0], given.inner[1]}}});
+    tables.push_back({given.use,
+                      {base,
+                       *bytes,
+                       element_size,
+                       given.bounded,
+                       {given.inner[0], given.inner[1], given.inner[2], given.inner[3]},
+                       given.linked,
+                       given.linked && given.use == role::read}});
 }
 
 void footprint::join_tables() {
   const std::size_t given = tables.size();
   for (std::size_t index = 0; index < given; ++index) {
     table_shape hull = tables[index].shape;
-    if (table_at(hull.base)->is_hull && table_at(hull.base)->shape.is_same_table(hull))
+    if (hull.linked ||
+        (table_at(hull.base)->is_hull && table_at(hull.base)->shape.is_same_table(hull)))
       continue;
     bool has_others = false;
     for (std::size_t other = index + 1; other < given; ++other) {
@@ -133,6 +141,8 @@ host_range footprint::hull(address base) const {
 const table_operand *footprint::table_at(address pointer) const {
   const table_operand *around = nullptr;
   for (auto each = tables.rbegin(); each != tables.rend(); ++each) { // hulls come last
+    if (each->shape.linked)
+      continue;
     if (each->shape.base == pointer)
       return &*each;
     if (around == nullptr && each->shape.top.contains({pointer, pointer + 1}))

@@ -1,5 +1,6 @@
 // The runtime's own device code.
 #include "changes.h"
+#include "links.h"
 #include "report.h"
 #include "startup.h"
 
@@ -37,7 +38,21 @@ void compare(const comparison &job, mask_word *mask, cudaStream_t stream) {
       job.elements, reinterpret_cast<Bits *>(mask), parts, job.poison);
 }
 
+__global__ void store_links(const link *links, std::size_t count, bool to_device) {
+  const std::size_t index = std::size_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  if (index < count) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    *reinterpret_cast<address *>(links[index].word) =
+        to_device ? links[index].to_device : links[index].to_host;
+}
+
 } // namespace
+
+void set_links(const link *links, std::size_t count, bool to_device, cudaStream_t stream) {
+  constexpr unsigned block = 256;
+  const auto grid = static_cast<unsigned>((count + block - 1) / block);
+  store_links<<<grid, block, 0, stream>>>(links, count, to_device);
+  check(cudaGetLastError(), "translate the pointers in an array");
+}
 
 void find_changes(const comparison &job, mask_word *mask, cudaStream_t stream) {
   if (job.granule == 8)

@@ -17,6 +17,13 @@ namespace cuport::detail {
 nest::nest(context &own, const kernel_name &name, const nest_shape &shape, footprint touched)
     : own_(own), name_(name), touched_(std::move(touched)), profiled_(name.text), launched_(name) {
   set_shape(name, shape);
+  point_routes(true);
+}
+
+void nest::point_routes(bool to_device) {
+  if (std::exchange(routes_lead_to_device_, to_device) != to_device)
+    for (const table_operand &each : touched_.tables)
+      each.found->point(to_device, stream());
 }
 
 void *nest::device_pointer(address host) const {
@@ -50,8 +57,16 @@ scratch_memory nest::scratch(address key) const {
 }
 
 void nest::mirror(const mirrored_part *parts, int count, bool by_value, void *to) {
+  // A part may be an element that has to come back, which must not bring the device's pointers.
+  if (std::any_of(parts, parts + count, [&](const mirrored_part &part) {
+        const address first = address_of(part.object);
+        return !touched_.tables.empty() &&
+               own_.table.count({first, first + static_cast<address>(part.size)}).on_device != 0;
+      }))
+    point_routes(false);
   std::shared_ptr<const device_image> placed =
       mirror_parts(own_, touched_, parts, count, by_value, to);
+  point_routes(true);
   if (placed && std::find(images_.begin(), images_.end(), placed) == images_.end())
     images_.push_back(std::move(placed));
 }
@@ -118,6 +133,7 @@ void nest::end_launches() {
     begin_launch(name_);
   end_launch();
   user_call::line = name_.where;
+  point_routes(false);
 }
 
 void nest::close() {

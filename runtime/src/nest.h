@@ -47,6 +47,7 @@ private:
   void begin_launch(const kernel_name &name);
   void end_launch();
   void end_launches();
+  void point_routes(bool to_device);
 
   context &own_;
   kernel_name name_;
@@ -57,6 +58,7 @@ private:
   kernel_name launched_;
   bool unchecked_ = false;
   bool announces_launches_ = false;
+  bool routes_lead_to_device_ = false;
   /// Nothing until the alarm has been looked at.
   std::optional<bool> succeeded_;
   /// What its mirrors point to.

@@ -45,7 +45,8 @@ void admit(residency &table, const footprint &touched) {
 
 bool place_tables(context &own, const footprint &touched) {
   return std::all_of(touched.tables.begin(), touched.tables.end(), [&](const table_operand &each) {
-    return each.shape.top.empty() || touched.table_at(each.shape.base) != &each ||
+    return each.shape.top.empty() ||
+           (!each.shape.linked && touched.table_at(each.shape.base) != &each) ||
            each.found->place(own.table, own.images);
   });
 }

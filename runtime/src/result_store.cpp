@@ -17,8 +17,7 @@ constexpr std::size_t value_alignment = 64;
 static_assert(value_alignment >= partial_room, "every size is rounded up to hold a partial result");
 
 /// The count of finished blocks, then a partial result for each block.
-std::size_t scratch_size(std::size_t value_size) {
-  const auto blocks = static_cast<std::size_t>(resident_blocks(device::multiprocessors()));
+std::size_t scratch_size(std::size_t value_size, std::size_t blocks) {
   return value_alignment + blocks * std::min<std::size_t>(value_size, largest_reduction);
 }
 
@@ -42,21 +41,25 @@ void store_changes(const operand &variable, const std::byte *value) {
 
 } // namespace
 
-bool result_store::reserve(std::size_t count, std::size_t size) {
-  if (count <= slots_ && size <= value_size_)
+bool result_store::reserve(std::size_t count, std::size_t size, std::size_t blocks) {
+  if (count == 0 || (count <= slots_ && size <= value_size_ && blocks <= blocks_))
     return true;
+  blocks = std::max(
+      {blocks, blocks_, static_cast<std::size_t>(resident_blocks(device::multiprocessors()))});
   count = std::max({count, slots_, fewest_slots});
   size = std::max(value_size_, (size + value_alignment - 1) / value_alignment * value_alignment);
   pinned_memory values = allocate_pinned(count * size);
-  device_memory scratch = allocate_on_device(count * scratch_size(size), transfers_.stream());
+  device_memory scratch =
+      allocate_on_device(count * scratch_size(size, blocks), transfers_.stream());
   if (!values || !scratch)
     return false;
-  check(cudaMemsetAsync(scratch.get(), 0, count * scratch_size(size), transfers_.stream()),
+  check(cudaMemsetAsync(scratch.get(), 0, count * scratch_size(size, blocks), transfers_.stream()),
         "clear the memory for reductions");
   values_ = std::move(values);
   scratch_ = std::move(scratch);
   slots_ = count;
   value_size_ = size;
+  blocks_ = blocks;
   return true;
 }
 
@@ -69,7 +72,7 @@ bool result_store::prepare(const footprint &touched) {
     size = std::max(size, variable.bytes.size());
     fits &= variable.use != role::reduce || variable.bytes.size() <= largest_reduction;
   });
-  if (!fits || !reserve(count, size))
+  if (!fits || !reserve(count, size, static_cast<std::size_t>(touched.own_blocks)))
     return false;
   for_each_result(touched, [&](const operand &variable, std::size_t index) {
     read_host(slot(index).value, bytes_at(variable.bytes.first), variable.bytes.size());
@@ -102,7 +105,7 @@ void result_store::discard() {
 }
 
 result_slot result_store::slot(std::size_t index) const {
-  std::byte *scratch = scratch_.get() + index * scratch_size(value_size_);
+  std::byte *scratch = scratch_.get() + index * scratch_size(value_size_, blocks_);
   return {values_.get() + index * value_size_, scratch + value_alignment,
           reinterpret_cast<unsigned *>(scratch)};
 }

@@ -17,7 +17,7 @@ public:
   explicit result_store(queue &transfers) : transfers_(transfers) {}
 
   /// Makes room for `count` results of up to `size` bytes. False if there is none.
-  bool reserve(std::size_t count, std::size_t size);
+  bool reserve(std::size_t count, std::size_t size, std::size_t blocks = 0);
 
   /// Gives each result a slot that holds its present value. False if there is no room.
   bool prepare(const footprint &touched);
@@ -38,6 +38,7 @@ private:
   device_memory scratch_;
   std::size_t slots_ = 0;
   std::size_t value_size_ = 0;
+  std::size_t blocks_ = 0;
 };
 
 } // namespace cuport::detail

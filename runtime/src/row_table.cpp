@@ -1,5 +1,7 @@
 #include "row_table.h"
 
+#include "links.h"
+
 #include "readable.h"
 
 #include <algorithm>
@@ -17,6 +19,10 @@ constexpr std::size_t worth_a_copy = std::size_t(64) << 10;
 host_range carried_part(const located_row &row) {
   const host_range whole = row.listed.joined(row.all);
   return whole.size() - row.listed.size() <= worth_a_copy ? whole : row.listed;
+}
+
+address on_device(residency &resident, address host) {
+  return address_of(resident.block_of({host, host + 1}).on_device(host));
 }
 
 /// A gap of less than a page shares its pages with the rows beside it, so it can be read.
@@ -43,7 +49,8 @@ std::shared_ptr<row_table> row_table::find(const table_shape &shape, residency &
     return nullptr;
   const auto reads_the_same = [&](const row_table &each) {
     return each.shape_ == shape && each.reading_.segments == reading->segments &&
-           each.reading_.copy == reading->copy;
+           each.reading_.copy == reading->copy &&
+           each.reading_.shares_holders == reading->shares_holders;
   };
   if (std::shared_ptr<row_table> found = known.find(reads_the_same))
     return found;
@@ -58,21 +65,23 @@ std::shared_ptr<row_table> row_table::find(const table_shape &shape, residency &
 }
 
 bool row_table::locate_rows() {
-  const std::size_t row_size = shape_.last_row_size();
+  const std::size_t row_size = shape_.holder_size(shape_.levels() - 1);
+  const row_level &last = shape_.last_level();
   std::vector<host_range> rows;
   std::vector<host_range> carried;
   std::vector<host_range> directory;
-  if (!shape_.top.empty())
+  if (!shape_.top.empty() && !shape_.linked)
     directory.push_back(shape_.top);
   for (const table_reading::segment &segment : reading_.segments) {
-    if (shape_.has_three_levels())
+    if (shape_.levels() > 1 && !shape_.linked)
       directory.push_back(segment.rows);
     for (std::size_t at = 0; at < segment.rows.size(); at += row_size) {
-      const std::optional<located_row> row = locate(segment.rows.first + at, shape_.last_level());
+      const std::optional<located_row> row = locate(segment.rows.first + at, last);
       if (!row)
         return false;
-      pointers_.push_back({segment.offset + at, *row});
-      if (row->listed.empty())
+      pointers_.push_back({segment.offset + at / row_size * shape_.copied_size(), *row,
+                           segment.rows.first + at + static_cast<address>(last.offset)});
+      if (row->listed.empty() || is_inline(pointers_.back()))
         continue;
       rows.push_back(row->listed);
       carried.push_back(carried_part(*row));
@@ -85,6 +94,12 @@ bool row_table::locate_rows() {
   return true;
 }
 
+bool row_table::is_inline(const row_pointer &pointer) const {
+  const host_range object{pointer.object,
+                          pointer.object + static_cast<address>(shape_.last_level().type->size)};
+  return shape_.skips_inline_rows && object.contains(pointer.row.listed);
+}
+
 void row_table::admit(residency &resident) {
   if (std::exchange(admitted_in_, resident.generation()) != resident.generation())
     resident.admit(carried_, runs_);
@@ -94,22 +109,55 @@ bool row_table::place(residency &resident, image_store &images) {
   std::vector<address> places;
   places.reserve(runs_.size());
   for (const host_range run : runs_)
-    places.push_back(address_of(resident.block_of(run).on_device(run.first)));
+    places.push_back(on_device(resident, run.first));
+  for (const table_reading::segment &each : reading_.segments)
+    if (shape_.linked)
+      places.push_back(on_device(resident, each.rows.first));
   if (placed_ && places == run_places_)
     return true;
 
   image translated = reading_.copy;
-  for (const auto &[offset, row] : pointers_) {
+  for (const row_pointer &pointer : pointers_) {
+    const located_row &row = pointer.row;
     address to = untouched_array;
-    if (!row.listed.empty()) {
+    if (is_inline(pointer)) {
+      to = on_device(resident, row.all.first);
+    } else if (!row.listed.empty()) {
       const auto run = runs_.first_after(row.listed.first);
       to = places[static_cast<std::size_t>(run - runs_.begin())] + (row.all.first - run->first);
     }
-    translated.redirect(reading_.copy, offset, shape_.last_row_size(), row.all, {to});
+    translated.redirect(reading_.copy, pointer.offset,
+                        static_cast<std::size_t>(shape_.last_level().type->size), row.all, {to});
   }
   run_places_ = std::move(places);
-  placed_ = images.place(std::move(translated));
+  placed_ = images.place(shape_.linked ? links_for(translated, resident) : std::move(translated));
   return placed_ != nullptr;
+}
+
+image row_table::links_for(const image &translated, residency &resident) {
+  std::vector<link> links;
+  for (const row_pointer &pointer : pointers_) {
+    for (std::size_t at = 0; at < static_cast<std::size_t>(shape_.last_level().type->size);
+         at += sizeof(address)) {
+      link made{};
+      translated.read(pointer.offset + at, sizeof(address), 0, &made.to_device);
+      reading_.copy.read(pointer.offset + at, sizeof(address), 0, &made.to_host);
+      made.word = on_device(resident, pointer.object) + at;
+      if (made.to_device != made.to_host)
+        links.push_back(made);
+    }
+  }
+  link_count_ = links.size();
+  links.emplace_back(); // an image is never empty
+  image all;
+  all.append({address_of(links.data()), address_of(links.data() + links.size())});
+  return all;
+}
+
+void row_table::point(bool to_device, cudaStream_t stream) const {
+  if (link_count_ != 0)
+    set_links(reinterpret_cast<const link *>(placed_->memory.get()), link_count_, to_device,
+              stream);
 }
 
 } // namespace cuport::detail

@@ -21,7 +21,9 @@ public:
 
   /// The listed elements, exactly.
   const range_list &rows() const { return rows_; }
-  /// The memory of the table itself, at every level.
+  /// Whether some element can be reached in two ways.
+  bool shares_rows() const { return rows_.had_overlap() || reading_.shares_holders; }
+  /// The memory of the table itself, at every level. A route has none.
   const range_list &directory() const { return directory_; }
   /// These hold the rows, and the small gaps between them.
   const range_list &runs() const { return runs_; }
@@ -34,14 +36,20 @@ public:
   bool place(residency &resident, image_store &images);
   /// The copy's first level starts at its base.
   const device_image &placed() const { return *placed_; }
+  /// Makes a placed route's pointers lead to the device's rows, or back to the host's.
+  void point(bool to_device, cudaStream_t stream) const;
 
 private:
   struct row_pointer {
     std::size_t offset;
     located_row row;
+    /// The object that refers to the row.
+    address object;
   };
 
   bool locate_rows();
+  bool is_inline(const row_pointer &pointer) const;
+  image links_for(const image &translated, residency &resident);
 
   table_shape shape_{};
   table_reading reading_;
@@ -53,7 +61,8 @@ private:
   range_list runs_;
 
   unsigned long admitted_in_ = 0;
-  /// The device address of each run, when `placed_` was made.
+  std::size_t link_count_ = 0;
+  /// The device address of each run, and of a route's holders, when `placed_` was made.
   std::vector<address> run_places_;
   std::shared_ptr<const device_image> placed_;
 };

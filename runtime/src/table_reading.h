@@ -20,17 +20,33 @@ struct table_shape {
   std::size_t row_size;
   bool bounded;
   row_level inner[most_row_levels];
+  /// Whether it is a route, whose upper levels are on the device as arrays and get no other copy.
+  bool linked = false;
+  /// Whether a row that lies within its own object, as a short string does, is left to that object.
+  bool skips_inline_rows = false;
 
-  bool has_three_levels() const { return inner[1].type != nullptr; }
-  const row_level &last_level() const { return inner[has_three_levels() ? 1 : 0]; }
-  /// The size of the objects that refer to the elements.
-  std::size_t last_row_size() const {
-    return has_three_levels() ? static_cast<std::size_t>(inner[0].type->element_size) : row_size;
+  int levels() const {
+    return static_cast<int>(
+        std::count_if(std::begin(inner), std::end(inner),
+                      [](const row_level &each) { return each.type != nullptr; }));
   }
-  /// Whether every level is a container, so that the elements are known to be readable.
-  bool all_bounded() const {
-    return bounded && inner[0].type->has_size && last_level().type->has_size;
+  const row_level &last_level() const { return inner[levels() - 1]; }
+  /// The size of the objects that hold the rows of a level.
+  std::size_t holder_size(int level) const {
+    return level > 0 ? static_cast<std::size_t>(inner[level - 1].type->element_size) : row_size;
   }
+  /// The bytes that each row of the last level takes in a reading's copy.
+  std::size_t copied_size() const {
+    return static_cast<std::size_t>(last_level().type->size) +
+           (last_level().length_of != nullptr ? sizeof(long) : 0);
+  }
+  /// Whether the levels above this one are containers, so that its holders are known to be
+  /// readable.
+  bool is_bounded(int level) const {
+    return bounded && std::all_of(inner, inner + level,
+                                  [](const row_level &each) { return each.type->has_size; });
+  }
+  bool all_bounded() const { return is_bounded(levels()); }
 
   bool is_same_table(const table_shape &other) const;
   bool operator==(const table_shape &other) const;
@@ -45,8 +61,9 @@ struct located_row {
   host_range listed;
 };
 
-/// Nothing if the row leaves the address space, or its type has a layout that `view` cannot read.
-std::optional<located_row> locate(address row, const row_level &level);
+/// The row in `holder`. Nothing if it leaves the address space, or its type has a layout that
+/// `view` cannot read.
+std::optional<located_row> locate(address holder, const row_level &level);
 
 struct table_reading {
   /// An array of the last level's rows, and its offset in the copy.
@@ -57,9 +74,12 @@ struct table_reading {
     bool operator==(const segment &other) const { return rows == other.rows; }
   };
 
-  /// Starts with the first level. Only the last level's pointers are still the host's.
+  /// Starts with the first level. Only the last level's pointers are still the host's. Of a route,
+  /// it has the last level's rows alone.
   image copy;
   std::vector<segment> segments;
+  /// Whether a route reaches some holder in two ways.
+  bool shares_holders = false;
 };
 
 /// Nothing if some of the table cannot be read.

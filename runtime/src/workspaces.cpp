@@ -16,6 +16,8 @@ constexpr std::size_t scratch_share = 16;
 std::optional<long> threads_with_scratch(const nest_shape &shape, const footprint &touched) {
   if (touched.scratch.empty())
     return std::nullopt;
+  if (touched.own_blocks != 0)
+    return touched.own_blocks * largest_block;
   std::size_t per_thread = 1;
   for (const scratch_request &each : touched.scratch)
     per_thread += each.size;

@@ -10,13 +10,12 @@
 namespace {
 
 __global__ void windows_kernel(long *sums, int rows, int n, cuport::scratch_space<long> window,
-                               cuport::scratch_space<int[2]> pairs,
-                               cuport::scratch_space<int> zeros) {
+                               cuport::scratch_space<int[2]> pairs) {
   for (int row : cuport::grid_y(0, rows)) {
     for (int i : cuport::stride_x(0, n)) {
-      const cuport::span<long> mine = window.take(3, row * n + i);
-      const cuport::span<int> counts = zeros.take(2);
-      pairs.mine()[1][1] = ++counts[1];
+      const cuport::span<long> mine = window.mine();
+      mine[0] = mine[2] = row * n + i;
+      pairs.mine()[1][1] = 1;
       sums[row * n + i] = mine[0] + mine[2] + pairs.mine().back()[1];
     }
   }
@@ -33,9 +32,9 @@ long check_windows(int rows, int n, long window_size, bool row_per_block = false
     cuport::region gpu;
     auto d =
         gpu.acquire("windows", shape, cuport::write(sums), cuport::scratch(window, window_size),
-                    cuport::scratch(pairs, 2), cuport::scratch<int>(0, 2), cuport::no_fallback);
+                    cuport::scratch(pairs, 2), cuport::no_fallback);
     windows_kernel<<<d.grid, d.block, 0, d.stream>>>(d(sums), rows, n, d.scratch(window),
-                                                     d.scratch(pairs), d.scratch<int>(0));
+                                                     d.scratch(pairs));
     threads = 1L * d.grid.x * d.grid.y * d.block.x * d.block.y;
   }
   long wrong = 0;
@@ -64,7 +63,7 @@ TEST_CASE(large_scratch_shrinks_the_grid) {
 
 TEST_CASE(scratch_that_cannot_fit_falls_back) {
   int a[4] = {};
-  EXPECT(test::launches(cuport::update(a), cuport::scratch(a, 4), cuport::scratch<int>(1, -1)));
+  EXPECT(test::launches(cuport::update(a), cuport::scratch(a, 4), cuport::scratch(a + 1, -1)));
   EXPECT(!test::launches(cuport::scratch(a, LONG_MAX)));
   EXPECT(!test::launches(cuport::detail::workspace(a, 1L << 45, 0)));
 }

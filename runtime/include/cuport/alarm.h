@@ -67,9 +67,16 @@ struct alarm {
   /// nest has failed its threads end here, rather than work on what the failed ones left.
   CUPORT_INLINE void arm() const {
 #if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
-    detail::alarm_flag() = flag;
+    attach();
     if (detail::is_raised(flag))
       detail::end_thread();
+#endif
+  }
+
+  /// In place of `arm` in a scan, whose blocks wait for each other and so must all start.
+  CUPORT_INLINE void attach() const {
+#if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
+    detail::alarm_flag() = flag;
 #endif
   }
 };

@@ -48,6 +48,8 @@ struct argument {
   long element_size = 0;
   /// For a table, whose elements are rows.
   row_level inner[most_row_levels] = {};
+  /// Whether it names only the last level, to which those above lead from where they are.
+  bool linked = false;
 };
 
 template <class Element>
@@ -99,9 +101,10 @@ template <class Value> argument object(role use, Value &value) {
 }
 
 /// `bytes` of device memory, aligned to 256, for as long as the launch object lives. The first
-/// `zeroed` of them are cleared. `key` names it to `launch::workspace`.
-inline argument workspace(const volatile void *key, long bytes, long zeroed) {
-  return {role::workspace, true, true, 1, key, zeroed, bytes};
+/// `zeroed` of them are cleared. `key` names it to `launch::workspace`. A kernel that has a grid
+/// of its own gives its `blocks`, so that each has room for results and scratch space.
+inline argument workspace(const volatile void *key, long bytes, long zeroed, long blocks = 0) {
+  return {role::workspace, true, true, 1, key, zeroed, bytes, blocks};
 }
 
 } // namespace detail

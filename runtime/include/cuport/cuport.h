@@ -8,6 +8,7 @@
 #include <cuport/arguments.h>
 #include <cuport/arrays.h>
 #include <cuport/indices.h>
+#include <cuport/inside.h>
 #include <cuport/launch.h>
 #include <cuport/mirror.h>
 #include <cuport/ranges.h>

@@ -117,9 +117,6 @@ public:
     return scratch_space<std::remove_cv_t<Element>>(
         detail::scratch_of(open_, detail::scratch_key(static_cast<Key &&>(key))));
   }
-  template <class Element> scratch_space<Element> scratch(int index) const {
-    return scratch_space<Element>(detail::scratch_of(open_, detail::scratch_index(index)));
-  }
 
   /// The kernel's parameter for `may_fail`.
   cuport::alarm alarm() const { return {detail::alarm_of(open_)}; }

@@ -28,6 +28,7 @@ struct row_extent {
 
 struct row_type {
   row_extent (*locate)(const void *row);
+  long size;
   long element_size;
   unsigned char granule;
   bool has_size;
@@ -49,28 +50,34 @@ template <class Row> row_extent locate_row(const void *object) {
 }
 
 template <class Row>
-inline constexpr row_type row_type_of{locate_row<Row>, sizeof(element_of<Row>),
-                                      granule_of<element_of<Row>>(), is_container<Row>,
-                                      is_string<Row>};
+inline constexpr row_type row_type_of{locate_row<Row>,         sizeof(Row),
+                                      sizeof(element_of<Row>), granule_of<element_of<Row>>(),
+                                      is_container<Row>,       is_string<Row>};
 
 /// The elements [first, end) of each row at one level of a table, cut down to a container's size.
 struct row_level {
   const row_type *type = nullptr;
   long first = 0;
   long end = __LONG_MAX__;
+  /// Where the row lies in an element of the level above.
+  long offset = 0;
+  /// If that element says where the range ends: where it does, and how to read that.
+  long length_offset = 0;
+  long (*length_of)(const void *count) = nullptr;
 };
 
-/// The levels of a table below its first.
-constexpr int most_row_levels = 2;
+/// The levels below its first that a route has at most, and that a table has.
+constexpr int most_row_levels = 4;
+constexpr int most_table_levels = 2;
 
 /// Fills in the levels from `Level` down, below elements of type `Row`. Pointers for which no range
 /// is given are plain values.
 template <class Row, int Level> void describe_rows([[maybe_unused]] row_level *levels) {
   static_assert(!is_owner<Row>, "a smart pointer has no size: give the range of each row too");
   if constexpr (is_vector<Row> || is_span<Row>) {
-    static_assert(Level < most_row_levels, "a table has at most three levels");
+    static_assert(Level < most_table_levels, "a table has at most three levels");
     levels[Level].type = &row_type_of<std::remove_cv_t<Row>>;
-    if constexpr (Level < most_row_levels)
+    if constexpr (Level < most_table_levels)
       describe_rows<element_of<Row>, Level + 1>(levels);
   }
 }
@@ -78,7 +85,7 @@ template <class Row, int Level> void describe_rows([[maybe_unused]] row_level *l
 template <class Row, int Level, class First, class End, class... Bounds>
 void describe_rows(row_level *levels, First first, End end, Bounds... inner) {
   static_assert(is_row<Row>, "there are more ranges than the table has levels");
-  static_assert(Level < most_row_levels, "a table has at most three levels");
+  static_assert(Level < most_table_levels, "a table has at most three levels");
   levels[Level] = {&row_type_of<std::remove_cv_t<Row>>, static_cast<long>(first),
                    static_cast<long>(end)};
   describe_rows<element_of<Row>, Level + 1>(levels, inner...);

@@ -101,13 +101,27 @@ template <class Value> struct scan_storage {
   raw_array<Value, workers * full_rows<Value>> values;
   /// Each warp's total, and later the running value at its first iteration.
   raw_array<Value, working_warps> of_warp;
-  unsigned tile;
 };
+
+/// No block may wait for one that is not running. A GPU starts them in order, which CUB's scans
+/// rely on too. The emulation shuffles them, so there they draw numbers.
+__device__ __forceinline__ unsigned own_tile([[maybe_unused]] scan_header &header) {
+#ifdef CUPORT_EMULATE
+  __shared__ unsigned tile;
+  if (threadIdx.x == 0)
+    tile = atomicAdd(&header.tiles_begun, 1U);
+  __syncthreads();
+  return tile;
+#else
+  return blockIdx.x;
+#endif
+}
 
 /// The part of the warp that talks to other blocks. It has the same barriers as `scan_rows`.
 template <class Value, class Combine>
 __device__ __forceinline__ void join_tiles(scan_storage<Value> &shared, scan_header *header,
-                                           Value start, Combine combine, Value *grand_total) {
+                                           unsigned tile, Value start, Combine combine,
+                                           Value *grand_total) {
   const unsigned lane = threadIdx.x % lanes_in_warp;
   auto &storage = shared.scan[working_warps];
   bool sound = __syncthreads_count(1) == scan_block;
@@ -116,10 +130,10 @@ __device__ __forceinline__ void join_tiles(scan_storage<Value> &shared, scan_hea
   Value total;
   cub::WarpScan<Value>(storage).ExclusiveScan(own, in_tile, Combine::identity(), combine, total);
   const Value before =
-      look_back<Value>(header + 1, shared.tile, storage).value_before(total, start, combine, sound);
+      look_back<Value>(header + 1, tile, storage).value_before(total, start, combine, sound);
   if (lane < working_warps)
     shared.of_warp[lane] = combine(before, in_tile);
-  if (lane == 0 && sound && shared.tile == gridDim.x - 1 && grand_total != nullptr)
+  if (lane == 0 && sound && tile == gridDim.x - 1 && grand_total != nullptr)
     *grand_total = combine(before, total);
   __syncthreads_or(!sound);
 }
@@ -193,20 +207,17 @@ __device__ __forceinline__ void scan_tile(scan_header *header, Value *grand_tota
                                           Value start, const range<Counter> &loop,
                                           Contribute contribute, Finish finish) {
   __shared__ scan_storage<Value> shared;
-  // Tiles go to blocks in the order that they start, so none waits for a block that is not running.
-  if (threadIdx.x == 0)
-    shared.tile = atomicAdd(&header->tiles_begun, 1U);
-  __syncthreads();
+  const unsigned tile = own_tile(*header);
   const unsigned warp = threadIdx.x / lanes_in_warp;
   if (warp == working_warps)
-    return join_tiles(shared, header, start, combine, grand_total);
+    return join_tiles(shared, header, tile, start, combine, grand_total);
 
   const long in_one_row = static_cast<long>(gridDim.x) * workers;
   unsigned rows = 1;
   while (rows <= few_rows && rows * in_one_row < loop.count)
     ++rows;
   const long share = (rows <= few_rows ? rows : full_rows<Value>)*lanes_in_warp;
-  const long first = (static_cast<long>(shared.tile) * working_warps + warp) * share;
+  const long first = (static_cast<long>(tile) * working_warps + warp) * share;
   const auto count = static_cast<unsigned>(most(0, least(share, loop.count - first)));
   const long own = first + threadIdx.x % lanes_in_warp;
   if (count == full_rows<Value> * lanes_in_warp)
@@ -260,9 +271,9 @@ template <class Value> struct scan {
 
 /// The argument of `acquire` for one scan of at most this many iterations.
 template <class Value, class Count> detail::argument scanned(Count iterations) {
-  const long bytes =
-      detail::scan_bytes<Value>(detail::tiles_for<Value>(static_cast<long>(iterations)));
-  return detail::workspace(&detail::scan_key<Value>, bytes, bytes);
+  const long tiles = detail::tiles_for<Value>(static_cast<long>(iterations));
+  const long bytes = detail::scan_bytes<Value>(tiles);
+  return detail::workspace(&detail::scan_key<Value>, bytes, bytes, tiles);
 }
 
 /// The grid for that scan, in blocks of `scan_block` threads.
@@ -315,10 +326,10 @@ detail::argument appended(Vector &vector, Count iterations, Limit limit) {
                     std::is_trivially_destructible_v<element>,
                 "appended elements come back as bytes");
   constexpr long beyond_any_device = (1L << 56) / long(sizeof(element));
-  const long bytes =
-      detail::scan_bytes<long>(detail::tiles_for<long>(static_cast<long>(iterations)));
+  const long tiles = detail::tiles_for<long>(static_cast<long>(iterations));
+  const long bytes = detail::scan_bytes<long>(tiles);
   const long room = least(most(limit, 0), beyond_any_device) * long(sizeof(element));
-  return detail::workspace(__builtin_addressof(vector), bytes + room, bytes);
+  return detail::workspace(__builtin_addressof(vector), bytes + room, bytes, tiles);
 }
 
 /// Goes with `appended`: the vector's elements so far, which the host may have to move.

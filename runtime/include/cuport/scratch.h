@@ -25,10 +25,6 @@ template <class Key> const volatile void *scratch_key(Key &&key) {
     return detail::data_of(key);
 }
 
-inline const volatile void *scratch_index(int index) {
-  return reinterpret_cast<const void *>(static_cast<size_type>(index));
-}
-
 CUPORT_INLINE size_type rank_in_grid() {
 #if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
   const size_type block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
@@ -53,16 +49,7 @@ public:
     return {data_ + detail::rank_in_grid() * count_, count_};
   }
 
-  /// The first `count` of them, set to `value`.
-  template <class Count> CUPORT_INLINE span<Element> take(Count count, const Element &value) const {
-    const span<Element> taken(mine().data(), static_cast<detail::size_type>(most(count, 0)));
-    for (Element &each : taken)
-      each = value;
-    return taken;
-  }
-  template <class Count> CUPORT_INLINE span<Element> take(Count count) const {
-    return take(count, Element());
-  }
+  detail::scratch_memory memory() const { return {data_, static_cast<long>(count_)}; }
 
 private:
   Element *data_;
@@ -80,12 +67,6 @@ detail::argument scratch(Key &&key, Count count) {
           0,
           static_cast<long>(count),
           sizeof(Element)};
-}
-
-/// The same for an array that is declared inside the loop. `index` tells one from another.
-template <class Element, class Count> detail::argument scratch(int index, Count count) {
-  return {detail::role::scratch,    true,           true, 1, detail::scratch_index(index), 0,
-          static_cast<long>(count), sizeof(Element)};
 }
 
 } // namespace cuport

@@ -1,0 +1,159 @@
+// Lowers the algorithms that a thread runs on a range by itself. Each becomes what it does to an
+// element somewhere in the range, and the device calls the runtime's version.
+
+#include "Frontend/Lowering.h"
+
+#include "IR/Walk.h"
+
+namespace cuport {
+namespace {
+
+/// The functions of the user's that `a < b` may call for values of a class.
+std::vector<const clang::FunctionDecl *> lessOperators(const clang::CXXRecordDecl &Class,
+                                                       const clang::ASTContext &Context) {
+  const clang::DeclarationName Name = Context.DeclarationNames.getCXXOperatorName(clang::OO_Less);
+  std::vector<const clang::FunctionDecl *> Found;
+  for (const clang::DeclContext *Scope :
+       {static_cast<const clang::DeclContext *>(&Class), Class.getEnclosingNamespaceContext()})
+    for (const clang::NamedDecl *Each : Scope->lookup(Name))
+      if (const auto *F = llvm::dyn_cast<clang::FunctionDecl>(Each);
+          F && F->hasBody() &&
+          F->parameters().back()->getType().getNonReferenceType()->getAsCXXRecordDecl() == &Class)
+        Found.push_back(F);
+  return Found;
+}
+
+/// The functions that a call of the object or function Less may be.
+std::vector<const clang::FunctionDecl *> calleesOf(const clang::Expr &Less,
+                                                   const clang::ASTContext &Context) {
+  const clang::CXXRecordDecl *Class = Less.getType()->getAsCXXRecordDecl();
+  std::vector<const clang::FunctionDecl *> Found;
+  if (!Class)
+    Found = {llvm::dyn_cast_or_null<clang::FunctionDecl>(Less.getReferencedDeclOfCallee())};
+  else
+    for (const clang::NamedDecl *Each :
+         Class->lookup(Context.DeclarationNames.getCXXOperatorName(clang::OO_Call))) {
+      if (const auto *Generic = llvm::dyn_cast<clang::FunctionTemplateDecl>(Each))
+        llvm::append_range(Found, Generic->specializations());
+      else
+        Found.push_back(llvm::dyn_cast<clang::FunctionDecl>(Each));
+    }
+  llvm::erase_if(Found, [](const clang::FunctionDecl *F) {
+    return !F || !F->hasBody() || F->getNumParams() != 2;
+  });
+  return Found;
+}
+
+} // namespace
+
+const Expr *Lowering::within(const Expr *First, const Expr *Last, bool WithLast) {
+  Expr *Result = derive(Expr::Within, First->Ty, First, {First, Last});
+  Result->Value = WithLast;
+  Result->Where.Exact = false;
+  return Result;
+}
+
+const Expr *Lowering::then(const Expr *First, const Expr *Second) {
+  Expr *Both = derive(Expr::Binary, Second->Ty, Second, {First, Second});
+  Both->Operator = Op::Comma;
+  return Both;
+}
+
+Expr *Lowering::callBack(const clang::FunctionDecl *Callee, const Expr *Near,
+                         const Operands &Arguments) {
+  Expr *Result = derive(Expr::Call, type(Callee->getReturnType()), Near);
+  Result->Callee = function(Callee);
+  Result->FixedArguments = true;
+  Result->Where.Exact = false;
+  for (const auto &[Parameter, Argument] : llvm::zip(Result->Callee->Parameters, Arguments)) {
+    const Expr *Given = Parameter->Ty->Bare == Argument->Ty->Bare
+                            ? Argument
+                            : derive(Expr::Cast, Parameter->Ty, Argument, {load(Argument)});
+    Result->Operands.push_back(!Parameter->IsReference ? load(Given)
+                               : Given->IsLValue
+                                   ? Given
+                                   : derive(Expr::Temporary, Given->Ty, Given, {Given}));
+  }
+  return Result;
+}
+
+const Expr *Lowering::comparison(const clang::Expr *Less, clang::QualType Element, const Expr *Left,
+                                 const Expr *Right) {
+  const Expr *Result = then(load(Left), load(Right));
+  const bool AreNumbers = Left->Ty->isNumber() && Right->Ty->isNumber();
+  const clang::CXXRecordDecl *Class = (Less ? Less->getType() : Element)->getAsCXXRecordDecl();
+  if (Class ? isLibrary(Class) : !Less) {
+    if (Less)
+      return AreNumbers && llvm::is_contained({"less", "greater"}, Class->getName()) ? Result
+                                                                                     : nullptr;
+    const bool ArePairs =
+        Class && Class->getName() == "pair" && Left->Ty->Bare == Right->Ty->Bare &&
+        llvm::all_of(Left->Ty->Fields, [](const Field *F) { return F->Ty->isNumber(); });
+    return AreNumbers || ArePairs ? Result : nullptr;
+  }
+
+  const auto Callees = Less ? calleesOf(*Less, Context) : lessOperators(*Class, Context);
+  for (const clang::FunctionDecl *Callee : Callees) {
+    Operands Arguments = {Left, Right};
+    const std::vector<Variable *> &Parameters = function(Callee)->Parameters;
+    if (Parameters.size() == 3)
+      Arguments.insert(Arguments.begin(), lvalue(Less));
+    // Values of one type are compared either way round.
+    const auto Fits = [&] {
+      return llvm::all_of(llvm::zip(Parameters, Arguments), [](const auto &Each) {
+        const Type &Wanted = *std::get<0>(Each)->Ty, &Given = *std::get<1>(Each)->Ty;
+        return Wanted.Bare == Given.Bare || (Wanted.isNumber() && Given.isNumber());
+      });
+    };
+    for (int Turn = 0; Turn < 2; ++Turn) {
+      if (!Fits())
+        return nullptr;
+      Result = then(Result, callBack(Callee, Left, Arguments));
+      if (Left->Ty->Bare != Right->Ty->Bare)
+        break;
+      std::swap(Arguments.end()[-1], Arguments.end()[-2]);
+    }
+  }
+  return Callees.empty() ? nullptr : Result;
+}
+
+const Expr *Lowering::rangeCall(const clang::CallExpr *E, llvm::StringRef Name) {
+  const bool Searches = Name == "lower_bound" || Name == "upper_bound" || Name == "binary_search";
+  if ((!Searches && Name != "sort" && Name != "stable_sort" && Name != "reverse") ||
+      E->getNumArgs() < 2)
+    return nullptr;
+  const clang::QualType Iterator = E->getArg(0)->getType();
+  if (type(Iterator)->Is != Type::Pointer || !type(Iterator)->Element->Plain)
+    return nullptr;
+  const Expr *First = value(E->getArg(0)), *Last = value(E->getArg(1));
+  const auto Element = [&] { return deref(within(First, Last, /*WithLast=*/false), E); };
+  const Expr *Left = Element(), *Right = Searches ? lvalue(E->getArg(2)) : Element();
+  if (!isPure(*Left) || !isPure(*Right))
+    return nullptr;
+
+  const unsigned Fixed = Searches ? 3 : 2;
+  const Expr *Compared =
+      Name == "reverse"
+          ? load(Left)
+          : comparison(
+                E->getNumArgs() > Fixed ? E->getArg(Fixed) : nullptr,
+                (Iterator->isPointerType() ? Iterator : elementOf(Iterator))->getPointeeType(),
+                Name == "upper_bound" ? Right : Left, Name == "upper_bound" ? Left : Right);
+  if (!Compared)
+    return nullptr;
+
+  Expr *Result =
+      make(Expr::Binary, E,
+           {Compared, !Searches                 ? make(Expr::Assign, E, {Left, load(Right)})
+                      : Name == "binary_search" ? make(Expr::Literal, E)
+                                                : within(First, Last, /*WithLast=*/true)});
+  Result->Operator = Op::Comma;
+  const Span Called = span(E->getCallee()->getSourceRange());
+  Result->HostOnly = !Called.editable();
+  Result->DeviceEdits = {{Called.Begin, Called.End, "cuport::" + Name.str()}};
+  Result->Header = "algorithm";
+  Result->MayFail = Name == "sort" && (E->getNumArgs() > Fixed || !Left->Ty->isIntegral());
+  return Result;
+}
+
+} // namespace cuport

@@ -1,0 +1,116 @@
+// The standard algorithms that one iteration may call on a range. The host calls the library's own.
+#pragma once
+
+#include <cuport/cuport.h>
+
+#include <algorithm>
+#include <type_traits>
+
+#include <utility>
+
+#if defined(__CUDA_ARCH__)
+#define CUPORT_LIBRARY_ON_HOST(...)
+#else
+#define CUPORT_LIBRARY_ON_HOST(...)                                                                \
+  if (!::cuport::detail::on_device())                                                              \
+  return std::__VA_ARGS__
+#endif
+
+namespace cuport {
+namespace detail {
+
+struct is_less {
+  template <class Left, class Right>
+  CUPORT_INLINE bool operator()(const Left &a, const Right &b) const {
+    return a < b;
+  }
+  /// The library's comparison of pairs uses objects that the device does not have.
+  template <class First, class Second>
+  CUPORT_INLINE bool operator()(const std::pair<First, Second> &a,
+                                const std::pair<First, Second> &b) const {
+    return a.first != b.first ? a.first < b.first : a.second < b.second;
+  }
+};
+
+/// The first element of which `before` does not hold, given that those of which it does come first.
+template <class Iterator, class Test>
+CUPORT_INLINE Iterator bisect(Iterator first, Iterator end, Test before) {
+  while (first != end) {
+    const Iterator middle = first + (end - first) / 2;
+    if (before(*middle))
+      first = middle + 1;
+    else
+      end = middle;
+  }
+  return first;
+}
+
+/// Sorts the elements that lie `gap` apart, and keeps those that tie in their order.
+template <class Iterator, class Less>
+CUPORT_INLINE void insert_each(Iterator first, long count, long gap, Less less) {
+  for (long next = gap; next < count; ++next) {
+    const auto value = first[next];
+    long hole = next;
+    for (; hole >= gap && less(value, first[hole - gap]); hole -= gap)
+      first[hole] = first[hole - gap];
+    first[hole] = value;
+  }
+}
+
+template <class Value> CUPORT_INLINE bool differ_in_bytes(const Value &a, const Value &b) {
+  for (size_type index = 0; index < sizeof a; ++index)
+    if (reinterpret_cast<const char *>(&a)[index] != reinterpret_cast<const char *>(&b)[index])
+      return true;
+  return false;
+}
+
+} // namespace detail
+
+template <class Iterator, class Value, class Less = detail::is_less>
+CUPORT_INLINE Iterator lower_bound(Iterator first, Iterator end, const Value &value,
+                                   Less less = {}) {
+  return detail::bisect(first, end, [&](const auto &each) { return less(each, value); });
+}
+
+template <class Iterator, class Value, class Less = detail::is_less>
+CUPORT_INLINE Iterator upper_bound(Iterator first, Iterator end, const Value &value,
+                                   Less less = {}) {
+  return detail::bisect(first, end, [&](const auto &each) { return !less(value, each); });
+}
+
+template <class Iterator, class Value, class Less = detail::is_less>
+CUPORT_INLINE bool binary_search(Iterator first, Iterator end, const Value &value, Less less = {}) {
+  first = cuport::lower_bound(first, end, value, less);
+  return first != end && !less(value, *first);
+}
+
+template <class Iterator> CUPORT_INLINE void reverse(Iterator first, Iterator end) {
+  for (; end - first > 1; ++first)
+    cuport::swap(*first, *--end);
+}
+
+template <class Iterator, class Less = detail::is_less>
+CUPORT_INLINE void stable_sort(Iterator first, Iterator end, Less less = {}) {
+  CUPORT_LIBRARY_ON_HOST(stable_sort(first, end, less));
+  detail::insert_each(first, end - first, 1, less);
+}
+
+/// The library leaves ties in an order of its own, so a thread that meets a tie between elements
+/// that differ raises the alarm. Integers in their usual order have none.
+template <class Iterator, class Less = detail::is_less>
+CUPORT_INLINE void sort(Iterator first, Iterator end, Less less = {}) {
+  CUPORT_LIBRARY_ON_HOST(sort(first, end, less));
+  constexpr long sorted_stably = 16; // by libstdc++
+  const long count = end - first;
+  for (long gap = count * 4 / 9; count > sorted_stably && gap > 1; gap = gap * 4 / 9)
+    detail::insert_each(first, count, gap, less);
+  detail::insert_each(first, count, 1, less);
+  for (long index = 1; count > sorted_stably && index < count; ++index)
+    if (!less(first[index - 1], first[index]) &&
+        detail::differ_in_bytes(first[index - 1], first[index]))
+      detail::raise_alarm();
+}
+
+} // namespace cuport
+
+#undef CUPORT_LIBRARY_ON_HOST
