@@ -17,22 +17,34 @@ bool writesCapture(const Expr &Lambda, size_t I) {
 }
 
 /// Whether F may change anything but its own locals, as far as is known of its callees.
-bool changesAnything(const Function &F) {
-  const auto IsOwn = [&](const Expr &Place) {
-    const Expr *Root = &Place;
-    while (Root->Is == Expr::Member || Root->Is == Expr::Index ||
+bool changesAnything(const Function &F, bool OwnsReferences) {
+  const auto IsOthers = [&](const Expr *Root) {
+    while ((Root->Is == Expr::Member && !Root->Selected->IsReference) || Root->Is == Expr::Index ||
            (Root->Is == Expr::Data && (*Root)[0].Ty->isInlineArray()))
       Root = &(*Root)[0];
-    return Root->Is == Expr::Var && Root->Named->Owner == &F && Root->Named->isAutomatic() &&
-           (!Root->Named->IsReference || (F.IsConstructor && Root->Named->Is == Variable::Self));
+    const Variable *V = Root->Is == Expr::Var ? Root->Named : nullptr;
+    if (!V || V->Owner != &F || !V->isAutomatic())
+      return true;
+    return V->IsReference && !(F.IsConstructor && V->Is == Variable::Self) &&
+           !(OwnsReferences && V->Is != Variable::Local && !V->Ty->Const);
+  };
+  const auto CallChanges = [&](const Expr &E) {
+    return E.Callee->ChangesOthers ||
+           (E.Callee->Changes &&
+            llvm::any_of(llvm::zip(E.Callee->Parameters, E.Operands), [&](const auto &Each) {
+              const auto &[Parameter, Argument] = Each;
+              return Parameter->IsReference && !Parameter->Ty->Const &&
+                     Argument->Is != Expr::Temporary && IsOthers(Argument);
+            }));
   };
   bool Changes = false;
   forEachExpr(*F.Body, [&](const Expr &E) {
-    Changes |= E.Is == Expr::Assign ? !IsOwn(E[0])
+    Changes |= E.Is == Expr::Assign ? IsOthers(&E[0])
+               : E.Is == Expr::Swap ? llvm::any_of(E.Operands, IsOthers)
                : E.Is == Expr::Call
-                   ? E.Callee->Changes
-                   : llvm::is_contained({Expr::Swap, Expr::Append, Expr::Fill, Expr::Resize,
-                                         Expr::Free, Expr::Allocate, Expr::HostCall, Expr::Opaque},
+                   ? CallChanges(E)
+                   : llvm::is_contained({Expr::Append, Expr::Fill, Expr::Resize, Expr::Free,
+                                         Expr::Allocate, Expr::HostCall, Expr::Opaque},
                                         E.Is);
   });
   return Changes;
@@ -154,7 +166,9 @@ void findEscapes(Program &Prog) {
         continue;
       Changed |= Finder.scan(F);
       Assigned.insert_range(assignedVariables(*F.Body));
-      Changed |= changesAnything(F) && !std::exchange(F.Changes, true);
+      Changed |= changesAnything(F, /*OwnsReferences=*/false) && !std::exchange(F.Changes, true);
+      Changed |=
+          changesAnything(F, /*OwnsReferences=*/true) && !std::exchange(F.ChangesOthers, true);
     }
     for (Variable &V : Prog.Variables)
       Changed |= Assigned.contains(&V) && !std::exchange(V.Assigned, true);

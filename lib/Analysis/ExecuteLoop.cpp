@@ -26,6 +26,9 @@ const Stmt *findExit(const Stmt &S) {
   return Break ? Break : findJump(S.body(), Stmt::Return);
 }
 
+/// Whether a loop with a header may end before its counter gets to the limit.
+bool endsEarly(const Loop &L) { return findExit(*L.Source) || !L.Header->MoreTests.empty(); }
+
 /// Whether a loop in S starts V afresh, as it does its counter.
 bool isResetIn(const Stmt &S, const Variable &V) {
   bool Found = false;
@@ -194,7 +197,7 @@ std::optional<Poly> Executor::findEnd(const Loop &L, const Limit &Each, Assumpti
                                       Assumptions &Needed) {
   const LoopHeader &Header = *L.Header;
   const Type &Counted = *Header.Counter->Ty, &Tested = *Each.Tested->Ty;
-  const bool Exits = findExit(*L.Source) != nullptr;
+  const bool Exits = endsEarly(L);
   const int64_t Step = Header.Step;
   for (const Expr *Part : {Each.Bound, Each.Offset})
     if (Part && !assignedVariables(*Part).empty())
@@ -296,7 +299,7 @@ std::optional<Cond> Executor::findRange(Loop &L, const Value &Start, Assumptions
   Cond Range = atMost(0, Gone) && less(Gone, L.distance());
   if (std::abs(Step) > 1)
     Range = Range && equal(Gone, Symbols.quotient(Gone, std::abs(Step)) * std::abs(Step));
-  return L.Regular && !L.Stride && !findExit(*L.Source) ? Range : Range && Cond::unknown();
+  return L.Regular && !L.Stride && !endsEarly(L) ? Range : Range && Cond::unknown();
 }
 
 /// Runs the test (unless a range stands for it), the body and the step.
@@ -304,6 +307,9 @@ void Executor::iterate(const Loop &L, bool AsNodes) {
   const Stmt &S = *L.Source;
   if (!L.Header && S.Is != Stmt::Do && S.Value)
     assume(condition(*S.Value));
+  if (L.Header)
+    for (const Expr *Test : L.Header->MoreTests)
+      assume(condition(*Test));
   Exits Skipped{.Around = CurrentLoop};
   const size_t Base = Now.Path.size();
   {
@@ -430,12 +436,17 @@ void Executor::executeLoop(const Stmt &S) {
   L.Inside = path();
 
   const Stmt *Exit = &S == &Nest && !Code.Exits.empty() ? nullptr : findExit(S);
-  const bool IsNode =
-      Recording && CurrentNode->Source == &S && L.Regular && !Exit && !headerDoesMore(L);
+  const bool IsNode = Recording && CurrentNode->Source == &S && L.Regular && !Exit &&
+                      L.Header->MoreTests.empty() && !headerDoesMore(L);
   if (&S == &Nest && !IsNode) {
     const auto *Why = std::get_if<std::string>(&Match);
     if (Exit)
       return fail({Diag::EarlyExit, {Exit->Is == Stmt::Break ? "break" : "return"}}, Exit->Where);
+    if (L.Header && !L.Header->MoreTests.empty())
+      return fail({Diag::NotCounted,
+                   {"it also ends when '" + Prog.quote(L.Header->MoreTests[0]->Where) +
+                    "' fails; test that in the body, with a 'break'"}},
+                  {});
     return fail({Diag::NotCounted,
                  {Why ? *Why : "its bounds come from an array, change or may wrap around"}},
                 {});
@@ -490,8 +501,15 @@ void Executor::executeLoop(const Stmt &S) {
         Now.Cells[V].From.push_back({Writer});
   if (findJump(S.body(), Stmt::Return))
     assume(Cond::unknown());
-  if (!L.Regular || findExit(S))
+  if (!L.Regular)
     return;
+  if (endsEarly(L)) {
+    if (!Walks && std::abs(L.step()) == 1 && !L.Stride && !L.Header->StepsInTest && &S != &Nest)
+      Now.Cells[Counter].Held =
+          Value::of(L.step() > 0 ? Symbols.between(L.First, Symbols.max(L.First, L.End))
+                                 : Symbols.between(Symbols.min(L.First, L.End), L.First));
+    return;
+  }
   const Poly Trips = Symbols.quotient(L.distance() + std::abs(L.step()) - 1, std::abs(L.step()));
   if (Walks)
     Strides[Counter] = {L.step(), {}};

@@ -108,9 +108,12 @@ Place Executor::dereference(const Expr &E) {
   const Object *Followed = ToSplit ? Target.Outer->Parent : Holder.Outer;
   if (Conditions == 0 && Jumps == 0) {
     Learnt.Followed.insert(Followed);
-    if (Visited.insert(Followed))
-      for (const Loop *L = CurrentLoop; L; L = L->Parent)
-        Result.Prerequisites.insert(L);
+    for (const Loop *L = Visited.insert(Followed) ? CurrentLoop : nullptr; L; L = L->Parent) {
+      if (L->Regular && L->distance().constant().value_or(0) > 0)
+        continue;
+      Result.Prerequisites.insert(L);
+      Result.FollowedInLoops.insert(Followed);
+    }
   } else if (ToSplit && !Learnt.Followed.contains(Followed) && Followed->Var &&
              Followed->Var->Is == Variable::Parameter) {
     Result.MaybeNull.insert(Followed);
@@ -133,7 +136,7 @@ bool Executor::enterRow(Place &Holder, const Expr &E) {
       llvm::count_if(Path, [](const PathStep &Step) { return Step.Row; }) >= MaxRows) {
     fail({Diag::UnsupportedType,
           {Holder.Outer->spelling(),
-           "the elements of '" + Prog.quote(E.Where) + "' lie outside it"}},
+           "the runtime cannot follow the way to '" + Prog.quote(E.Where) + "'"}},
          E.Where);
     return false;
   }

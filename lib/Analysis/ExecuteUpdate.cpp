@@ -238,10 +238,14 @@ void Executor::executeFill(const Expr &E) {
     if (!Element || !Element->Plain)
       return fail({Diag::Unsupported, {"this call of " + E.Name}}, E.Where);
     const Place Start = (Side == 0 ? To : From).Target;
-    const Poly Position = Symbols.unknown(0);
     const auto Size = static_cast<int64_t>(Element->Size);
-    Now.Path.push_back(less(Position, Symbols.quotient(Bytes.Value + Size - 1, Size)) &&
-                       Cond::unknown());
+    // An element that is set in part keeps some of its value.
+    const auto [Count, Rest] = Bytes.Value.divide(Size);
+    const bool Whole = Rest == 0 && !Count.isOpaque();
+    const Poly Position = Whole ? Symbols.counter("", nullptr) : Symbols.unknown(0);
+    Now.Path.push_back(Whole ? atMost(0, Position) && less(Position, Count)
+                             : less(Position, Symbols.quotient(Bytes.Value + Size - 1, Size)) &&
+                                   Cond::unknown());
     const bool One = Bytes.Value.constant().value_or(Size + 1) <= Size;
     const Place Each = One ? Start : shifted(Start, {Position, Bytes.Assumes});
     Expr Touched = E[Side];

@@ -54,9 +54,10 @@ const Expr *matchLimit(const Expr &Test, size_t Side, Limit &Found) {
 
 /// Finds the step among the statements that end the body, which every iteration must reach.
 void findStepStatement(const Stmt &Loop, LoopHeader &Header) {
-  if (Loop.body().Is != Stmt::Block || findJump(Loop.body(), Stmt::Continue))
+  if (findJump(Loop.body(), Stmt::Continue))
     return;
-  for (const Stmt *S : llvm::reverse(Loop.body().Children)) {
+  const std::vector<const Stmt *> Body = statementsOf(Loop.body());
+  for (const Stmt *S : llvm::reverse(Body)) {
     if (!mentions(*S, *Header.Counter))
       continue;
     if (S->Is == Stmt::Evaluate && S->Where.editable() && matchStep(*S->Value, Header))
@@ -88,24 +89,43 @@ bool matchTest(const Stmt &Loop, const Expr &Test, size_t Side, LoopHeader &Head
   return Header.Step != 0;
 }
 
-/// Reads each operand of `&&` in Test as a limit on the same counter.
+/// Whether it does no harm to evaluate Test where the original would not.
+bool isHarmless(const Expr &Test) {
+  bool Only = !mayHaveEffects(Test);
+  forEachExpr(Test, [&](const Expr &E) {
+    Only &= E.Is != Expr::Index && E.Is != Expr::Deref &&
+            (!E.Ty->isIntegral() || (E.Operator != Op::Divide && E.Operator != Op::Remainder));
+  });
+  return Only;
+}
+
+/// Reads the operands of `&&` in Test as limits on one counter, as far as they are.
 bool matchTests(const Stmt &Loop, const Expr &Test, LoopHeader &Header) {
   if (Test.Is != Expr::Binary || Test.Operator != Op::And)
     return matchTest(Loop, Test, 0, Header) || matchTest(Loop, Test, 1, Header);
-  if (!matchTests(Loop, Test[0], Header) || Header.StepsInTest || Header.walks())
-    return false;
-  Limit &More = Header.Limits.emplace_back();
-  return llvm::any_of(std::array<size_t, 2>{0, 1}, [&](size_t Side) {
+  if (!matchTests(Loop, Test[0], Header)) {
+    if (!isHarmless(Test) || !matchTests(Loop, Test[1], Header))
+      return false;
+    Header.MoreTests.insert(Header.MoreTests.begin(), &Test[0]);
+    return !Header.StepsInTest;
+  }
+  Limit More;
+  const auto Limits = [&](size_t Side) {
     const Expr *Bare = matchLimit(Test[1], Side, More);
     return Bare && loadedVariable(*Bare) == Header.Counter && More.Compare != Op::NotEqual;
-  });
+  };
+  if (!Header.walks() && (Header.MoreTests.empty() || isHarmless(Test)) && (Limits(0) || Limits(1)))
+    Header.Limits.push_back(More);
+  else
+    Header.MoreTests.push_back(&Test[1]);
+  return !Header.StepsInTest;
 }
 
 bool changesElsewhere(const Stmt &Loop, const LoopHeader &Header) {
   const auto Changes = [&](const auto *Part) {
     return assignedVariables(*Part).contains(Header.Counter);
   };
-  return llvm::any_of(Header.OtherSteps, Changes) ||
+  return llvm::any_of(Header.OtherSteps, Changes) || llvm::any_of(Header.MoreTests, Changes) ||
          llvm::any_of(statementsOf(Loop.body()),
                       [&](const Stmt *S) { return S != Header.StepStatement && Changes(S); });
 }

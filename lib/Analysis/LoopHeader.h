@@ -29,6 +29,8 @@ struct LoopHeader {
   const Expr *First = nullptr;
   /// The loop runs while all hold.
   std::vector<Limit> Limits;
+  /// The other operands of `&&` in the test, which may end the loop before its limits do.
+  std::vector<const Expr *> MoreTests;
   /// With a Stride, only its sign: the counter moves by that, which is known at run time.
   int64_t Step = 0;
   const Expr *Stride = nullptr;

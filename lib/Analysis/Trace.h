@@ -232,6 +232,8 @@ struct Trace {
   llvm::SetVector<const Symbol *> Consulted;
   /// The loops that must run at least once before the nest follows its pointers to records.
   llvm::SetVector<const Loop *> Prerequisites;
+  /// Those pointers.
+  llvm::SetVector<const Object *> FollowedInLoops;
   /// The parameters that point at records, and that it may never follow.
   llvm::SetVector<const Object *> MaybeNull;
   bool UsesNamedConstants = false;

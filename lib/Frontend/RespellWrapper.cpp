@@ -50,6 +50,15 @@ bool isClosure(clang::QualType T) {
   return D && D->isLambda();
 }
 
+/// Whether it makes no difference when a value of type T is destroyed.
+bool endsQuietly(const Type &T) {
+  return !T.HasDestructor ||
+         (T.Element ? endsQuietly(*T.Element)
+                    : T.MovesByFields && llvm::all_of(T.Fields, [](const Field *F) {
+                        return F->IsReference || endsQuietly(*F->Ty);
+                      }));
+}
+
 void bindParameter(Expansion &Out, const clang::ParmVarDecl &Parameter, const clang::Expr &Argument,
                    bool OnlyRead, Expansion::Names &Renamed) {
   const clang::Expr *Bare = Argument.IgnoreParenImpCasts();
@@ -123,7 +132,8 @@ void expandWrapper(Expansion &Out) {
     const bool Hides = llvm::any_of(llvm::make_second_range(Renamed), [&](const Draft &Other) {
       return Other.Pieces.size() == 1 && Other.Pieces[0].Text == Local->getName();
     });
-    Out.Valid &= !AtTop || !Local->getType().isDestructedType();
+    Out.Valid &= !AtTop || !Local->getType().isDestructedType() ||
+                 endsQuietly(*Out.Lower.type(Local->getType()));
     Renamed[Local] =
         AtTop || Hides ? Out.fresh(Local->getNameAsString()) : Local->getNameAsString();
   }
@@ -139,6 +149,10 @@ void expandWrapper(Expansion &Out) {
   Out.Value = Converts ? "static_cast<" + declare(*Out.Lower.type(Callee->getReturnType()), "") +
                              ">(" + Out.copy(Value, Renamed) + ")"
                        : Out.operand(Value, Renamed);
+  const auto *Named = llvm::dyn_cast<clang::DeclRefExpr>(Value->IgnoreUnlessSpelledInSource());
+  if (Named && !Converts && Named->getDecl()->getType().isDestructedType() &&
+      llvm::is_contained(Survey.Locals, Named->getDecl()))
+    Out.Value = "std::move(" + Out.Value + ")";
 }
 
 } // namespace cuport

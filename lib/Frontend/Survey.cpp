@@ -96,6 +96,9 @@ public:
   }
   bool TraverseUnaryExprOrTypeTraitExpr(clang::UnaryExprOrTypeTraitExpr *E) override {
     const llvm::SaveAndRestore Constant(CompileTime, true);
+    const bool Measures = !SizeOf && E->getKind() == clang::UETT_SizeOf && !E->isArgumentType() &&
+                          !E->isValueDependent();
+    const llvm::SaveAndRestore Inside(SizeOf, Measures ? E : SizeOf);
     return clang::DynamicRecursiveASTVisitor::TraverseUnaryExprOrTypeTraitExpr(E);
   }
 
@@ -156,11 +159,9 @@ public:
 
   bool VisitMemberExpr(clang::MemberExpr *E) override {
     const clang::ValueDecl *D = E->getMemberDecl();
-    if (E->getBase()->IgnoreParenImpCasts()->isImplicitCXXThis() ||
-        llvm::isa<clang::CXXThisExpr>(E->getBase()->IgnoreParenImpCasts()))
-      return true;
-    if (D->getAccess() != clang::AS_public)
-      addMention(E->getMemberLoc(), D, true);
+    const bool OfThis = llvm::isa<clang::CXXThisExpr>(E->getBase()->IgnoreParenImpCasts());
+    if (OfThis ? SizeOf != nullptr : D->getAccess() != clang::AS_public)
+      addMention(E->getMemberLoc(), D, !OfThis);
     return true;
   }
 
@@ -215,6 +216,10 @@ private:
     M.DeclaredAt = Lower.offset(D->getLocation());
     M.VisibleFrom = Lower.visibleFrom(D);
     M.CompileTime = CompileTime;
+    if (SizeOf) {
+      M.SizeOf = Lower.span(SizeOf->getSourceRange());
+      M.Measured = Lower.type(SizeOf->getTypeOfArgument());
+    }
     M.In = Enclosing->isTemplated() ? nullptr : Lower.function(Enclosing);
     // Outside its class, a member needs the class's name.
     M.IsMember =
@@ -230,6 +235,7 @@ private:
   /// The kind of the surrounding code, if the IR does not hold it.
   const char *Unlowered = nullptr;
   bool CompileTime = false;
+  clang::UnaryExprOrTypeTraitExpr *SizeOf = nullptr;
   llvm::DenseSet<const clang::Expr *> Called;
 };
 

@@ -321,6 +321,8 @@ struct Function {
   bool IsInstantiation = false, IsExternal = false, IsLambda = false;
   /// Whether a call may change anything but the function's own locals.
   bool Changes = false;
+  /// Whether it may change anything but those, and what its non-const references name.
+  bool ChangesOthers = false;
 
   /// Whether its signature must stay: it is overloaded, or used other than by calling it.
   bool FixedSignature = false;
@@ -347,6 +349,9 @@ struct Mention {
   const Function *In = nullptr;
   /// For a local type alias, its declaration.
   Span Alias = {};
+  /// The `sizeof` of an expression that it stands in, and that expression's type.
+  Span SizeOf = {};
+  const Type *Measured = nullptr;
 };
 
 /// A loop or a call of a standard algorithm, wherever it stands.

@@ -164,6 +164,12 @@ private:
 
   void captureMention(const Mention &M) {
     const bool Visible = M.VisibleFrom <= Plan.In->TopLevelBegin || (Plan.InClass && M.IsMember);
+    // In the kernel an array is a pointer, and other variables may be missing.
+    if (const std::optional<Edit> Size = M.Var || !Visible ? sizeOfType(M, Top) : std::nullopt) {
+      Plan.KernelEdits.push_back(*Size);
+      Paths.push_back(M.SizeOf);
+      return;
+    }
     if (!M.Var && !Visible && M.Alias.inFile()) {
       if (llvm::none_of(Plan.Prelude, [&](const Span &S) { return S.Begin == M.Alias.Begin; })) {
         Plan.Prelude.push_back({M.Alias.Begin, M.Alias.End + 1});
@@ -186,6 +192,8 @@ private:
                        return Found;
                      }) ||
         llvm::any_of(Nest.Objects, [&](const Object &O) { return O.Var == &V && O.Used.Loaded; });
+    if (M.CompileTime && NeedsAddress && V.Ty->Is == Type::Array)
+      return fail(notVisible(M.Name, M.Offset));
     if (Visible && (M.CompileTime || (!V.ConstantValue.empty() && !NeedsAddress)))
       return;
     const Object &Source = Nest.whole(V);
@@ -440,6 +448,12 @@ llvm::ArrayRef<Mention> mentionsIn(const Program &Prog, const Span &Where) {
         Prog.Facts.Mentions, [&](const Mention &M) { return M.Offset < Offset; }));
   };
   return {From(Where.Begin), From(Where.End)};
+}
+
+std::optional<Edit> sizeOfType(const Mention &M, const Function &F) {
+  if (!M.SizeOf.editable() || (M.Measured->VisibleFrom > F.TopLevelBegin && !M.Measured->Generic))
+    return std::nullopt;
+  return Edit{M.SizeOf.Begin, M.SizeOf.End, "sizeof(" + declare(*M.Measured, "", &F) + ")"};
 }
 
 std::optional<Diagnostic> checkMovable(const Program &Prog, const Function &F, const Stmt &Nest) {

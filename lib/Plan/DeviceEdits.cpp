@@ -170,6 +170,14 @@ private:
       add({Skip && Before.ends_with("void") ? unsigned(Before.size() - 4) : End, End,
            Text.substr(Skip)});
     }
+    for (const Mention &M : mentionsIn(Prog, Callee.Body->Where)) {
+      if (!M.CompileTime || !Globals.contains(M.Var) || M.Var->Ty->Is != Type::Array)
+        continue;
+      if (const std::optional<Edit> Size = sizeOfType(M, Callee))
+        add(*Size);
+      else
+        Failure = {Diag::GlobalInCallee, {M.Name, Callee.Name}};
+    }
     if (Recurs) {
       const unsigned Open = Callee.Body->Where.Begin + 1, First = Callee.Body->body().Where.Begin;
       const bool OwnLine = Prog.lineOf(First) != Prog.lineOf(Open) &&

@@ -44,6 +44,14 @@ public:
                  ? Diagnostic{Diag::TooComplex, {"the work of proving independence"}}
                  : Obstacle;
     std::optional<Diagnostic> Why = checkPrerequisites();
+    // A parameter is taken to be null or valid, whether or not it is followed.
+    if (Why && llvm::all_of(Nest.FollowedInLoops, [](const Object *O) {
+          return O->Var && O->Var->Is == Variable::Parameter;
+        })) {
+      Nest.MaybeNull.insert_range(Nest.FollowedInLoops);
+      Nest.Prerequisites.clear();
+      Why.reset();
+    }
 
     Why = Why ? Why : planCaptures(Prog, Plan);
     Why = Why ? Why : planScalars(Prog, Plan, Layouts);

@@ -40,8 +40,8 @@ void inside(int *a, int *b, int n) {
 }
 
 void sized_by_data(int *a, int *b, int n) {
-  // CHECK: :[[@LINE+1]]:{{.*}} its size is not known before the loop{{.*}} [unsupported-type]
-  for (int i = 0; i < n; ++i) {
+  // CHECK: :[[@LINE+1]]:{{.*}} [independent]
+  for (int i = 0; i < n; ++i) { // EXPECT parallel
     std::vector<int> counts(b[i] * b[i + 1] + 1, i);
     a[i] = counts[b[i]];
   }
