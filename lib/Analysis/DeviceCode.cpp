@@ -148,7 +148,7 @@ private:
       return Other.Name == V.Name && Other.Owner && &Other.Owner->outermost() == User;
     });
     if (V.Is != Variable::Global || !canTakeParameters(*User) || Shadowed ||
-        Calls.back()->Callee->IsLambda || V.VisibleFrom > User->ParameterEnds.front())
+        Calls.back()->Callee->IsLambda || !V.isVisibleTo(*User, User->ParameterEnds.front()))
       return failOnGlobal(V, *User, Where);
     Result.Globals[User].insert(&V);
   }

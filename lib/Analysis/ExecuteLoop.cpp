@@ -479,7 +479,8 @@ void Executor::executeLoop(const Stmt &S) {
     if (IsNode)
       for (const Expr *Step : L.Header->OtherSteps)
         L.HeaderVariables.insert_range(assignedVariables(*Step));
-    L.HeaderVariables.remove(Counter);
+    L.HeaderVariables.remove_if(
+        [&](const Variable *V) { return V == Counter || !Now.Cells.contains(V); });
     if (IsNode && Walks)
       L.HeaderVariables.insert(Counter);
     for (const Variable *V : L.HeaderVariables)

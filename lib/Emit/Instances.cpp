@@ -1,6 +1,7 @@
 #include "Emit/Instances.h"
 
 #include "Emit/Writer.h"
+#include "IR/Generalize.h"
 #include "IR/Walk.h"
 
 namespace cuport {
@@ -52,27 +53,45 @@ std::optional<Diagnostic> compare(const Program &Prog, llvm::ArrayRef<NestPlan *
                                   const PortOptions &Options) {
   const Style Look(Prog);
   const Rewriter Source(Prog);
-  std::set<std::string> Texts;
-  for (NestPlan *Nest : Instances) {
-    const NestWriter W{Prog, Look, *Nest, Source, Options.KeepFallback};
-    std::vector<KernelText> Kernels;
-    std::string Text;
-
-    for (const Kernel &K : Nest->Kernels) {
-      Kernels.push_back(writeKernel(W, K));
-      Text += Kernels.back().Definitions + Kernels.back().Member;
-      if (!Kernels.back().Unpassable.empty())
-        return Diagnostic{Diag::NotVisible, {"the argument for " + Kernels.back().Unpassable}};
-    }
-    Texts.insert(Text + writeLaunch(W, {}, Kernels));
-  }
-  if (Texts.size() > 1 ||
-      Instances.size() < countInstances(Prog, Instances[0]->Source->Where.Begin))
+  const NestWriter W{Prog, Look, *Instances[0], Source, Options.KeepFallback};
+  const std::vector<const NestPlan *> All(Instances.begin(), Instances.end());
+  const std::optional<NestText> Common = writeNest(W, All, {}), First = writeNest(W, All[0], {});
+  for (NestPlan *Nest : Instances)
+    Nest->NamesArguments = Common != First;
+  const std::optional<NestText> Text = writeNest(W, All, {});
+  if (Text && !Text->Unpassable.empty())
+    return Diagnostic{Diag::NotVisible, {"the argument for " + Text->Unpassable}};
+  if (!Text || Instances.size() < countInstances(Prog, Instances[0]->Source->Where.Begin))
     return Diagnostic{Diag::Instances, {Instances[0]->In->Name}};
   return std::nullopt;
 }
 
 } // namespace
+
+std::optional<NestText> writeNest(const NestWriter &Model,
+                                  llvm::ArrayRef<const NestPlan *> Instances,
+                                  const LaunchSite &Site) {
+  std::vector<InstanceText> Definitions, Members, Launches;
+  std::string Unpassable;
+  for (const NestPlan *Nest : Instances) {
+    const NestWriter W{Model.Prog, Model.Look, *Nest, Model.Source, Model.KeepFallback};
+    std::vector<KernelText> Kernels;
+    Definitions.push_back({Nest->In, ""});
+    Members.push_back({Nest->In, ""});
+    for (const Kernel &K : Nest->Kernels) {
+      const KernelText &Text = Kernels.emplace_back(writeKernel(W, K));
+      Definitions.back().Text += Text.Definitions;
+      Members.back().Text += Text.Member;
+      Unpassable = std::max(Unpassable, Text.Unpassable);
+    }
+    Launches.push_back({Nest->In, writeLaunch(W, Site, Kernels)});
+  }
+  const std::optional<std::string> Definition = generalize(Definitions),
+                                   Member = generalize(Members), Launch = generalize(Launches);
+  if (!Definition || !Member || !Launch)
+    return std::nullopt;
+  return NestText{*Definition, *Member, *Launch, Unpassable};
+}
 
 void dropDivergentNests(const Program &Prog, PortPlan &Plan, const PortOptions &Options) {
   std::map<unsigned, std::vector<NestPlan *>> ByOffset;

@@ -105,7 +105,8 @@ private:
         llvm::join(each(&KernelParameter::InKernel), " ") + " " + llvm::join(framed(Body), " ");
     Lines Declarations, Arguments;
     for (const TemplateParameter &P : llvm::reverse(Top.TemplateParameters)) {
-      if (!llvm::Regex("(^|[^[:alnum:]_])" + llvm::Regex::escape(P.Name) + "([^[:alnum:]_]|$)")
+      if (!(W.Plan.NamesArguments && P.Passable) &&
+          !llvm::Regex("(^|[^[:alnum:]_])" + llvm::Regex::escape(P.Name) + "([^[:alnum:]_]|$)")
                .match(All + " " + llvm::join(Declarations, " ")))
         continue;
       Declarations.insert(Declarations.begin(), P.Declaration);

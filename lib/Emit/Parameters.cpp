@@ -67,10 +67,14 @@ private:
     Type Plain = T;
     Plain.Const = false;
     const std::string Name = W.typeName(Plain);
-    if (!Plan.InClass || (T.VisibleFrom <= Plan.In->TopLevelBegin && Name == T.Name &&
-                          (Plan.In->TemplateParameters.empty() || T.isNumber())))
+    if (!Plan.InClass ||
+        (T.VisibleFrom <= Plan.In->TopLevelBegin && Name == T.Name &&
+         (Plan.In->TemplateParameters.empty() || (T.isNumber() && !Plan.NamesArguments))))
       return T;
-    const size_t Index = llvm::find(Frame.TypeArguments, Name) - Frame.TypeArguments.begin();
+    // Two types may be the same in only some instantiations.
+    const size_t Index = Plan.NamesArguments
+                             ? Frame.TypeArguments.size()
+                             : llvm::find(Frame.TypeArguments, Name) - Frame.TypeArguments.begin();
     if (Index == Frame.TypeArguments.size()) {
       Frame.TypeArguments.push_back(Name);
       Frame.TypeParameters.push_back(W.fresh(Index == 0 ? "Self" : "Type" + std::to_string(Index)));

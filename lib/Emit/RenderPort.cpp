@@ -2,6 +2,7 @@
 
 #include "Emit/Writer.h"
 
+#include "Emit/Instances.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -177,14 +178,18 @@ private:
       addAccessor(*Member->Selected, Member->Used.Accessor, Mutable);
     for (const auto &[Member, Name] : Nest.RouteAccessors)
       addAccessor(*Member, Name, /*Mutable=*/false);
-    std::vector<KernelText> Kernels;
-    for (const Kernel &K : Nest.Kernels) {
-      Kernels.push_back(writeKernel(W, K));
-      if (Nest.InClass)
-        Members[Nest.In->outermost().Class->BodyEnd].insert(Kernels.back().Member);
-      Out.insert(Look.beforeDeclaration(Nest.In->TopLevelBegin), Kernels.back().Definitions,
-                 Rewriter::Declaration);
-    }
+    std::vector<const NestPlan *> Instances;
+    for (const auto &Each : Plan.Nests)
+      if (Each->Source->Where.Begin == Nest.Source->Where.Begin)
+        Instances.push_back(Each.get());
+    const std::optional<NestText> Text =
+        writeNest(W, Instances, Plan.Transfers.Launches.at(Nest.Source));
+    if (!Text)
+      llvm::reportFatalInternalError("the instantiations of a nest no longer agree");
+    if (Nest.InClass)
+      Members[Nest.In->outermost().Class->BodyEnd].insert(Text->Members);
+    Out.insert(Look.beforeDeclaration(Nest.In->TopLevelBegin), Text->Definitions,
+               Rewriter::Declaration);
     const Span &Where = Nest.Source->Where;
     if (const unsigned Hints = Look.beforeLoopHints(Where.Begin); Hints != Where.Begin)
       Out.replace(Hints, Prog.lineStart(Where.Begin), "");
@@ -194,9 +199,9 @@ private:
     for (const Stmt *Lambda : Nest.Code.Lambdas)
       if (!W.keepsText() && Nest.Nest->MaybeNull.empty())
         removeIfUnused(*Lambda, Where);
-    const std::string Text = writeLaunch(W, Plan.Transfers.Launches.at(Nest.Source), Kernels);
+
     Out.replace(Where.Begin, Look.afterComment(Where.End),
-                reindent(Text, "", indentOf(*Nest.Source)));
+                reindent(Text->Launch, "", indentOf(*Nest.Source)));
   }
 
   /// A lambda that only the nest at Where uses now stands in its kernel.

@@ -140,6 +140,11 @@ Variable *Lowering::variable(const clang::ValueDecl *Any) {
     D->printQualifiedName(Qualified, Policy);
     V.QualifiedName = "::" + renamed(V.QualifiedName);
     V.IsQualified = V.QualifiedName.rfind("::") != 0 && !D->isStaticDataMember();
+    if (const auto *Class = llvm::dyn_cast<clang::CXXRecordDecl>(D->getDeclContext());
+        Class && !Class->isTemplated() && !Class->getTemplateInstantiationPattern()) {
+      V.Class = type(Context.getCanonicalTagType(Class))->Bare;
+      V.IsQualified = true;
+    }
     V.IsTable = V.Ty->Const && V.Ty->Plain && V.Is == Variable::StaticLocal &&
                 D->hasConstantInitialization();
   }
@@ -199,6 +204,14 @@ void Lowering::addTemplateParameters(Function &F, const clang::TemplateDecl *Tem
     P.Template = templateOf(Template);
     const Span Written = span({Parameter->getBeginLoc(), Parameter->getLocation()});
     P.Declaration = Prog.quote(Written);
+    if (Argument.getKind() == clang::TemplateArgument::Integral &&
+        Argument.getAsIntegral().isNonNegative() && !Argument.getIntegralType()->isEnumeralType())
+      P.Argument = llvm::toString(Argument.getAsIntegral(), 10);
+    else if (Argument.getKind() == clang::TemplateArgument::Type &&
+             !Argument.getAsType().hasQualifiers() &&
+             !Argument.getAsType()->isPointerOrReferenceType() &&
+             !Argument.getAsType()->isArrayType())
+      P.Argument = type(Argument.getAsType())->Bare->Name;
     P.Passable = Written.Exact && (Argument.getKind() == clang::TemplateArgument::Integral ||
                                    (Argument.getKind() == clang::TemplateArgument::Type &&
                                     type(Argument.getAsType())->Bare->VisibleFrom != Nowhere));

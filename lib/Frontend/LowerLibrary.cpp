@@ -113,6 +113,13 @@ const Expr *Lowering::memoryCall(const clang::CallExpr *E, llvm::StringRef Name)
     Result->Operands.push_back(
         value(Cast && Cast->getCastKind() == clang::CK_BitCast ? Cast->getSubExpr() : Argument));
   }
+  // Copying from a number only reads it.
+  if (const Expr &From = (*Result)[1]; From.Is == Expr::Address && From[0].Is == Expr::Var &&
+                                       From[0].Ty->isNumber() && From[0].Named->isAutomatic() &&
+                                       !From[0].Named->IsReference)
+    Result->Operands[1] = derive(Expr::Address, From.Ty, &From,
+                                 {derive(Expr::Temporary, From[0].Ty, &From,
+                                         {derive(Expr::Load, From[0].Ty, &From[0], {&From[0]})})});
   return Result;
 }
 

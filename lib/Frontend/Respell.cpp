@@ -1,5 +1,6 @@
 #include "Frontend/Respell.h"
 
+#include "IR/Generalize.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -69,8 +70,9 @@ public:
     if (F) {
       Taken = wordsIn(Prog.text(Lower.span(F->getSourceRange())));
       Taken.insert(Prog.Facts.UserMacros.begin(), Prog.Facts.UserMacros.end());
+      Covered.clear();
     }
-    const llvm::SaveAndRestore Inside(InFunction, InFunction || F);
+    const llvm::SaveAndRestore<const Function *> Inside(In, F ? Lower.function(F) : In);
     return clang::DynamicRecursiveASTVisitor::TraverseDecl(D);
   }
 
@@ -91,6 +93,29 @@ public:
       for (const clang::Stmt *Child : S->children())
         respell(Child, /*InBlock=*/!Jumped.contains(S));
     return true;
+  }
+
+  /// Keeps the new texts on which all instantiations agree.
+  void finish() {
+    for (const auto &Each : llvm::make_second_range(Outcomes)) {
+      Respelling Common = Each[0].second;
+      bool Agree = !Common.Pieces.empty() &&
+                   (Prog.Respellings.empty() ||
+                    !Prog.Respellings.back().Original.contains(Common.Original.Begin)) &&
+                   llvm::all_of(Each, [&](const auto &Other) {
+                     return Other.second.Pieces.size() == Common.Pieces.size();
+                   });
+      for (size_t I = 0; Agree && I < Common.Pieces.size(); ++I) {
+        std::vector<InstanceText> Texts;
+        for (const auto &[Instance, Own] : Each)
+          Texts.push_back({Instance, Own.Pieces[I].Text});
+        const std::optional<std::string> Text = generalize(Texts);
+        Agree = Text.has_value();
+        Common.Pieces[I].Text = Text.value_or("");
+      }
+      if (Agree)
+        Prog.Respellings.push_back(std::move(Common));
+    }
   }
 
 private:
@@ -133,16 +158,17 @@ private:
     const auto *Declaration = llvm::dyn_cast_or_null<clang::DeclStmt>(S);
     const auto *V =
         Declaration ? llvm::dyn_cast<clang::VarDecl>(*Declaration->decl_begin()) : nullptr;
-    if (!InFunction || !S ||
+    if (!In || !S ||
         !(llvm::isa<clang::Expr, clang::ReturnStmt>(S) ||
           (V && InBlock && V->hasLocalStorage() && !V->isConstexpr())))
       return;
     const Span Where = Lower.statementSpan(S);
-    std::vector<Expansion> Found;
     if (!Where.editable() ||
-        llvm::any_of(Prog.Respellings,
-                     [&](const Respelling &Each) { return Each.Original.contains(Where.Begin); }) ||
-        !collect(S, Found) || Found.empty())
+        llvm::any_of(Covered, [&](const Span &Each) { return Each.contains(Where.Begin); }))
+      return;
+    Respelling &Outcome = Outcomes[Where.Begin].emplace_back(In, Respelling{Where, {}}).second;
+    std::vector<Expansion> Found;
+    if (!collect(S, Found) || Found.empty())
       return;
     // A later declarator's call could use an earlier one.
     if (V && Lower.offset(Found.back().Call.getBeginLoc()) > Lower.offset(V->getEndLoc()))
@@ -179,7 +205,8 @@ private:
       All = All + (Break.substr(0, Break.size() - 2) + "}");
     for (Piece &Part : All.Pieces)
       Part.Origin = Part.Origin == Nowhere ? Where.Begin : Part.Origin;
-    Prog.Respellings.push_back({Where, std::move(All.Pieces)});
+    Outcome.Pieces = std::move(All.Pieces);
+    Covered.push_back(Where);
   }
 
   /// Copies end a piece at each line.
@@ -194,7 +221,11 @@ private:
   Program &Prog;
   std::set<std::string, std::less<>> Taken;
   llvm::DenseSet<const clang::Stmt *> Jumped;
-  bool InFunction = false;
+  const Function *In = nullptr;
+  /// The statements of that function that have new text.
+  std::vector<Span> Covered;
+  /// What each statement becomes in each instantiation, by its offset.
+  std::map<unsigned, std::vector<std::pair<const Function *, Respelling>>> Outcomes;
 };
 
 } // namespace
@@ -305,10 +336,9 @@ Draft Expansion::callable(const clang::Expr *E, const std::string &Name) {
 }
 
 void respellCalls(Lowering &Lower) {
-  CallFinder(Lower).TraverseAST(Lower.Context);
-  llvm::sort(Lower.Prog.Respellings, [](const Respelling &A, const Respelling &B) {
-    return A.Original.Begin < B.Original.Begin;
-  });
+  CallFinder Finder(Lower);
+  Finder.TraverseAST(Lower.Context);
+  Finder.finish();
 }
 
 std::string applyRespellings(Program &Prog) {

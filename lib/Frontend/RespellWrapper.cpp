@@ -4,6 +4,7 @@
 //                                                     for (int i = 0; i < n; ++i) body(i);
 
 #include "Frontend/Respell.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace cuport {
 namespace {
@@ -11,11 +12,16 @@ namespace {
 class BodySurvey : public clang::DynamicRecursiveASTVisitor {
 public:
   bool VisitStmt(clang::Stmt *S) override {
-    Returns += llvm::isa<clang::ReturnStmt>(S);
+    Returns += !InLambda && llvm::isa<clang::ReturnStmt>(S);
     HasLoop |= llvm::isa<clang::ForStmt, clang::WhileStmt, clang::CXXForRangeStmt>(S);
-    Movable &= !llvm::isa<clang::GotoStmt, clang::LabelStmt, clang::LambdaExpr,
+    Movable &= !llvm::isa<clang::GotoStmt, clang::LabelStmt, clang::OMPExecutableDirective,
                           clang::PredefinedExpr, clang::CXXTryStmt, clang::SizeOfPackExpr>(S);
     return true;
+  }
+  bool TraverseLambdaExpr(clang::LambdaExpr *E) override {
+    Movable &= !E->isGenericLambda();
+    const llvm::SaveAndRestore Inside(InLambda, true);
+    return clang::DynamicRecursiveASTVisitor::TraverseLambdaExpr(E);
   }
   bool VisitVarDecl(clang::VarDecl *D) override {
     Movable &= D->hasLocalStorage() && !llvm::isa<clang::DecompositionDecl>(D);
@@ -33,8 +39,8 @@ public:
   bool VisitDeclRefExpr(clang::DeclRefExpr *E) override {
     ++OtherUses[E->getDecl()];
     const auto *V = llvm::dyn_cast<clang::VarDecl>(E->getDecl());
-    // A global may be hidden where the call is.
-    Movable &= !V || V->hasLocalStorage() || E->hasQualifier();
+    if (V && !V->hasLocalStorage() && !E->hasQualifier())
+      Globals.push_back(V);
     return true;
   }
 
@@ -42,7 +48,9 @@ public:
   /// How often each variable is named other than to read its value.
   llvm::DenseMap<const clang::Decl *, int> OtherUses;
   unsigned Returns = 0;
-  bool HasLoop = false, Movable = true;
+  /// The globals that it names without a qualifier.
+  std::vector<const clang::VarDecl *> Globals;
+  bool HasLoop = false, Movable = true, InLambda = false;
 };
 
 bool isClosure(clang::QualType T) {
@@ -122,6 +130,17 @@ void expandWrapper(Expansion &Out) {
 
   Expansion::Names Renamed;
   bindTemplateArguments(Out, *Callee, Renamed);
+  // A global may be hidden where the call is.
+  for (const clang::VarDecl *Global : Survey.Globals) {
+    const Variable &V = *Out.Lower.variable(Global);
+    Out.Valid &= V.VisibleFrom != Nowhere;
+    if (V.IsQualified ||
+        llvm::any_of(Out.Lower.Prog.Variables,
+                     [&](const Variable &Other) { return &Other != &V && Other.Name == V.Name; }) ||
+        llvm::any_of(Out.Lower.Prog.Fields,
+                     [&](const Field &Other) { return Other.Name == V.Name; }))
+      Renamed[Global] = V.QualifiedName;
+  }
   for (const auto &[Parameter, Argument] : llvm::zip(Callee->parameters(), Out.Call.arguments()))
     bindParameter(Out, *Parameter, *Argument, Survey.OtherUses[Parameter] == 0, Renamed);
   for (const clang::VarDecl *Local : Survey.Locals) {

@@ -43,6 +43,11 @@ std::pair<unsigned, unsigned> Program::sourcePosition(unsigned Offset) const {
   return Original->sourcePosition(Origin);
 }
 
+bool Variable::isVisibleTo(const Function &F, unsigned Offset) const {
+  return VisibleFrom <= Offset ||
+         (Class && F.Class && F.Class->Bare == Class && Ty->VisibleFrom <= Offset);
+}
+
 std::string declare(const Type &T, const std::string &Name, const Function *In) {
   const bool Generic = In && llvm::any_of(In->TemplateParameters, [&](const TemplateParameter &P) {
                          return P.Template == T.Generic;

@@ -127,8 +127,11 @@ struct Variable {
   std::string QualifiedName;
   /// Whether it is in a namespace or class, or is named with `::` anywhere.
   bool IsQualified = false;
-  /// The function that declares it, and the statement that does.
+  /// The function that declares it.
   const Function *Owner = nullptr;
+  /// The class, unless it is a template, of which it is a static member.
+  const Type *Class = nullptr;
+  /// The statement that declares it.
   const Stmt *Declaration = nullptr;
   /// Whether anything may assign it after its initialisation.
   bool Assigned = false;
@@ -141,6 +144,8 @@ struct Variable {
   bool IsAllocation = false;
   bool IsReference = false, HasExternalLinkage = false;
 
+  /// Whether F can name it, in a parameter list at Offset or in its body.
+  bool isVisibleTo(const Function &F, unsigned Offset) const;
   bool isAutomatic() const { return Is == Local || Is == Parameter || Is == Self; }
 };
 
@@ -284,6 +289,8 @@ struct Stmt {
 struct TemplateParameter {
   /// As in `typename T`, and the name alone.
   std::string Declaration, Name;
+  /// What it stands for here; empty if that is more than a name or a number.
+  std::string Argument;
   const void *Template = nullptr;
   /// Whether a kernel can take the argument: nvcc refuses local and private types.
   bool Passable = true;

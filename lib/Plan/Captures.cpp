@@ -245,7 +245,7 @@ private:
                            return Other.Name == V->Name && Other.Owner &&
                                   &Other.Owner->outermost() == &Top && mayReachNest(Other);
                          }) ||
-            V->VisibleFrom > Plan.In->TopLevelBegin)
+            !V->isVisibleTo(Top, Plan.In->TopLevelBegin))
           fail({Diag::GlobalInCallee, {V->Name, Call->Callee->Name}});
         add(Nest.whole(*V), V->Name, Call->Where.Begin).Mutable = true;
       }

@@ -202,6 +202,8 @@ struct NestPlan : Interface {
   bool KeepsOriginal = false;
   /// Whether a kernel may give up, so that the host runs the loop from the start.
   bool MayFail = false;
+  /// Whether its text names types that differ between the instantiations of its function.
+  bool NamesArguments = false;
 
   const Kernel &main() const { return Kernels[Main]; }
   const Capture *capture(const Object &Source) const;

@@ -1,0 +1,61 @@
+#include "IR/Generalize.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cuport {
+namespace {
+
+bool isWordPart(char C) { return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C); }
+
+/// Whether Rest starts with P's argument, where P's name would mean the same.
+bool startsWithArgument(llvm::StringRef Before, llvm::StringRef Rest, const TemplateParameter &P) {
+  if (P.Argument.empty() || !Rest.consume_front(P.Argument) ||
+      !Rest.take_while(isWordPart).empty() || Rest.ltrim('>').starts_with("::"))
+    return false;
+  Before = Before.rtrim();
+  // Elsewhere the type of a number matters.
+  if (llvm::isDigit(P.Argument.front()))
+    return !Before.empty() && !Rest.empty() && llvm::is_contained({'<', ',', '['}, Before.back()) &&
+           llvm::is_contained({'>', ',', ']'}, Rest.front());
+  return llvm::none_of(std::array{"signed", "long", "::", "."},
+                       [&](const char *Word) { return Before.ends_with(Word); });
+}
+
+} // namespace
+
+std::optional<std::string> generalize(llvm::ArrayRef<InstanceText> Instances) {
+  const std::vector<TemplateParameter> &Parameters = Instances[0].In->TemplateParameters;
+  std::vector<llvm::StringRef> Rests;
+  for (const InstanceText &Each : Instances)
+    Rests.emplace_back(Each.Text);
+  std::string Common;
+  const auto TakeParameter = [&](size_t Index) {
+    for (const auto &[Each, Rest] : llvm::zip(Instances, Rests))
+      if (!startsWithArgument(Common, Rest, Each.In->TemplateParameters[Index]))
+        return false;
+    if (llvm::all_of(Instances, [&](const InstanceText &Each) {
+          return Each.In->TemplateParameters[Index].Argument == Parameters[Index].Argument;
+        }))
+      return false;
+    for (const auto &[Each, Rest] : llvm::zip(Instances, Rests))
+      Rest = Rest.drop_front(Each.In->TemplateParameters[Index].Argument.size());
+    Common += Parameters[Index].Name;
+    return true;
+  };
+  while (!llvm::all_equal(Rests)) {
+    if (llvm::any_of(llvm::seq(Parameters.size()), TakeParameter))
+      continue;
+    const llvm::StringRef Word =
+        Rests[0].take_front(std::max<size_t>(1, Rests[0].take_while(isWordPart).size()));
+    for (llvm::StringRef &Rest : Rests)
+      if (Word.empty() || !Rest.consume_front(Word) ||
+          (isWordPart(Word[0]) && !Rest.take_while(isWordPart).empty()))
+        return std::nullopt;
+    Common += Word;
+  }
+  return Common + Rests[0].str();
+}
+
+} // namespace cuport
