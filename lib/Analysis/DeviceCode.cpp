@@ -116,6 +116,9 @@ private:
     const Function &Callee = *E.Callee;
     if (llvm::any_of(Calls, [&](const Expr *Call) { return Call->Callee == &Callee; }))
       return checkRecursion(E);
+    // Where a lambda comes from says more than what it does.
+    if (Callee.IsLambda && E[0].Is == Expr::Var)
+      checkVariable(E[0]);
     if (Calls.size() >= MaxCallDepth)
       return fail({Diag::TooComplex, {"the depth of calls"}}, E.Where);
     if (!Callee.RunsOnDevice && llvm::is_contained(Callee.Declarations, Nowhere))

@@ -4,6 +4,7 @@
 
 #include "IR/Walk.h"
 
+#include "llvm/ADT/StringRef.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cuport {
@@ -244,12 +245,16 @@ std::optional<Poly> Executor::findDistance(const Loop &L, const Place &Start,
     return Distance;
   // As in `f(const double* first, const double* last)`.
   const Object &From = *Start.Outer->Parent, &To = *End.Outer->Parent;
-  if (L.Source != &Nest || Start.Path.size() != 1 || From.Ty->Is != Type::Pointer ||
-      To.Ty->Is != Type::Pointer || !From.Var || !To.Var)
+  if (L.Source != &Nest || Start.Path.size() != 1 ||
+      llvm::any_of(std::array{&From, &To}, [](const Object *End) {
+        return End->InPlace || (!End->Var && !End->Used.Accessible);
+      }))
     return std::nullopt;
-  Symbol &Gap =
-      Symbols.parameter(nullptr, "(" + To.spelling() + " - " + From.spelling() + ")", nullptr);
-  Gap.Alias = From.spelling() + "_to_" + To.spelling();
+  Symbol &Gap = Symbols.parameter(nullptr, "(" + To.data() + " - " + From.data() + ")", nullptr);
+  const auto NameOf = [](const Object &End) {
+    return llvm::StringRef(End.Var ? End.Var->Name : End.Selected->Name).trim('_').str();
+  };
+  Gap.Alias = NameOf(From) + "_to_" + NameOf(To);
   Result.RootTestIsForeign = true;
   return Distance + Gap;
 }
@@ -399,6 +404,9 @@ void Executor::executeLoop(const Stmt &S) {
   L.Outside = path();
   if (depthOf(&L) > MaxDepth)
     return fail({Diag::TooComplex, {"the depth of loops"}}, S.Where);
+  if (S.Range && S.Range->Is == Expr::Var && S.Range->Named->Is == Variable::Global && !inOwnText())
+    needWhole(Result.whole(*S.Range->Named));
+
   const VariableSet Changed = changedBy(assignedInIterations(S));
   auto Match = matchHeader(S);
   if (const auto *Header = std::get_if<LoopHeader>(&Match);

@@ -202,6 +202,8 @@ Value Executor::size(const Place &P, const Expr &Container, const Type &T) {
     load({}, Container);
   if (P.Is == Place::Invariant)
     return Value::of(Symbols.parameter(P.Outer, ".size()", &T));
+  if (P.Is == Place::Element)
+    return Value::of(Result.rowSize(*P.Outer, P.Path));
   if (P.Is != Place::Cell)
     return anyValue(T);
   noteRead(*P.Var, Container.Where);

@@ -40,6 +40,12 @@ const Object &Object::carrier() const {
   return *Outermost;
 }
 
+std::string Object::data() const {
+  if (Ty->Is == Type::Pointer)
+    return Ty->From == Type::None ? spelling() : "cuport::data(" + spelling() + ")";
+  return spelling() + (Ty->Is == Type::Container ? ".data()" : "");
+}
+
 std::string Object::spelling() const { return spelling(Object(), ""); }
 
 std::string Object::spelling(const Object &Named, const std::string &Name) const {

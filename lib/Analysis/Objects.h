@@ -49,6 +49,8 @@ struct Object {
   }
   /// How the host writes it.
   std::string spelling() const;
+  /// How the host gets a plain pointer to its elements.
+  std::string data() const;
   /// The same, where the object Named, which it lies within, is written as Name.
   std::string spelling(const Object &Named, const std::string &Name) const;
 };

@@ -188,9 +188,12 @@ struct Solver::Implementation {
 
   std::optional<Poly> highest(const std::vector<Sample> &Samples) {
     isl::set All = parse("{ [x] : false }");
-    for (const Sample &S : Samples)
-      All = All.unite(
-          isl::manage(isl_set_remove_divs(set(S.Under, Writer::HideCounters, &S.Value).release())));
+    bool Loosened = false;
+    for (const Sample &S : Samples) {
+      const isl::set Exact = set(S.Under, Writer::HideCounters, &S.Value);
+      Loosened |= Exact.involves_locals();
+      All = All.unite(isl::manage(isl_set_remove_divs(Exact.copy())));
+    }
     const isl::set Reached = withFacts(All);
     if (Reached.is_empty())
       return Samples.front().Value.varies() ? Poly() : Samples.front().Value;
@@ -221,9 +224,24 @@ struct Solver::Implementation {
       else if (!withFacts(Piece).is_empty())
         Bounded = false;
     });
-    if (!Valid.empty())
-      return extreme(Valid, Where, /*Greatest=*/false);
-    return Bounded ? std::optional(extreme(OfPieces, Where, /*Greatest=*/true)) : std::nullopt;
+    if (Valid.empty() && !Bounded)
+      return std::nullopt;
+    const Poly Bound = extreme(Valid.empty() ? OfPieces : Valid, Where, /*Greatest=*/Valid.empty());
+    return Loosened ? tightened(Bound, Samples) : Bound;
+  }
+
+  /// Forgetting that a value moves in strides can cost a bound up to one stride.
+  Poly tightened(const Poly &Bound, const std::vector<Sample> &Samples) {
+    std::optional<int64_t> Excess;
+    for (const Sample &S : Samples) {
+      const Poly Over = S.Value - Bound;
+      const isl::val Most = withFacts(set(S.Under, Writer::HideCounters, &Over)).dim_max_val(0);
+      if (Most.is_infty())
+        return Bound;
+      if (Most.is_int())
+        Excess = std::max<int64_t>(Excess.value_or(INT64_MIN), Most.get_num_si());
+    }
+    return Bound + std::min<int64_t>(Excess.value_or(0), 0);
   }
 
   Context Isl; // Outlives the sets below.

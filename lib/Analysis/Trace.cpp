@@ -4,6 +4,13 @@
 
 namespace cuport {
 
+const Symbol &Trace::rowSize(const Object &Array, llvm::ArrayRef<PathStep> Path) {
+  for (const LoadedValue &Known : RowSizes)
+    if (Known.Array == &Array && llvm::equal(Known.Path, Path))
+      return *Known.Value;
+  return *RowSizes.emplace_back(&Array, Path.vec(), &Symbols.unknown(0)).Value;
+}
+
 const Object &Trace::object(const Object &Wanted) {
   for (const Object &O : Objects)
     if (O.Is == Wanted.Is && O.Parent == Wanted.Parent && O.Var == Wanted.Var &&

@@ -211,6 +211,8 @@ struct Trace {
   /// Where its text accumulates, or calls something that does.
   std::vector<unsigned> Accumulations;
   std::vector<LoadedValue> LoadedValues;
+  /// The lengths of the containers inside elements, which no nest can change.
+  std::vector<LoadedValue> RowSizes;
   /// Stand for what has no text, such as the elements that memcpy and memset touch.
   std::deque<Expr> Touched;
   /// What those scalars end as, where a formula gives it.
@@ -240,6 +242,8 @@ struct Trace {
   /// Whether the root's test compares pointers that the device holds apart.
   bool RootTestIsForeign = false;
 
+  /// The length of the row at Path.
+  const Symbol &rowSize(const Object &Array, llvm::ArrayRef<PathStep> Path);
   const Node &root() const { return Nodes.front(); }
   const Object &object(const Object &Wanted);
   const Object &whole(const Variable &V) { return object({.Var = &V, .Ty = V.Ty}); }

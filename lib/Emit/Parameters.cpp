@@ -119,13 +119,6 @@ private:
     return W.typeName(T, T.Is == Type::Array ? "(&" + Name + ")" : "& " + Name);
   }
 
-  static std::string dataOf(const Object &Holder) {
-    if (Holder.Ty->Is == Type::Pointer)
-      return Holder.Ty->From == Type::None ? Holder.spelling()
-                                           : "cuport::data(" + Holder.spelling() + ")";
-    return Holder.spelling() + (Holder.Ty->Is == Type::Container ? ".data()" : "");
-  }
-
   void addValue(const Capture &C, const std::string &Name) {
     const std::string Host = C.Source->spelling();
     const Type &T = C.Is == Capture::Private ? withConst(*C.Ty, false) : *C.Ty;
@@ -134,7 +127,7 @@ private:
               Name, T, [&](const Type &Each) { return W.typeName(Each, Name); },
               IsPointer ? D + "(" + Host + ")" : Host),
           C.Mutable ? reference(T, Name) : W.typeName(T, Name), Name,
-          IsPointer ? dataOf(*C.Source) : Host);
+          IsPointer ? C.Source->data() : Host);
   }
 
   KernelParameter &takeArray(const Capture &C, const std::string &Name) {
@@ -147,7 +140,7 @@ private:
           Name, pointerTo(Element),
           [&](const Type &Each) { return W.typeName(Each, "__restrict__ " + Name); },
           D + "(" + Host + ")");
-      share(P, W.typeName(pointerTo(Element), Name), Name, dataOf(Source));
+      share(P, W.typeName(pointerTo(Element), Name), Name, Source.data());
       return P;
     }
     const std::string Span = "cuport::span<" + W.typeName(Element) + ">";
@@ -191,7 +184,7 @@ private:
     share(takeOwn("cuport::results<", *C.Ty, ", " + Count + "> ", Results,
                   "cuport::results_of<" + Count + ">(" + D + ", " + C.Source->spelling() + ", " +
                       FormulaWriter()(How.First) + ")"),
-          W.typeName(pointerTo(*C.Ty), C.Name), C.Name, dataOf(*C.Source));
+          W.typeName(pointerTo(*C.Ty), C.Name), C.Name, C.Source->data());
     const auto [Start, Verb] = reductionWords(How.Updates[0]->Is);
     Frame.Before.push_back(W.typeName(*C.Ty, Own) + "[" + Count + "] = {};");
     if (const std::string Index = W.fresh("k"); Start != "0")

@@ -57,9 +57,11 @@ private:
   Draft iterator(size_t I) {
     if (!callsUser(Arguments[I]))
       return Out.operand(Arguments[I]);
-    if (!Named.contains(I))
-      Named[I] = keep(I, I == 1 ? "last" : "first", "const auto ");
-    return Named[I];
+    // A range that is both read and written must be seen to be one.
+    std::string &Name = Named[Lower.Prog.quote(Lower.span(Arguments[I]->getSourceRange()))];
+    if (Name.empty())
+      Name = keep(I, I == 1 ? "last" : "first", "const auto ");
+    return Name;
   }
 
   const clang::Expr *wholeContainer(size_t I) const {
@@ -307,7 +309,7 @@ private:
   std::vector<const clang::Expr *> Arguments;
   /// Whether the second argument is a length, not an end.
   bool Counted = false;
-  std::map<size_t, std::string> Named;
+  std::map<std::string, std::string> Named;
 };
 
 } // namespace

@@ -163,7 +163,7 @@ private:
       const bool IsFirst = End == Callee.ParameterEnds[0];
       std::string Text;
       for (const Variable *V : Globals)
-        Text += ", " + declareGlobal(*V) + (IsFirst ? " = " + V->QualifiedName : "");
+        Text += ", " + declareGlobal(*V, Callee) + (IsFirst ? " = " + V->QualifiedName : "");
       if (Recurs)
         Text += ", int " + Depth + (IsFirst ? " = 0" : "");
       const llvm::StringRef Before = llvm::StringRef(Prog.text(0, End)).rtrim();
@@ -199,7 +199,24 @@ private:
     }
   }
 
-  static std::string declareGlobal(const Variable &V) {
+  /// Whether F needs the array V as an array, and not just its elements.
+  bool usesWhole(const Function &F, const Variable &V) const {
+    const auto Names = [&](const Expr *E) { return E && E->Is == Expr::Var && E->Named == &V; };
+    bool Whole = false;
+    forEachStmt(*F.Body,
+                [&](const Stmt &S) { Whole |= Names(S.Range) || (S.Declared && Names(S.Value)); });
+    forEachExpr(*F.Body, [&](const Expr &E) {
+      Whole |= E.Is == Expr::Call &&
+               (llvm::any_of(E.Operands, Names) ||
+                (E.Callee != &F && Plan.Code.Globals.lookup(E.Callee).contains(&V) &&
+                 usesWhole(*E.Callee, V)));
+    });
+    return Whole;
+  }
+
+  std::string declareGlobal(const Variable &V, const Function &Callee) const {
+    if (V.Ty->Is == Type::Array && usesWhole(Callee, V))
+      return declare(*V.Ty, "(&" + V.Name + ")");
     if (V.Ty->Is == Type::Array)
       return declare({.Is = Type::Pointer, .Element = V.Ty->Element}, V.Name);
     return V.Ty->Is == Type::Pointer && !V.Assigned ? declare(*V.Ty, V.Name)

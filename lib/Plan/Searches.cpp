@@ -5,13 +5,39 @@
 namespace cuport {
 namespace {
 
+/// Whether A keeps within the rows and arrays inside its element, whatever the data.
+bool staysInside(const Access &A, const Scheduler &S) {
+  for (const auto &[Position, Step] : llvm::drop_begin(llvm::enumerate(A.Path))) {
+    if (!Step.Row && !Step.Index.isOpaque())
+      continue;
+    if (!Step.Count && (!Step.Row || Step.Row->Is != Type::Container))
+      return false;
+    const Poly Size = Step.Row
+                          ? S.Nest.rowSize(*A.Array, llvm::ArrayRef(A.Path).take_front(Position))
+                          : Poly(int64_t(Step.Count));
+    if (!S.Isl.implies(A.Under, atMost(0, Step.Index) && less(Step.Index, Size)))
+      return false;
+  }
+  return true;
+}
+
+/// Data past the exit could keep some loops going for ever.
+bool mustEnd(const Loop &L, const Trace &Nest) {
+  return L.Regular || (L.Header && !L.Stride && !L.distance().involves([&](const Symbol &S) {
+           return S.Is == Symbol::Unknown &&
+                  llvm::none_of(Nest.RowSizes,
+                                [&](const LoadedValue &Each) { return Each.Value == &S; });
+         }));
+}
+
 /// Threads also run iterations that the original never reaches, which must be harmless.
 bool guardOverrun(const Scheduler &S, NestPlan &Plan) {
   for (const Access &A : S.Nest.Accesses) {
     const Object &Holder = *A.Array->Parent;
-    if ((A.Path[0].Index.isOpaque() && Holder.Ty->Is == Type::Pointer) || A.OfTable ||
-        llvm::any_of(llvm::drop_begin(A.Path),
-                     [](const PathStep &Step) { return Step.Index.isOpaque(); }))
+    if ((A.Path[0].Index.isOpaque() && Holder.Ty->Is == Type::Pointer) ||
+        (A.OfTable && (A.Source->Ty->Is != Type::Container || A.Source->Ty->From == Type::StdSpan ||
+                       Holder.Ty->Is == Type::Pointer)) ||
+        !staysInside(A, S))
       return false;
     if (Holder.Ty->Is == Type::Pointer || Holder.InPlace)
       continue;
@@ -24,9 +50,9 @@ bool guardOverrun(const Scheduler &S, NestPlan &Plan) {
                              Plan.Needed))
       return false;
   }
-  // Data past the exit could keep a loop going for ever.
+
   return S.Nest.Accesses.empty() ||
-         llvm::all_of(S.Nest.Loops, [](const Loop &L) { return L.Regular; });
+         llvm::all_of(S.Nest.Loops, [&](const Loop &L) { return mustEnd(L, S.Nest); });
 }
 
 /// Whether the host's loop can start at any iteration.

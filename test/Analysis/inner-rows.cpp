@@ -102,7 +102,30 @@ void nearest(int *a, int *b, int n) {
   }
 }
 
+static int first_with_pair(const std::vector<Node> &nodes, int sum) {
+  // CHECK: :[[@LINE+1]]:{{.*}} [search]
+  for (std::size_t i = 0; i < nodes.size(); ++i) // EXPECT parallel
+    for (std::size_t k = 1; k < nodes[i].next.size(); ++k)
+      if (nodes[i].next[k - 1] + nodes[i].next[k] > sum)
+        return i;
+  return -1;
+}
+
+// A row past the exit may be too short.
+static int first_with_start(const std::vector<Node> &nodes, char letter) {
+  // CHECK: :[[@LINE+1]]:{{.*}} [early-exit]
+  for (std::size_t i = 0; i < nodes.size(); ++i)
+    if (nodes[i].name[1] == letter)
+      return i;
+  return -1;
+}
+
+void searches_rows(int *a, int *b, int n) {
+  a[0] = first_with_pair(graph(b, n), n);
+  a[1] = first_with_start(graph(b, n), 'e');
+}
+
 int main(int argc, char **argv) {
   exercise(argc, argv, neighbours, own_row, row_before, words, slices_apart, slices_overlap,
-           nearest);
+           nearest, searches_rows);
 }

@@ -132,7 +132,28 @@ void half_cleared(int *a, int *b, int n) {
   }
 }
 
+// The bytes that travel are exactly the frames', so they do not reach into the next array.
+void frames(int *a, int *b, int n) {
+  static unsigned char before[64], wire[64 * 64], after[64];
+  const unsigned char *last = wire + 64 * n;
+  unsigned char *frame = wire;
+  int number = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} [independent]
+  while (number < n) { // EXPECT parallel
+    std::memcpy(frame + 60, &number, sizeof number);
+    frame[4] = before[number] + after[number] + b[number];
+    for (int k = 0; k < 60; ++k)
+      a[number] += frame[k];
+    frame += 64;
+    ++number;
+  }
+  // CHECK: :[[@LINE+1]]:{{.*}} [reduction]
+  for (const unsigned char *byte = wire; byte != last; ++byte) // EXPECT parallel
+    number += *byte;
+  b[0] = number;
+}
+
 int main(int argc, char **argv) {
   exercise(argc, argv, grows, outgrows, in_callee, table, renewed, sometimes_renewed, allocates,
-           frees_others, cleared_by_memset, half_cleared);
+           frees_others, cleared_by_memset, half_cleared, frames);
 }

@@ -39,6 +39,21 @@ void type_of_array(int *a, int *b, int n) {
     a[i] = weights[i % 5] * sizeof(decltype(weights));
 }
 
+class Scale {
+public:
+  void run(int *a, int n) const {
+    // CHECK: :[[@LINE+1]]:{{.*}} [independent]
+    for (int i = 0; i < n; ++i) // EXPECT parallel
+      a[i] = factor(i);
+  }
+
+private:
+  static constexpr int factors[3] = {2, 7, 1};
+  static int factor(int i) { return factors[i % 3] * sizeof factors; }
+};
+
+void private_table(int *a, int *b, int n) { Scale().run(a, n); }
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, global, in_callee, member, type_of_array);
+  exercise(argc, argv, global, in_callee, member, type_of_array, private_table);
 }
