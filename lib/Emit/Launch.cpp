@@ -150,7 +150,10 @@ private:
       Arguments.push_back((Use.Overwritten                                     ? "cuport::write("
                            : (Use.Linked ? Use.WritesOwnElements : Use.Writes) ? "cuport::update("
                                                                                : "cuport::read(") +
-                          elements(Use) + ")");
+                          (Use.Linked && Use.Array->Ty->isRow()
+                               ? "cuport::inside(" + elements(Use) + ")"
+                               : elements(Use)) +
+                          ")");
     for (const Route &Each : Use.Routes)
       Arguments.push_back((Each.Writes ? "cuport::update(" : "cuport::read(") + route(Use, Each) +
                           ")");

@@ -125,7 +125,17 @@ void searches_rows(int *a, int *b, int n) {
   a[1] = first_with_start(graph(b, n), 'e');
 }
 
+void four_levels(int *a, int *b, int n) {
+  using std::vector;
+  vector<vector<vector<vector<int>>>> cells(n, vector(2, vector(3, vector(2, 1))));
+  // CHECK: :[[@LINE+1]]:{{.*}} [independent]
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    cells[i][1][2][i % 2] += b[i];
+  for (int i = 0; i < n; ++i)
+    a[i] = cells[i][1][2][0];
+}
+
 int main(int argc, char **argv) {
   exercise(argc, argv, neighbours, own_row, row_before, words, slices_apart, slices_overlap,
-           nearest, searches_rows);
+           nearest, searches_rows, four_levels);
 }

@@ -79,7 +79,7 @@ template <class F> static std::vector<int> tabulate(int n, F f) {
 }
 
 void wrapper_with_result(int *a, int *b, int n) {
-  const std::vector<int> table = tabulate(n, [&](int x) { return divisors(b[x] * x); });
+  const std::vector<int> table = tabulate(n, [&](int x) { return divisors(b[x & 63] * x); });
   a[0] = table[n / 2] + 100 * table[n / 3];
 }
 

@@ -23,6 +23,23 @@ static int root(const std::vector<int> &parent, int v) {
   return parent[v] == v ? v : root(parent, parent[v]);
 }
 
+static void halve(int x, int &left, int &right) {
+  left = x / 2;
+  right = x - left - 1;
+}
+
+static int leaves(int x) {
+  int left, right;
+  halve(x, left, right);
+  return x < 2 ? 1 : leaves(left) + leaves(right);
+}
+
+static int counted(int x, int &calls) {
+  int rest;
+  halve(x, calls, rest);
+  return x < 2 ? 1 : counted(rest, calls);
+}
+
 static void spread(std::vector<int> &a, int at, int left) {
   a[at] += left;
   if (left > 0)
@@ -51,6 +68,13 @@ int main(int argc, char **argv) {
   // CHECK: :[[@LINE+1]]:3: remark: loop stays on the host: 'spread' is recursive {{.*}} [recursion]
   for (int i = 0; i < n; ++i) // EXPECT host
     spread(top, i, 3);
+
+  // CHECK: :[[@LINE+1]]:3: remark: loop runs in parallel
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    length[i] += leaves(i);
+  // CHECK: :[[@LINE+1]]:3: remark: loop stays on the host: 'counted' is recursive {{.*}} [recursion]
+  for (int i = 0; i < n; ++i) // EXPECT host
+    length[i] += counted(i, top[i]);
 
   double sum = 0;
   for (int i = 0; i < n; ++i)

@@ -58,10 +58,18 @@ void double_until(std::vector<int> &a, int stop) {
 }
 
 int first_through(const std::vector<int> &a, const std::vector<int> &where) {
-  // Past the exit, `where` may hold anything.
+  // Past the exit, `where` may hold anything, so the launch looks at it first.
+  // CHECK: :[[@LINE+1]]:3: remark: loop runs in parallel{{.*}} [search]
+  for (std::size_t i = 0; i < where.size(); ++i)
+    if (a[where[i]] > 5)
+      return int(i);
+  return -1;
+}
+
+int first_through_square(const std::vector<int> &a, const std::vector<int> &where) {
   // CHECK: :[[@LINE+1]]:3: remark: loop stays on the host: 'return' leaves the loop early [early-exit]
   for (std::size_t i = 0; i < where.size(); ++i) // EXPECT host
-    if (a[where[i]] > 5)
+    if (a[where[i] * where[i]] > 5)
       return int(i);
   return -1;
 }
@@ -80,6 +88,7 @@ int main(int argc, char **argv) {
   std::printf("%d\n", cap_first(a, 999));
   double_until(a, 75);
   std::printf("%d\n", first_through(a, {0, 1, 1 << 30}));
+  std::printf("%d\n", first_through_square(a, {0, 1, 1 << 15}));
 
   // CHECK: :[[@LINE+1]]:19: remark: loop runs in parallel {{.*}} [search]
   const auto at = std::find(a.begin(), a.end(), 75); // EXPECT parallel
