@@ -60,6 +60,25 @@ bool mayAdvance(const Stmt &S, const Variable &V) {
   return Adds || !Assigns;
 }
 
+/// Whether all that S does to V is read it, and assign it Counter or its own value.
+bool onlyNotesCounter(const Stmt &S, const Variable &V, const Variable &Counter) {
+  const auto IsEither = [&](const Expr *E) {
+    const Variable *Read =
+        loadedVariable(E->Is == Expr::Cast && E->Ty->Bare == V.Ty->Bare ? (*E)[0] : *E);
+    return Read == &V || Read == &Counter;
+  };
+  int Others = 0;
+  forEachExpr(S, [&](const Expr &E) {
+    const bool Notes =
+        E.Is == Expr::Assign && E.Operator == Op::None && E[0].Is == Expr::Var &&
+        E[0].Named == &V &&
+        (IsEither(&E[1]) ||
+         (E[1].Is == Expr::Select && llvm::all_of(llvm::drop_begin(E[1].Operands), IsEither)));
+    Others += (E.Is == Expr::Var && E.Named == &V) - (loadedVariable(E) == &V || Notes);
+  });
+  return Others == 0;
+}
+
 /// Whether the header touches arrays or makes calls, other than to start the counter.
 bool headerDoesMore(const Loop &L) {
   int Count = 0;
@@ -338,6 +357,32 @@ void Executor::iterate(const Loop &L, bool AsNodes) {
     evaluate(*Last);
 }
 
+/// A variable like `best` in `if (a[k] > a[best]) best = k` stays within the counter's range.
+void Executor::boundPositions(const Loop &L, const State &Before, const VariableSet &Changed) {
+  if (!L.Header || L.Header->walks() || L.Source == &Nest ||
+      L.End.involves([&](const Symbol &S) { return S.Varies && S.Id >= L.Counter->Id; }))
+    return;
+  const Variable &Counter = *L.Header->Counter;
+  for (const Variable *V : Changed) {
+    const Value Held = Before.Cells.lookup(V).Held;
+    if (V == &Counter || V->Ty->Is != Type::Integer || V->Ty->Size < 4 ||
+        Held.Is != Value::Integer || V->Captured || !V->isAutomatic() || Addressed.contains(V) ||
+        llvm::any_of(
+            Bindings, [&](const auto &Each) { return Each.second.Var == V; }) ||
+        !onlyNotesCounter(*L.Source, *V, Counter))
+      continue;
+    const Number Start = exact(Held, *V->Ty);
+    const Poly Low = L.step() > 0 ? L.First : L.End + 1, High = L.step() > 0 ? L.End - 1 : L.First;
+    Assumptions Fits = Start.Assumes;
+    if (Counter.Ty->Signed && !V->Ty->Signed)
+      append(Fits, {{Low, L.Outside}});
+    if (V->Ty->Size == 4 && (Counter.Ty->Size > 4 || Counter.Ty->Signed != V->Ty->Signed))
+      append(Fits, {{INT32_MAX - High, L.Outside}, {Low - INT32_MIN, L.Outside}});
+    Now.Cells[V].Held = Value::of(
+        Symbols.between(Symbols.min(Start.Value, Low), Symbols.max(Start.Value, High)), Fits);
+  }
+}
+
 /// Runs the body once from arbitrary values, to see which variables grow by a fixed stride.
 void Executor::findClosedForms(Loop &L, const State &Before, const VariableSet &Changed,
                                llvm::MapVector<const Variable *, Number> &Strides) {
@@ -478,6 +523,7 @@ void Executor::executeLoop(const Stmt &S) {
     const llvm::SaveAndRestore Inside(CurrentLoop, &L);
 
     findClosedForms(L, Before, Changed, Strides);
+    boundPositions(L, Before, Changed);
     if (IsNode && S.Init) {
       L.HeaderVariables = assignedVariables(*S.Init);
       forEachStmt(*S.Init, [&](const Stmt &Part) {
@@ -503,6 +549,7 @@ void Executor::executeLoop(const Stmt &S) {
       L.AlwaysAssigned.insert(V);
   Now = Before;
   forget(Changed);
+  boundPositions(L, Before, Changed);
   for (const Variable *V : Changed)
     for (const Node *Writer : Result.ScalarWrites.lookup(V))
       if (Writer->isInside(*CurrentNode) &&

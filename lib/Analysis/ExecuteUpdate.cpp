@@ -14,8 +14,9 @@ namespace {
 constexpr uint64_t MaxCompanionBytes = 32;
 
 bool agree(const Update &A, const Update &B) {
-  return A.Source == B.Source || (A.Is == B.Is && !A.isChoice() && !B.isChoice() &&
-                                  (A.Is != Update::Constant || A.Amount->Value == B.Amount->Value));
+  return A.Source == B.Source ||
+         (A.Is == B.Is && A.Logical == B.Logical && !A.isChoice() && !B.isChoice() &&
+          (A.Is != Update::Constant || A.Amount->Value == B.Amount->Value));
 }
 
 /// Whether A is B, or one is a member of the other.
@@ -63,6 +64,14 @@ void Executor::accumulate(const Expr &Target, const Update &U) {
   if (!All.empty() && !agree(*All[0], U))
     distrust(O, {Diag::CarriedScalar, {O.spelling()}}, Target.Where);
   All.push_back(&U);
+  if (!U.Logical)
+    return;
+  // The guard reads the host's value, which is current only if no kernel can reach it.
+  const Variable *Root = rootVariable(Target);
+  if (!Root || !Root->isAutomatic() || Root->IsReference || !Root->Escapes.empty() || !inOwnText())
+    return distrust(O, {Diag::CarriedScalar, {O.spelling()}}, Target.Where);
+  const Poly Start = Symbols.parameter(&O, "", O.Ty);
+  append(Result.Assumes, {{Start, {}}, {1 - Start, {}}});
 }
 
 /// Whether each thread can make its own choice, and the choices can be compared afterwards.
@@ -100,8 +109,8 @@ bool Executor::executeUpdate(const Stmt &S) {
     const Place Target = Reading.Target ? peek(*Reading.Target) : Place();
     if (Reading.Target)
       reshape(Target, *Reading.Target);
-    const bool InArray =
-        Target.Is == Place::Element && !Reading.isChoice() && Reading.Is != Update::Constant;
+    const bool InArray = Target.Is == Place::Element && !Reading.isChoice() &&
+                         Reading.Is != Update::Constant && !Reading.Logical;
     if (!InArray && ((Reading.Target && !Target.isOuterScalar()) ||
                      (Reading.isChoice() && !canChoose(Reading))))
       continue;

@@ -139,6 +139,7 @@ private:
   void findClosedForms(Loop &L, const State &Before, const VariableSet &Changed,
                        llvm::MapVector<const Variable *, Number> &Strides);
   void iterate(const Loop &L, bool AsNodes);
+  void boundPositions(const Loop &L, const State &Before, const VariableSet &Changed);
   VariableSet changedBy(const VariableSet &Assigned) const;
   void forget(const VariableSet &Changed);
 

@@ -61,6 +61,9 @@ public:
 
   std::optional<Update> matchValue(const Expr &Value) const {
     const Expr &Bare = withoutCasts(Value);
+    if (T.Is == Type::Integer && Bare.Is == Expr::Binary &&
+        (Bare.Operator == Op::And || Bare.Operator == Op::Or))
+      return matchLogical(Bare);
     if (const auto Kind = Bare.Is == Expr::Binary ? kindOf(Bare.Operator, T) : std::nullopt) {
       Update U{.Is = *Kind};
       if (!folds(Value, U))
@@ -104,6 +107,17 @@ private:
     forEachExpr(Whole, [&](const Expr &E) { Found |= sameExpr(E, Self); });
     return Found;
   }
+  std::optional<Update> matchLogical(const Expr &E) const {
+    const size_t Side = holdsSelf(E[0]) ? 0 : 1;
+    const Expr &Other = E[1 - Side];
+    if (E[Side].Is != Expr::Cast || !isSelf(E[Side][0]) || holdsSelf(Other) ||
+        (Side == 0 && !isPure(Other)))
+      return std::nullopt;
+    Update U{.Is = E.Operator == Op::And ? Update::And : Update::Or, .Inputs = {&Other}};
+    U.Logical = true;
+    return U;
+  }
+
   /// Whether arithmetic in Other and then a conversion to Self's type can be regrouped.
   bool canRegroup(const Type &Other) const {
     return (Other.Is == T.Is || (Other.isIntegral() && T.isIntegral())) && Other.Size >= T.Size;

@@ -39,6 +39,8 @@ struct Update {
   bool TakesTies = false;
   /// Whether a NaN among the values replaces the result so far, as in `m = m > x ? m : x`.
   bool RestartsOnNaN = false;
+  /// Whether it is `&&` or `||` on an integer, which must therefore start as 0 or 1.
+  bool Logical = false;
 
   /// Whether the result depends on which iteration comes first.
   bool isChoice() const { return !Companions.empty(); }

@@ -149,6 +149,12 @@ private:
     const auto *Print = llvm::dyn_cast<clang::CXXOperatorCallExpr>(S);
     const bool Prints = Print && Print->getOperator() == clang::OO_LessLess &&
                         Print->getDirectCallee() && Lower.isLibrary(Print->getDirectCallee());
+    // These take their operands in order, and a wrapper may change an earlier one.
+    if ((Prints || llvm::isa<clang::InitListExpr>(S)) &&
+        llvm::any_of(llvm::drop_begin(Found, Before), [&](const Expansion &Each) {
+          return !Lower.isLibrary(Each.Call.getDirectCallee());
+        }))
+      return false;
     return Found.size() > Before || Prints || llvm::isa<clang::ImplicitCastExpr>(S)
                ? Quiet
                : E && isRepeatable(E);
@@ -185,9 +191,7 @@ private:
     unsigned Done = Where.Begin;
     for (Expansion &Each : Found) {
       const Span Call = Lower.span(Each.Call.getSourceRange());
-      for (Draft &Line : Each.Statements)
-        for (Piece &Part : Line.Pieces)
-          Part.Origin = Part.Origin == Nowhere ? Call.Begin : Part.Origin;
+      Each.adoptPieces();
       llvm::append_range(Lines, Each.Statements);
       Rest = Rest + Draft(std::string(Prog.text(Done, Call.Begin)), Done, true) + Each.Value;
       Done = Call.End;
@@ -266,7 +270,9 @@ Draft Expansion::copy(const clang::Stmt *S, const Span &Where, const Names &Rena
            !llvm::StringRef(Prog.text(Where)).contains("\\\n");
   if (!Valid)
     return {};
-  Renamer Words(*this, Renamed);
+  Names All = Renamed;
+  All.insert_range(Inherited);
+  Renamer Words(*this, All);
   Words.TraverseStmt(const_cast<clang::Stmt *>(S));
   const std::string Indent = indentAt(Prog, Where.Begin);
   Draft Text;
@@ -304,6 +310,19 @@ Draft Expansion::operand(const clang::Expr *E, const Names &Renamed) {
              : "(" + copy(E, Renamed) + ")";
 }
 
+void Expansion::adoptPieces() {
+  const unsigned Begin = Lower.span(Call.getSourceRange()).Begin;
+  for (Draft &Line : Statements)
+    for (Piece &Part : Line.Pieces)
+      Part.Origin = Part.Origin == Nowhere ? Begin : Part.Origin;
+}
+
+Expansion Expansion::nested(const clang::CallExpr &Inner, const Names &Renamed) const {
+  Expansion Result(Lower, Inner, Taken);
+  Result.Inherited = Renamed;
+  return Result;
+}
+
 std::string Expansion::fresh(const std::string &Base) {
   std::string Name = Base;
   for (unsigned Number = 2; !Taken.insert(Name).second; ++Number)
@@ -312,7 +331,10 @@ std::string Expansion::fresh(const std::string &Base) {
 }
 
 std::string Expansion::local(const std::string &Base) const {
-  const auto Words = wordsIn(Lower.Prog.text(Lower.span(Call.getSourceRange())));
+  auto Words = wordsIn(Lower.Prog.text(Lower.span(Call.getSourceRange())));
+  for (const Draft &Other : llvm::make_second_range(Inherited))
+    for (const Piece &Part : Other.Pieces)
+      Words.merge(wordsIn(Part.Text));
   std::string Name = Base;
   for (unsigned Number = 2; Words.contains(Name) || Lower.Prog.Facts.UserMacros.contains(Name);
        ++Number)

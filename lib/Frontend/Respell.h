@@ -57,6 +57,11 @@ public:
   /// What to call for a function, functor or lambda; a lambda is first given a name.
   Draft callable(const clang::Expr *E, const std::string &Name);
 
+  /// Makes the call the origin of the text that has none.
+  void adoptPieces();
+  /// The expansion of a call in the function that this one calls, where Renamed applies.
+  Expansion nested(const clang::CallExpr &Inner, const Names &Renamed) const;
+
   Lowering &Lower;
   const clang::CallExpr &Call;
   /// At no indentation.
@@ -71,6 +76,7 @@ private:
   Draft copy(const clang::Stmt *S, const Span &Where, const Names &Renamed);
 
   std::set<std::string, std::less<>> &Taken;
+  Names Inherited;
 };
 
 void expandAlgorithm(Expansion &Out);

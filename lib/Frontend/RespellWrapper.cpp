@@ -110,6 +110,22 @@ void bindTemplateArguments(Expansion &Out, const clang::FunctionDecl &Callee,
   }
 }
 
+/// Adds the loop of S, and returns its value, if S is the call of an algorithm.
+std::optional<Draft> addAlgorithm(Expansion &Out, const clang::Stmt *S,
+                                  const Expansion::Names &Renamed) {
+  const auto *E = llvm::dyn_cast<clang::Expr>(S);
+  const auto *Call = E ? llvm::dyn_cast<clang::CallExpr>(E->IgnoreImplicit()) : nullptr;
+  if (!Call || !Call->getDirectCallee())
+    return std::nullopt;
+  Expansion Inner = Out.nested(*Call, Renamed);
+  expandAlgorithm(Inner);
+  if (!Inner.Valid || Inner.Statements.empty())
+    return std::nullopt;
+  Inner.adoptPieces();
+  llvm::append_range(Out.Statements, Inner.Statements);
+  return Inner.Value;
+}
+
 } // namespace
 
 void expandWrapper(Expansion &Out) {
@@ -124,7 +140,7 @@ void expandWrapper(Expansion &Out) {
   Survey.TraverseStmt(Callee->getBody());
   const auto *Return =
       Body ? llvm::dyn_cast_or_null<clang::ReturnStmt>(Body->body_back()) : nullptr;
-  if (!Body || !Survey.Movable || !Survey.HasLoop || Survey.Returns != (Return ? 1 : 0) ||
+  if (!Body || !Survey.Movable || Survey.Returns != (Return ? 1 : 0) ||
       Callee->getReturnType()->isReferenceType())
     return;
 
@@ -156,18 +172,23 @@ void expandWrapper(Expansion &Out) {
     Renamed[Local] =
         AtTop || Hides ? Out.fresh(Local->getNameAsString()) : Local->getNameAsString();
   }
-  for (const clang::Stmt *S : Body->body())
-    if (S != Return)
+  for (const clang::Stmt *S : Body->body()) {
+    if (addAlgorithm(Out, S, Renamed))
+      Survey.HasLoop = true;
+    else if (S != Return)
       Out.Statements.push_back(Out.statement(S, Renamed));
-  if (!Return || !Return->getRetValue())
+  }
+  const clang::Expr *Value = Return ? Return->getRetValue() : nullptr;
+  const std::optional<Draft> Folded = Value ? addAlgorithm(Out, Value, Renamed) : std::nullopt;
+  Out.Valid &= Folded ? !Folded->empty() : Survey.HasLoop && (!Value || isRepeatable(Value));
+  if (!Value)
     return;
-  const clang::Expr *Value = Return->getRetValue();
-  Out.Valid &= isRepeatable(Value);
   const bool Converts = !clang::ASTContext::hasSameUnqualifiedType(
       Value->IgnoreImpCasts()->getType(), Callee->getReturnType());
-  Out.Value = Converts ? "static_cast<" + declare(*Out.Lower.type(Callee->getReturnType()), "") +
-                             ">(" + Out.copy(Value, Renamed) + ")"
-                       : Out.operand(Value, Renamed);
+  Out.Value = Folded ? *Folded : Converts ? Out.copy(Value, Renamed) : Out.operand(Value, Renamed);
+  if (Converts)
+    Out.Value = "static_cast<" + declare(*Out.Lower.type(Callee->getReturnType()), "") + ">(" +
+                Out.Value + ")";
   const auto *Named = llvm::dyn_cast<clang::DeclRefExpr>(Value->IgnoreUnlessSpelledInSource());
   if (Named && !Converts && Named->getDecl()->getType().isDestructedType() &&
       llvm::is_contained(Survey.Locals, Named->getDecl()))

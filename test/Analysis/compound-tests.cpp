@@ -53,6 +53,28 @@ void outermost(int *a, int *b, int n) {
     a[i] = i;
 }
 
+void best_of_row(int *a, int *b, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} [independent]
+  for (int i = 0; i < n; ++i) { // EXPECT parallel
+    int best = 0;
+    for (int k = 1; k < n; ++k)
+      if (b[i * n + k] > b[i * n + best])
+        best = k;
+    a[i * n + best] = a[i * n + best] / 2 + i;
+  }
+}
+
+void best_may_be_none(int *a, int *b, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} [dependence]
+  for (int i = 1; i < n; ++i) {
+    int best = -1;
+    for (int k = 0; k < 3; ++k)
+      best = b[i + k] > 15 ? k : best;
+    a[3 * i + best] = a[3 * i + best] / 2 + i;
+  }
+}
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, walks_up, reaches_next_row, insertion_sort, flag_first, outermost);
+  exercise(argc, argv, walks_up, reaches_next_row, insertion_sort, flag_first, outermost,
+           best_of_row, best_may_be_none);
 }

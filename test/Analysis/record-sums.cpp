@@ -40,6 +40,36 @@ void beside_a_scan(int *a, int *b, int n) {
   b[0] = most;
 }
 
+void integer_flags(int *a, int *b, int n) {
+  int all = 1, any = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} [reduction]
+  for (int i = 0; i < n; ++i) { // EXPECT parallel
+    all = all && b[i];
+    any = any || a[i] == 13;
+  }
+  a[0] = 10 * all + any;
+}
+
+// A flag that starts as neither 0 nor 1 fails the guard.
+void flag_starts_as_two(int *a, int *b, int n) {
+  int all = 2;
+  // CHECK: :[[@LINE+1]]:{{.*}} [reduction]
+  for (int i = 0; i < n; ++i)
+    all = all && b[i];
+  a[0] = all;
+}
+
+void logical_and_bitwise(int *a, int *b, int n) {
+  int any = 0;
+  // CHECK: :[[@LINE+1]]:{{.*}} [carried-scalar]
+  for (int i = 0; i < n; ++i) {
+    any = any || a[i] > 0;
+    any |= b[i];
+  }
+  a[0] = any;
+}
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, field_by_field, fields_cross, beside_a_scan);
+  exercise(argc, argv, field_by_field, fields_cross, beside_a_scan, integer_flags,
+           flag_starts_as_two, logical_and_bitwise);
 }

@@ -83,6 +83,19 @@ void wrapper_with_result(int *a, int *b, int n) {
   a[0] = table[n / 2] + 100 * table[n / 3];
 }
 
+template <class F> static long mapped_sum(const std::vector<int> &in, std::vector<int> &out, F f) {
+  // CHECK: :[[@LINE+1]]:{{.*}} [independent]
+  std::transform(in.begin(), in.end(), out.begin(), f); // EXPECT parallel
+  // CHECK: :[[@LINE+1]]:{{.*}} [reduction]
+  return std::accumulate(out.begin(), out.end(), 0); // EXPECT parallel
+}
+
+void wrapper_of_algorithms(int *a, int *b, int n) {
+  const std::vector<int> i(b, b + n);
+  std::vector<int> out(n);
+  a[0] = mapped_sum(i, out, [n](int x) { return x * n; });
+}
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, nested_argument, in_class, wrapper_with_result);
+  exercise(argc, argv, nested_argument, in_class, wrapper_with_result, wrapper_of_algorithms);
 }
