@@ -150,10 +150,17 @@ private:
     const bool Shadowed = llvm::any_of(Prog.Variables, [&](const Variable &Other) {
       return Other.Name == V.Name && Other.Owner && &Other.Owner->outermost() == User;
     });
-    if (V.Is != Variable::Global || !canTakeParameters(*User) || Shadowed ||
-        Calls.back()->Callee->IsLambda || !V.isVisibleTo(*User, User->ParameterEnds.front()))
+    if (V.Is != Variable::Global || Shadowed || Calls.back()->Callee->IsLambda)
       return failOnGlobal(V, *User, Where);
-    Result.Globals[User].insert(&V);
+    if (canTakeParameters(*User) && V.isVisibleTo(*User, User->ParameterEnds.front()))
+      Result.Globals[User].insert(&V);
+    else if (V.IsConstexpr && !User->RunsOnDevice && User->Body->Is == Stmt::Block &&
+             User->Body->Where.editable() && Prog.Text[User->Body->Where.Begin] == '{' &&
+             (V.VisibleFrom <= User->Body->Where.Begin ||
+              (User->Class && User->Class->Bare == V.Class)))
+      Result.Tables[User].insert(&V);
+    else
+      failOnGlobal(V, *User, Where);
   }
 
   /// A lambda from before the nest is declared again in the kernel.

@@ -17,6 +17,8 @@ struct DeviceCode {
   std::vector<const Expr *> Calls;
   /// The globals that each callee uses, itself or through its calls.
   llvm::MapVector<const Function *, VariableSet> Globals;
+  /// The tables that a callee copies instead, since it cannot be given them.
+  llvm::MapVector<const Function *, VariableSet> Tables;
   /// The declarations of the lambdas that it uses from before it, in order.
   std::vector<const Stmt *> Lambdas;
   /// The variables declared in it or its callees whose type is an iterator by name.

@@ -449,7 +449,8 @@ void Executor::executeLoop(const Stmt &S) {
   L.Outside = path();
   if (depthOf(&L) > MaxDepth)
     return fail({Diag::TooComplex, {"the depth of loops"}}, S.Where);
-  if (S.Range && S.Range->Is == Expr::Var && S.Range->Named->Is == Variable::Global && !inOwnText())
+  if (S.Range && S.Range->Is == Expr::Var && !inOwnText() && peek(*S.Range).isOuterScalar() &&
+      S.Range->Named->Is == Variable::Global)
     needWhole(Result.whole(*S.Range->Named));
 
   const VariableSet Changed = changedBy(assignedInIterations(S));

@@ -52,8 +52,10 @@ Place Executor::variable(const Variable &V, const Span &Where) {
     noteRead(V, Where);
     return {.Is = Place::Cell, .Var = &V, .Window = std::make_shared<Value>(Held)};
   }
+  const bool IsCopy = llvm::any_of(
+      Calls, [&](const Expr *Call) { return Code.Tables.lookup(Call->Callee).contains(&V); });
   // A variable of another case of a switch has no value here.
-  if (Nest.Where.contains(V.DeclaredAt) || (!inOwnText() && V.isAutomatic())) {
+  if (IsCopy || Nest.Where.contains(V.DeclaredAt) || (!inOwnText() && V.isAutomatic())) {
     define(V, {}, /*Whole=*/true);
     return {.Is = Place::Cell, .Var = &V};
   }

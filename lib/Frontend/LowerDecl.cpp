@@ -145,6 +145,8 @@ Variable *Lowering::variable(const clang::ValueDecl *Any) {
       V.Class = type(Context.getCanonicalTagType(Class))->Bare;
       V.IsQualified = true;
     }
+    V.IsConstexpr = D->isConstexpr() && V.Is == Variable::Global && V.Ty->Plain &&
+                    !D->getTemplateInstantiationPattern();
     V.IsTable = V.Ty->Const && V.Ty->Plain && V.Is == Variable::StaticLocal &&
                 D->hasConstantInitialization();
   }

@@ -138,6 +138,21 @@ private:
   Program &Prog;
 };
 
+/// Notes where in the file the errors and their notes point, and prints nothing.
+class ErrorPlaces : public clang::DiagnosticConsumer {
+public:
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level Level,
+                        const clang::Diagnostic &Info) override {
+    clang::DiagnosticConsumer::HandleDiagnostic(Level, Info);
+    if (Info.hasSourceManager() && Info.getLocation().isValid() &&
+        Info.getSourceManager().isInMainFile(Info.getLocation()))
+      Offsets.push_back(
+          Info.getSourceManager().getDecomposedExpansionLoc(Info.getLocation()).second);
+  }
+
+  std::vector<unsigned> Offsets;
+};
+
 } // namespace
 
 llvm::Expected<std::unique_ptr<Program>> parseFile(const std::string &Path,
@@ -171,22 +186,28 @@ llvm::Expected<std::unique_ptr<Program>> parseFile(const std::string &Path,
   auto Written = std::make_unique<Program>();
   if (!Parse(*Written, Disk, nullptr))
     return llvm::createStringError("'" + Path + "' does not compile");
-  if (Written->Respellings.empty())
-    return Written;
 
-  auto Respelled = std::make_unique<Program>();
-  const std::string Text = applyRespellings(*Written);
-  Respelled->Respellings = Written->Respellings;
-  Respelled->Original = std::move(Written);
-  const auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  const auto Both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(Disk);
-  Both->pushOverlay(Memory);
-  Memory->addFile(Input, 0, llvm::MemoryBuffer::getMemBuffer(Text));
   Command.insert(Command.begin() + 1, "-fno-caret-diagnostics");
-  clang::DiagnosticConsumer Silent;
-  if (Parse(*Respelled, Both, &Silent))
-    return Respelled;
-  return std::move(Respelled->Original);
+  // A call whose new text does not compile stays as it is.
+  while (!Written->Respellings.empty()) {
+    auto Respelled = std::make_unique<Program>();
+    const std::string Text = applyRespellings(*Written);
+    Respelled->Respellings = Written->Respellings;
+    Respelled->Original = std::move(Written);
+    const auto Memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+    const auto Both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(Disk);
+    Both->pushOverlay(Memory);
+    Memory->addFile(Input, 0, llvm::MemoryBuffer::getMemBuffer(Text));
+    ErrorPlaces Errors;
+    if (Parse(*Respelled, Both, &Errors))
+      return Respelled;
+    Written = std::move(Respelled->Original);
+    if (std::erase_if(Written->Respellings, [&](const Respelling &Each) {
+          return llvm::any_of(Errors.Offsets, [&](unsigned At) { return Each.Where.contains(At); });
+        }) == 0)
+      break;
+  }
+  return Written;
 }
 
 } // namespace cuport

@@ -29,9 +29,19 @@ public:
   Renamer(Expansion &Out, const Expansion::Names &Renamed) : Out(Out), Renamed(Renamed) {}
 
   bool VisitDeclRefExpr(clang::DeclRefExpr *E) override {
-    return rename(E->getDecl(), E->getLocation());
+    return E->hasQualifier() || rename(E->getDecl(), E->getLocation());
   }
   bool VisitVarDecl(clang::VarDecl *D) override { return rename(D, D->getLocation()); }
+  bool VisitTagTypeLoc(clang::TagTypeLoc T) override {
+    return T.getQualifierLoc() || rename(T.getDecl(), T.getNameLoc());
+  }
+  bool VisitTypedefTypeLoc(clang::TypedefTypeLoc T) override {
+    return T.getQualifierLoc() || rename(T.getDecl(), T.getNameLoc());
+  }
+  bool VisitTemplateSpecializationTypeLoc(clang::TemplateSpecializationTypeLoc T) override {
+    return T.getQualifierLoc() ||
+           rename(T.getTypePtr()->getTemplateName().getAsTemplateDecl(), T.getTemplateNameLoc());
+  }
   bool VisitSubstTemplateTypeParmTypeLoc(clang::SubstTemplateTypeParmTypeLoc T) override {
     return rename(T.getTypePtr()->getReplacedParameter(), T.getNameLoc());
   }

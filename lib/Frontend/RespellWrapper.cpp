@@ -30,6 +30,13 @@ public:
     return true;
   }
   bool VisitTypedefNameDecl(clang::TypedefNameDecl * /*D*/) override { return Movable = false; }
+  bool VisitTagTypeLoc(clang::TagTypeLoc T) override { return Others.push_back(T.getDecl()), true; }
+  bool VisitTypedefTypeLoc(clang::TypedefTypeLoc T) override {
+    return Others.push_back(T.getDecl()), true;
+  }
+  bool VisitTemplateSpecializationTypeLoc(clang::TemplateSpecializationTypeLoc T) override {
+    return Others.push_back(T.getTypePtr()->getTemplateName().getAsTemplateDecl()), true;
+  }
   bool VisitImplicitCastExpr(clang::ImplicitCastExpr *E) override {
     if (const auto *Named = llvm::dyn_cast<clang::DeclRefExpr>(E->getSubExpr());
         Named && E->getCastKind() == clang::CK_LValueToRValue)
@@ -41,10 +48,14 @@ public:
     const auto *V = llvm::dyn_cast<clang::VarDecl>(E->getDecl());
     if (V && !V->hasLocalStorage() && !E->hasQualifier())
       Globals.push_back(V);
+    if (!V)
+      Others.push_back(E->getDecl());
     return true;
   }
 
   std::vector<const clang::VarDecl *> Locals;
+  /// The functions, enumerators, types and templates that it names.
+  std::vector<const clang::NamedDecl *> Others;
   /// How often each variable is named other than to read its value.
   llvm::DenseMap<const clang::Decl *, int> OtherUses;
   unsigned Returns = 0;
@@ -110,6 +121,21 @@ void bindTemplateArguments(Expansion &Out, const clang::FunctionDecl &Callee,
   }
 }
 
+/// The call may stand outside the wrapper's namespace.
+void qualifyNames(const Lowering &Lower, const BodySurvey &Survey, Expansion::Names &Renamed) {
+  for (const clang::NamedDecl *D : Survey.Others) {
+    if (!D || !D->getIdentifier() || Lower.isLibrary(D) ||
+        !D->getDeclContext()->getRedeclContext()->isNamespace())
+      continue;
+    clang::PrintingPolicy Policy = Lower.Context.getPrintingPolicy();
+    Policy.SuppressUnwrittenScope = true;
+    std::string Name;
+    llvm::raw_string_ostream Text(Name);
+    D->printQualifiedName(Text, Policy);
+    Renamed[D] = Name;
+  }
+}
+
 /// Adds the loop of S, and returns its value, if S is the call of an algorithm.
 std::optional<Draft> addAlgorithm(Expansion &Out, const clang::Stmt *S,
                                   const Expansion::Names &Renamed) {
@@ -146,6 +172,7 @@ void expandWrapper(Expansion &Out) {
 
   Expansion::Names Renamed;
   bindTemplateArguments(Out, *Callee, Renamed);
+  qualifyNames(Out.Lower, Survey, Renamed);
   // A global may be hidden where the call is.
   for (const clang::VarDecl *Global : Survey.Globals) {
     const Variable &V = *Out.Lower.variable(Global);

@@ -140,6 +140,8 @@ struct Variable {
   bool Captured = false;
   /// Whether its type is `auto`, and whether it is a constant that needs no code to initialise.
   bool IsDeduced = false, IsTable = false;
+  /// Whether it is a `constexpr` global that is no template, so that a function can copy it.
+  bool IsConstexpr = false;
   /// Whether it has no name, and stands for the memory that a `new` or `malloc` makes.
   bool IsAllocation = false;
   bool IsReference = false, HasExternalLinkage = false;

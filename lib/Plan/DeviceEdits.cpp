@@ -33,6 +33,9 @@ public:
     for (const Function *Callee : Plan.Code.Callees)
       if (Plan.Code.Globals.contains(Callee) || Plan.Code.Recursive.contains(Callee))
         addParameters(*Callee);
+    for (const auto &[Callee, Tables] : Plan.Code.Tables)
+      for (const Variable *V : Tables)
+        prepend(*Callee, "CUPORT_LOCAL_TABLE(" + V->Name + ", " + V->QualifiedName + ");");
     for (const Stmt *Lambda : Plan.Code.Lambdas)
       captureGlobals(*Lambda);
     captureGlobals(*Plan.Source);
@@ -148,6 +151,12 @@ private:
     add({Amount.End, Whole.End, U.Is == Update::Sum ? ";" : ");"});
   }
 
+  void prepend(const Function &Callee, const std::string &Statement) {
+    const unsigned First = Callee.Body->body().Where.Begin;
+    const llvm::StringRef Indent = Prog.text(Prog.lineStart(First), First);
+    add({First, First, Statement + (Indent.trim().empty() ? "\n" + Indent.str() : " ")});
+  }
+
   /// `double f(double x)` becomes `double f(double x, const double* table = ::table, int depth =
   /// 0)`.
   void addParameters(const Function &Callee) {
@@ -178,14 +187,8 @@ private:
       else
         Failure = {Diag::GlobalInCallee, {M.Name, Callee.Name}};
     }
-    if (Recurs) {
-      const unsigned Open = Callee.Body->Where.Begin + 1, First = Callee.Body->body().Where.Begin;
-      const bool OwnLine = Prog.lineOf(First) != Prog.lineOf(Open) &&
-                           llvm::StringRef(Prog.text(Prog.lineStart(First), First)).trim().empty();
-      add({First, First,
-           "cuport::check_depth(" + Depth + ");" +
-               (OwnLine ? "\n" + std::string(Prog.text(Prog.lineStart(First), First)) : " ")});
-    }
+    if (Recurs)
+      prepend(Callee, "cuport::check_depth(" + Depth + ");");
     for (const Expr *Call : Plan.Code.Calls) {
       if (Call->Callee != &Callee)
         continue;

@@ -96,6 +96,31 @@ void wrapper_of_algorithms(int *a, int *b, int n) {
   a[0] = mapped_sum(i, out, [n](int x) { return x * n; });
 }
 
+namespace units {
+using length = long;
+static length doubled(length x) { return 2 * x; }
+
+template <class F> void each(int *out, int n, F f) {
+  // CHECK: :[[@LINE+1]]:{{.*}} [independent]
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    out[i] = doubled(length(f(i))) + units::doubled(i);
+}
+
+using std::max;
+// Where it is called, `max` is unknown. The other calls in the file are still written out.
+template <class F> void each_at_least(int *out, int n, F f) {
+  // CHECK: :[[@LINE+1]]:{{.*}} lambda 'f', which is made elsewhere
+  for (int i = 0; i < n; ++i)
+    out[i] = max(f(i), 5);
+}
+} // namespace units
+
+void wrapper_in_namespace(int *a, int *b, int n) {
+  units::each(a, n, [&](int i) { return b[i]; });
+  units::each_at_least(b, n, [&](int i) { return a[i]; });
+}
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, nested_argument, in_class, wrapper_with_result, wrapper_of_algorithms);
+  exercise(argc, argv, nested_argument, in_class, wrapper_with_result, wrapper_of_algorithms,
+           wrapper_in_namespace);
 }

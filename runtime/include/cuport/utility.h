@@ -5,12 +5,22 @@
 
 #define CUPORT_INLINE __host__ __device__ __forceinline__
 
+/// Declares `name` in a function as a copy of a `constexpr` table, which device code cannot read.
+#define CUPORT_LOCAL_TABLE(name, table)                                                            \
+  static constexpr auto cuport_copy_of_##name =                                                    \
+      __builtin_bit_cast(::cuport::detail::held<decltype(table)>, table);                          \
+  static constexpr auto &name = cuport_copy_of_##name.value
+
 namespace cuport {
 namespace detail {
 
 static_assert(sizeof(long) == 8, "cuport's runtime needs a 64-bit long");
 
 using size_type = decltype(sizeof(0));
+
+template <class Value> struct held {
+  Value value;
+};
 
 /// A constant under nvcc, which compiles each side separately. The emulation compiles a function
 /// once and has to ask.

@@ -1,4 +1,4 @@
-// `sizeof` of an array means the same in a kernel, where the array is a pointer.
+// An array keeps its size and type for `sizeof` and range-based loops, though a kernel gets a pointer.
 
 // RUN: cuport explain %s -- | FileCheck %s
 // RUN: %check %s
@@ -54,6 +54,28 @@ private:
 
 void private_table(int *a, int *b, int n) { Scale().run(a, n); }
 
+// An operator takes no more parameters, so it copies the table.
+struct Digits {
+  static constexpr int bases[3] = {2, 7, 10};
+
+  int operator()(int x) const {
+    int sum = sizeof bases;
+    for (int base : bases)
+      sum += x % base;
+    return sum;
+  }
+  int operator[](int x) const { return weights[x % 5]; }
+};
+
+void table_in_operator(int *a, int *b, int n) {
+  // CHECK: :[[@LINE+1]]:{{.*}} [independent]
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    a[i] = Digits()(b[i]) + Digits::bases[i % 3];
+  // CHECK: :[[@LINE+1]]:{{.*}} [global-in-callee]
+  for (int i = 0; i < n; ++i)
+    a[i] += Digits()[b[i]];
+}
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, global, in_callee, member, type_of_array, private_table);
+  exercise(argc, argv, global, in_callee, member, type_of_array, private_table, table_in_operator);
 }
