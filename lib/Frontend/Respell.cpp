@@ -121,7 +121,11 @@ public:
           Texts.push_back({Instance, Own.Pieces[I].Text});
         const std::optional<std::string> Text = generalize(Texts);
         Agree = Text.has_value();
-        Common.Pieces[I].Text = Text.value_or("");
+        std::string &Own = Common.Pieces[I].Text = Text.value_or("");
+        // Types go by their names in the port, but this text is still plain C++.
+        for (size_t At = 0;
+             !Common.Pieces[I].IsCopy && (At = Own.find("cuport::complex<")) != std::string::npos;)
+          Own.replace(At, std::string_view("cuport").size(), "std");
       }
       if (Agree)
         Prog.Respellings.push_back(std::move(Common));
