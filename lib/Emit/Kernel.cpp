@@ -88,9 +88,14 @@ private:
     return W.compound(signature(Head, Parameters, Tail), Body, /*Braces=*/true) + "\n";
   }
 
+  std::string entryHead(const std::string &Name) const {
+    return std::string("static __global__ void ") +
+           (K.Scans ? "__launch_bounds__(cuport::scan_block) " : "") + Name;
+  }
+
   /// A kernel that only makes one call is kept short.
   std::string defineEntry(const Lines &Parameters, const Lines &Body) const {
-    const std::string Head = "static __global__ void " + Text.Entry;
+    const std::string Head = entryHead(Text.Entry);
     if (Body.size() > 1 || llvm::StringRef(Body[0]).contains('\n'))
       return define(Head, Parameters, Body);
     const std::string OneLine = signature(Head, Parameters, " { " + Body[0] + " }");
@@ -127,8 +132,7 @@ private:
                       framed({Text.Body + "(" +
                               llvm::join(each(&KernelParameter::FromKernel), ", ") + ");"}));
     else
-      Text.Definitions += define("static __global__ void " + K.Name,
-                                 each(&KernelParameter::InKernel), framed(Body));
+      Text.Definitions += define(entryHead(K.Name), each(&KernelParameter::InKernel), framed(Body));
     Text.Entry += Instance;
   }
 

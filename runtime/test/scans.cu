@@ -14,14 +14,15 @@ namespace {
 
 /// Around a tile and a group of tiles, then with two rows, and with full tiles.
 #if defined(__SANITIZE_THREAD__)
-constexpr int sizes[] = {1, 225, 7169, 460001};
+constexpr int sizes[] = {1, 481, 15361, 493001};
 #elif defined(CUPORT_EMULATE)
-constexpr int sizes[] = {1, 33, 224, 225, 7168, 7169, 120001, 460001};
+constexpr int sizes[] = {1, 33, 480, 481, 15360, 15361, 125001, 493001};
 #else
-constexpr int sizes[] = {1, 33, 224, 225, 7168, 7169, 120001, 458752, 460001, 20000003};
+constexpr int sizes[] = {1, 33, 480, 481, 15360, 15361, 125001, 491520, 493001, 20000003};
 #endif
 
-__global__ void offsets_kernel(const int *lengths, long *starts, int n, cuport::scan<long> scan) {
+__global__ void __launch_bounds__(cuport::scan_block)
+    offsets_kernel(const int *lengths, long *starts, int n, cuport::scan<long> scan) {
   scan.run(
       cuport::sum, scan.initial, cuport::range<int>(0, n),
       [&](int r, long &running) { running += lengths[r]; },
@@ -59,7 +60,8 @@ template <class Operation, class Value> __host__ __device__ void step(long i, Va
 }
 
 template <class Operation, class Value>
-__global__ void backwards_kernel(Value *out, long n, cuport::scan<Value> scan) {
+__global__ void __launch_bounds__(cuport::scan_block)
+    backwards_kernel(Value *out, long n, cuport::scan<Value> scan) {
   scan.run(
       Operation(), scan.initial, cuport::range<long>(n - 1, -1, -3),
       [&](long i, Value &running) { step<Operation>(i, running); },
@@ -105,14 +107,16 @@ template <class Hits> __device__ void find(int i, int period, Hits &hits) {
     hits.emplace_back(-i, 2);
 }
 
-__global__ void find_kernel(int n, int period, cuport::appending<hit> end) {
+__global__ void __launch_bounds__(cuport::scan_block)
+    find_kernel(int n, int period, cuport::appending<hit> end) {
   end.run(
       cuport::range<int>(0, n), [&](int i, auto &hits) { find(i, period, hits); },
       [&](int i, auto &hits) { find(i, period, hits); });
 }
 
 /// Enough iterations fail to end every working thread of some blocks.
-__global__ void failing_kernel(int *out, int n, cuport::scan<int> scan, cuport::alarm alarm) {
+__global__ void __launch_bounds__(cuport::scan_block)
+    failing_kernel(int *out, int n, cuport::scan<int> scan, cuport::alarm alarm) {
   alarm.arm();
   scan.run(
       cuport::sum, scan.initial, cuport::range<int>(0, n),
@@ -123,7 +127,7 @@ __global__ void failing_kernel(int *out, int n, cuport::scan<int> scan, cuport::
       [&](int /*i*/, int &running) { out[running++] = 1; });
 }
 
-__global__ void mark_kernel(hit *hits) { hits[0].weight = 9; }
+__global__ void __launch_bounds__(cuport::scan_block) mark_kernel(hit *hits) { hits[0].weight = 9; }
 
 } // namespace
 

@@ -25,7 +25,8 @@ enum product_operation : unsigned char { product };
 enum minimum_operation : unsigned char { minimum_of };
 enum maximum_operation : unsigned char { maximum_of };
 
-inline constexpr unsigned scan_block = 256;
+/// A kernel with a large body needs `__launch_bounds__(scan_block)`, or it runs out of registers.
+inline constexpr unsigned scan_block = 512;
 
 namespace detail {
 
@@ -61,18 +62,18 @@ template <class Value> struct scanning<maximum_operation, Value> {
 constexpr unsigned working_warps = scan_block / lanes_in_warp - 1;
 constexpr unsigned workers = working_warps * lanes_in_warp;
 
-/// The iterations of a thread in a full tile: as many as leave shared memory for eight blocks. An
+/// The iterations of a thread in a full tile: as many as leave shared memory for four blocks. An
 /// odd number, so that lanes which read adjacent values use different banks.
 template <class Value>
-constexpr unsigned full_rows = sizeof(Value) <= 4   ? 23
-                               : sizeof(Value) <= 8 ? 13
-                                                    : 7;
+constexpr unsigned full_rows = sizeof(Value) <= 4   ? 19
+                               : sizeof(Value) <= 8 ? 9
+                                                    : 5;
 
 /// A loop that full tiles would leave on a few multiprocessors gets tiles of at most these rows.
 constexpr unsigned few_rows = 4;
 
 template <class Value> constexpr long tiles_for(long iterations) {
-  constexpr long enough_tiles = 512;
+  constexpr long enough_tiles = 256;
   const long spread = (most(iterations, 1) - 1) / (workers * enough_tiles) + 1;
   const long rows = spread <= few_rows ? spread : full_rows<Value>;
   return (most(iterations, 1) - 1) / (workers * rows) + 1;
