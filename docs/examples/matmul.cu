@@ -42,12 +42,12 @@ int main(int argc, char **argv) {
   }
   std::vector<double> a(n * n), b(n * n), c(n * n);
   cuport::region gpu;
+  cuport::expiring on_gpu(a, b, c);
   if (auto d = gpu.acquire("main_i", cuport::shape(long(n) * n).work(2), cuport::write(a, 0, long(n) * n),
       cuport::write(b, 0, long(n) * n)))
     main_i_kernel<<<d.grid, d.block, 0, d.stream>>>(n, d(a), d(b));
   else
     main_i(n, a.data(), b.data());
   multiply(a.data(), b.data(), c.data(), n);
-  gpu.release();
-  std::printf("corners: %g %g %g %g\n", c[0], c[n - 1], c[(n - 1) * n], c[n * n - 1]);
+  std::printf("corners: %g %g %g %g\n", gpu.host_read(c[0]), gpu.host_read(c[n - 1]), gpu.host_read(c[(n - 1) * n]), gpu.host_read(c[n * n - 1]));
 }

@@ -13,6 +13,12 @@ constexpr unsigned MaxCallDepth = 64;
 
 bool isByte(const Type &T) { return T.Is == Type::Integer && T.Size == 1; }
 
+/// Whether the text of a temporary is an expression of its own type, unlike `{1, 2}`.
+bool isSpelledOut(const Expr &E) {
+  const Expr &Value = E[0].Hands == Expr::Made ? E[0][0] : E[0];
+  return E.Where.editable() && Value.Callee && !Value.Callee->Name.starts_with("operator ");
+}
+
 /// Whether the lvalue E may lie in one of the arrays.
 bool mayBeIn(const ElementTypes &Arrays, const Expr &E) {
   if (E.Is == Expr::Var)
@@ -84,13 +90,21 @@ bool mayLieIn(const ElementTypes &Arrays, const Object &O) {
 void HostEffects::add(const HostEffects &More) {
   llvm::append_range(Reads, More.Reads);
   llvm::append_range(Writes, More.Writes);
+  llvm::append_range(Copied, More.Copied);
+  llvm::append_range(Replaced, More.Replaced);
+  llvm::append_range(Temporaries, More.Temporaries);
+  Declares |= More.Declares;
+  ReadsClock |= More.ReadsClock;
   HiddenReads |= More.HiddenReads;
   Unknown |= More.Unknown;
   CallsResident |= More.CallsResident;
 }
 
 bool HostEffectFinder::owns(const Variable &V) const {
-  return V.isAutomatic() && !V.IsReference && (V.Ty->HasDestructor || Held.mayHold(V));
+  const Expr *Value = V.Declaration ? V.Declaration->Value : nullptr;
+  const bool IsObject =
+      !V.IsReference || (Value && Value->Is == Expr::Temporary && !Value->Ty->isNumber());
+  return V.isAutomatic() && IsObject && (V.Ty->HasDestructor || Held.mayHold(V));
 }
 
 void HostEffectFinder::noteAccess(const Expr &Place, bool Writes, HostEffects &Into) const {
@@ -110,40 +124,78 @@ void HostEffectFinder::noteCall(const Function &Callee, HostEffects &Into) {
       !Isolated.contains(&Callee) && CallDepth < MaxCallDepth) {
     const llvm::SaveAndRestore Deeper(CallDepth, CallDepth + 1);
     const HostEffects Inside = allEffects(*Callee.Body);
-    Summaries[&Callee] = {.HiddenReads = Inside.HiddenReads || !Inside.Reads.empty(),
-                          .Unknown =
-                              Inside.Unknown || !Inside.Writes.empty() || Inside.CallsResident};
+    Summaries[&Callee] = {.ReadsClock = Inside.ReadsClock,
+                          .HiddenReads =
+                              Inside.HiddenReads || !Inside.Reads.empty() || !Inside.Copied.empty(),
+                          .Unknown = Inside.Unknown || Inside.frees() || !Inside.Writes.empty() ||
+                                     Inside.CallsResident};
   }
   Into.add(Summaries[&Callee]);
 }
 
-HostEffects HostEffectFinder::effects(const Expr &Whole) {
-  HostEffects Found;
-  forEachExpr(Whole, [&](const Expr &E) {
-    if (E.Is == Expr::Load || E.Is == Expr::Assign || E.Is == Expr::Swap)
-      noteAccess(E[0], E.Is != Expr::Load, Found);
-    if (E.Is == Expr::Swap)
-      noteAccess(E[1], /*Writes=*/true, Found);
+bool HostEffectFinder::visitHandover(const Expr &E, Fate Of, HostEffects &Into) {
+  // Where vectors are themselves on the device, their own bytes matter too.
+  if (!E.Ty->isFlatVector() || E.Operands.empty() || Held.mayHold(*E.Ty))
+    return false;
+  if (E.Hands == Expr::MoveAssigned && E[0].Where.editable()) {
+    Into.Replaced.push_back(&E[0]);
+    visit(E[0], Fate::Unknown, Into);
+    visit(E[1], Fate::Emptied, Into);
+  } else if ((E.Hands == Expr::Made || E.Hands == Expr::Moved) && Of == Fate::Tracked) {
+    visit(E[0], E.Hands == Expr::Made ? Fate::Tracked : Fate::Emptied, Into);
+  } else if (E.Is == Expr::Temporary &&
+             (Of == Fate::Emptied || (Of == Fate::Borrowed && isSpelledOut(E)))) {
+    if (Of == Fate::Borrowed)
+      Into.Temporaries.push_back(&E);
+    visit(E[0], Fate::Tracked, Into);
+  } else if (E.Is == Expr::Allocate && E.Operands.size() == 1 && E[0].IsLValue &&
+             E[0].Ty->isFlatVector() && E[0].Where.editable()) {
+    if (Written.mayHold(*E.Ty->Element))
+      Into.Copied.push_back(&E[0]);
+    visit(E[0], Fate::Unknown, Into);
+  } else {
+    return false;
+  }
+  return true;
+}
 
-    if (E.Is == Expr::Call)
-      noteCall(*E.Callee, Found);
-    // A temporary array could go to the device and die there.
-    Found.Unknown |= E.Is == Expr::Opaque || E.Is == Expr::Append || E.Is == Expr::Fill ||
-                     E.Is == Expr::Resize || E.Is == Expr::Free || E.Is == Expr::Within ||
-                     (E.Is == Expr::Allocate &&
-                      llvm::any_of(E.Operands, [](const Expr *Each) { return Each->IsLValue; })) ||
-                     (E.Is == Expr::Temporary && !E.Ty->isNumber() && Held.mayHold(*E.Ty));
-  });
-  return Found;
+void HostEffectFinder::visit(const Expr &E, Fate Of, HostEffects &Into) {
+  if (visitHandover(E, Of, Into))
+    return;
+  if (E.Is == Expr::Load || E.Is == Expr::Assign || E.Is == Expr::Swap)
+    noteAccess(E[0], E.Is != Expr::Load, Into);
+  if (E.Is == Expr::Swap)
+    noteAccess(E[1], /*Writes=*/true, Into);
+  if (E.Is == Expr::Call)
+    noteCall(*E.Callee, Into);
+  Into.ReadsClock |= E.ReadsClock;
+  // A temporary array could go to the device and die there.
+  Into.Unknown |=
+      llvm::is_contained(
+          {Expr::Opaque, Expr::Append, Expr::Fill, Expr::Resize, Expr::Free, Expr::Within}, E.Is) ||
+      (E.Is == Expr::Allocate &&
+       llvm::any_of(E.Operands, [](const Expr *Each) { return Each->IsLValue; })) ||
+      (E.Is == Expr::Temporary && !E.Ty->isNumber() && Held.mayHold(*E.Ty));
+  for (const auto &[Index, Operand] : llvm::enumerate(E.Operands)) {
+    const Variable *Parameter = E.Is == Expr::Call ? E.Callee->Parameters[Index] : nullptr;
+    visit(*Operand,
+          !Parameter                    ? Fate::Unknown
+          : Parameter->IsReference      ? Fate::Borrowed
+          : Resident.contains(E.Callee) ? Fate::Tracked
+                                        : Fate::Unknown,
+          Into);
+  }
 }
 
 HostEffects HostEffectFinder::ownEffects(const Stmt &S) {
   HostEffects Found;
+  Found.Declares = Tracked.contains(S.Declared);
   for (const Expr *E : {S.Value, S.Step})
     if (E)
-      Found.add(effects(*E));
-  Found.Unknown |= S.Is == Stmt::Other || S.IsOpenMP || Searches.contains(&S) ||
-                   (S.Declared && S.Declared->Ty->HasDestructor && !S.Declared->IsReference);
+      visit(*E, Found.Declares || S.Is == Stmt::Return ? Fate::Tracked : Fate::Unknown, Found);
+  Found.Unknown |=
+      S.Is == Stmt::Other || S.IsOpenMP || Searches.contains(&S) ||
+      (S.Declared && S.Declared->Ty->HasDestructor && !S.Declared->IsReference && !Found.Declares);
   return Found;
 }
 

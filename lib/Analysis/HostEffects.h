@@ -40,14 +40,23 @@ bool mayLieIn(const ElementTypes &Arrays, const Object &O);
 struct HostEffects {
   /// Reads of what the device may write, and writes of what it may hold.
   std::vector<const Expr *> Reads, Writes;
-  /// The same in a callee, where they cannot be marked one by one.
+  /// The vectors that it copies; those whose elements it frees; and its temporary ones.
+  std::vector<const Expr *> Copied, Replaced, Temporaries;
+  /// Whether it declares a tracked vector, and whether it reads a clock.
+  bool Declares = false, ReadsClock = false;
+  /// Whether a callee reads such memory, where that cannot be marked.
+
   bool HiddenReads = false;
   /// Whether it may write unseen, free memory, throw or run unknown code.
   bool Unknown = false;
   /// Whether it calls a function that keeps arrays on the device.
   bool CallsResident = false;
 
-  bool isNone() const { return Reads.empty() && Writes.empty() && !HiddenReads && !Unknown; }
+  bool frees() const { return Declares || !Replaced.empty() || !Temporaries.empty(); }
+  bool isNone() const {
+    return Reads.empty() && Writes.empty() && Copied.empty() && !frees() && !ReadsClock &&
+           !HiddenReads && !Unknown;
+  }
   void add(const HostEffects &More);
 };
 
@@ -56,7 +65,6 @@ public:
   HostEffectFinder(ElementTypes Held, ElementTypes Written)
       : Held(std::move(Held)), Written(std::move(Written)) {}
 
-  HostEffects effects(const Expr &E);
   /// Of the statement's own expressions and declaration, not of the statements inside it.
   HostEffects ownEffects(const Stmt &S);
   HostEffects allEffects(const Stmt &S);
@@ -64,6 +72,8 @@ public:
   bool owns(const Variable &V) const;
 
   const ElementTypes Held, Written;
+  /// The vectors whose end can be announced, so that a region may outlast them.
+  llvm::SetVector<const Variable *> Tracked;
   /// The functions that mark all their own accesses, so that a caller need not.
   llvm::SetVector<const Function *> Resident;
   /// The functions that launch kernels but expect the host to be current.
@@ -72,6 +82,12 @@ public:
   llvm::SetVector<const Stmt *> Searches;
 
 private:
+  /// What becomes of a vector that an expression gives.
+  enum class Fate { Unknown, Tracked, Borrowed, Emptied };
+
+  void visit(const Expr &E, Fate Of, HostEffects &Into);
+  /// False unless E hands on a vector in a way that can be followed.
+  bool visitHandover(const Expr &E, Fate Of, HostEffects &Into);
   void noteAccess(const Expr &Place, bool Writes, HostEffects &Into) const;
   void noteCall(const Function &Callee, HostEffects &Into);
 

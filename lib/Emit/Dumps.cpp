@@ -64,7 +64,9 @@ void printTransfers(const Program &Prog, const PortPlan &Plan, llvm::raw_ostream
   std::multimap<unsigned, std::string> Lines;
   for (const Transfer &Step : Plan.Transfers.Steps)
     Lines.emplace(Step.At->Where.Begin,
-                  nameOf(Step.Is) + (Step.Place ? " " + Prog.quote(Step.Place->Where) : ""));
+                  nameOf(Step.Is) + (Step.Place               ? " " + Prog.quote(Step.Place->Where)
+                                     : Step.Arguments.empty() ? ""
+                                                              : " " + Step.Arguments));
   for (const auto &Nest : Plan.Nests)
     Lines.emplace(Nest->Source->Where.Begin, "launch " + Nest->main().Name);
   for (const auto &[Offset, Text] : Lines)

@@ -47,6 +47,8 @@ private:
     const std::string Index =
         Counters.size() == 1 ? Counters[0] : "(" + llvm::join(Counters, ", ") + ")";
     std::string Words = "// From " + W.Plan.In->Name + ": ";
+    if (K.isSequential())
+      return Words + "one thread runs the loop, so that its data stays on the GPU.\n";
     if (K.Scans)
       Words += "a prefix sum over " + Index +
                ". The first pass only finds what each iteration contributes";

@@ -80,6 +80,8 @@ private:
   }
 
   std::string shape(const Kernel &K) const {
+    if (K.isSequential())
+      return "cuport::one_thread()" + work(K);
     Lines Extents;
     for (const Axis::Direction Along : {Axis::X, Axis::Y, Axis::Z}) {
       const auto Runs = [&](const Axis &A) { return A.Along == Along; };
@@ -243,7 +245,8 @@ private:
     for (const KernelParameter &P : Text.Parameters)
       Arguments.push_back(P.FromLaunch);
     const std::string Grid = K.Scans ? "cuport::scan_grid" + scanned(K) + ", cuport::scan_block"
-                                     : D + ".grid, " + D + ".block";
+                             : K.isSequential() ? "1, 1"
+                                                : D + ".grid, " + D + ".block";
     std::string Call = call(Text.Entry + "<<<" + Grid + ", 0, " + D + ".stream>>>(", Arguments,
                             ");", Margin + Unit);
     if (K.Wave)

@@ -274,7 +274,8 @@ private:
       return;
     takeOwn("cuport::result<", *C.Ty, "> ", C.ResultName,
             D + ".result(" + C.Source->spelling() + ")");
-    Frame.After.push_back("if (" + Loops.IsLast + ") " + C.ResultName + ".set(" + C.Name + ");");
+    Frame.After.push_back((K.isSequential() ? "" : "if (" + Loops.IsLast + ") ") + C.ResultName +
+                          ".set(" + C.Name + ");");
   }
 
   void add(const Capture &C) {

@@ -25,11 +25,13 @@ public:
     for (const auto &[Begin, S] : llvm::reverse(Braced))
       brace(*S);
     // The instantiations of a template ask for the same edits.
-    std::set<std::tuple<Transfer::Kind, unsigned, unsigned>> Announced;
+    std::set<std::tuple<Transfer::Kind, unsigned, unsigned, std::string>> Announced;
     for (const Transfer &Step : Plan.Transfers.Steps)
       if (const Span &Where = Step.Place ? Step.Place->Where : Step.At->Where;
-          Announced.emplace(Step.Is, Where.Begin, Where.End).second)
+          Announced.emplace(Step.Is, Where.Begin, Where.End, Step.Arguments).second)
         announce(Step);
+    for (const auto &[Member, Name] : Plan.Transfers.Accessors)
+      addAccessor(*Member, Name, /*Mutable=*/false);
     std::set<unsigned> Ported;
     for (const auto &Nest : Plan.Nests)
       if (Ported.insert(Nest->Source->Where.Begin).second)
@@ -155,13 +157,22 @@ private:
 
   void announce(const Transfer &Step) {
     if (Step.Place) {
-      Out.insert(Step.Place->Where.Begin, Step.Region + "." + nameOf(Step.Is) + "(",
-                 Rewriter::OpenInner);
+      const std::string Head = Step.Is == Transfer::Expire    ? "*cuport::"
+                               : Step.Is == Transfer::Discard ? "cuport::"
+                                                              : Step.Region + ".";
+      Out.insert(Step.Place->Where.Begin, Head + nameOf(Step.Is) + "(", Rewriter::OpenInner);
       Out.insert(Step.Place->Where.End, ")", Rewriter::Close);
     } else if (Step.Is == Transfer::Open) {
       precede(*Step.At, "cuport::region " + Step.Region + ";");
+    } else if (Step.Is != Transfer::Expire) {
+      precede(*Step.At, Step.Region + "." + nameOf(Step.Is) + "(" + Step.Arguments + ");");
+    } else if (const std::string Guard =
+                   "cuport::expiring " + Step.Region + "(" + Step.Arguments + ");";
+               Step.After) {
+      Out.insert(Look.afterComment(Step.At->Where.End), "\n" + indentOf(*Step.At) + Guard,
+                 Rewriter::Close);
     } else {
-      precede(*Step.At, Step.Region + "." + nameOf(Step.Is) + "();");
+      precede(*Step.At, Guard);
     }
   }
 

@@ -4,12 +4,23 @@
 
 namespace cuport {
 
-const Expr *Lowering::opaqueCall(const clang::Expr *E, const clang::FunctionDecl *Callee) {
+Expr *Lowering::opaqueCall(const clang::Expr *E, const clang::FunctionDecl *Callee) {
   std::string Name = Callee->getNameAsString();
-  if (const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(Callee))
+  const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(Callee);
+  if (Method)
     Name = Method->getParent()->getNameAsString() + "::" + Name;
   Expr *Result = opaque(E, Name == "__assert_fail" ? "assert" : Name);
   Result->IsCall = true;
+  const auto *Constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(Callee);
+  if (!Result->Ty->isFlatVector())
+    return Result;
+  if (Constructor && Constructor->isMoveConstructor() && Result->Operands.size() == 1) {
+    Result->Hands = Expr::Moved;
+  } else if (Method && Method->isMoveAssignmentOperator() &&
+             llvm::isa<clang::CXXOperatorCallExpr>(E) && Result->Operands.size() == 3) {
+    Result->Hands = Expr::MoveAssigned;
+    Result->Operands.erase(Result->Operands.begin());
+  }
   return Result;
 }
 
@@ -19,6 +30,8 @@ const Expr *Lowering::construct(const clang::CXXConstructExpr *E) {
     return E->getNumArgs() ? value(E->getArg(0)) : make(Expr::Aggregate, E);
   if (const Expr *Known = isLibrary(Constructor) ? libraryConstruct(E) : nullptr)
     return Known;
+  if (const Expr *Time = clockCall(E, Constructor, {E->getArgs(), E->getNumArgs()}))
+    return Time;
   if (isLibrary(Constructor) || !Constructor->hasBody() || Constructor->isVariadic())
     return opaqueCall(E, Constructor);
   Expr *Result = make(Expr::Call, E);

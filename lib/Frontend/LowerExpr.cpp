@@ -404,7 +404,10 @@ const Expr *Lowering::expr(const clang::Expr *E) {
   }
   if (const auto *This = llvm::dyn_cast<clang::CXXThisExpr>(E))
     return self(This);
-  return opaque(E, describe(E));
+  Expr *Unknown = opaque(E, describe(E));
+  if (llvm::isa<clang::CXXBindTemporaryExpr>(E) && Unknown->Ty->isFlatVector())
+    Unknown->Hands = Expr::Made;
+  return Unknown;
 }
 
 } // namespace cuport

@@ -161,10 +161,43 @@ const Expr *Lowering::hostCall(const clang::CallExpr *E, const clang::FunctionDe
   return HasStream ? Result : nullptr;
 }
 
+/// Reading a clock, and arithmetic on what it gave.
+const Expr *Lowering::clockCall(const clang::Expr *E, const clang::FunctionDecl *Callee,
+                                llvm::ArrayRef<const clang::Expr *> Arguments) {
+  const std::string Name = Callee->getQualifiedNameAsString();
+  const bool Reads = llvm::is_contained({"clock", "omp_get_wtime"}, Name) ||
+                     llvm::StringRef(Name).ends_with("_clock::now");
+  if (!isLibrary(Callee) || (!Reads && !Name.starts_with("std::chrono::")))
+    return nullptr;
+  std::vector<const clang::Expr *> All(Arguments.begin(), Arguments.end());
+  if (const auto *Member = llvm::dyn_cast<clang::CXXMemberCallExpr>(E))
+    All.insert(All.begin(), Member->getImplicitObjectArgument());
+  const auto *Operator = llvm::dyn_cast<clang::CXXOperatorCallExpr>(E);
+  const bool Assigns = Operator && Operator->isAssignmentOp();
+  if (!type(E->getType())->Plain || (E->isGLValue() && !Assigns) ||
+      (Operator &&
+       llvm::is_contained({clang::OO_PlusPlus, clang::OO_MinusMinus}, Operator->getOperator())) ||
+      llvm::any_of(All, [&](const clang::Expr *Each) { return !type(Each->getType())->Plain; }))
+    return nullptr;
+  Expr *Result = make(Expr::HostCall, E);
+  Result->Name = Callee->getNameAsString();
+  Result->ReadsClock = Reads;
+  Result->IsLValue = false;
+  for (const clang::Expr *Each : llvm::drop_begin(All, Assigns ? 1 : 0))
+    Result->Operands.push_back(value(Each));
+  if (!Assigns)
+    return Result;
+  Expr *Update = make(Expr::Assign, E, {lvalue(All[0]), Result});
+  Update->Operator = Op::Add;
+  return Update;
+}
+
 const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::FunctionDecl *Callee) {
   const std::string Name = Callee->getNameAsString();
   if (const Expr *Output = hostCall(E, Callee))
     return Output;
+  if (const Expr *Time = clockCall(E, Callee, {E->getArgs(), E->getNumArgs()}))
+    return Time;
   const auto *MemberCall = llvm::dyn_cast<clang::CXXMemberCallExpr>(E);
   const Type *First = MemberCall        ? type(MemberCall->getObjectType())
                       : E->getNumArgs() ? type(E->getArg(0)->getType())

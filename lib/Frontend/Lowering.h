@@ -91,7 +91,7 @@ private:
   Expr *sizeOf(const Expr *Container);
   const Expr *construct(const clang::CXXConstructExpr *E);
   const Expr *call(const clang::CallExpr *E);
-  const Expr *opaqueCall(const clang::Expr *E, const clang::FunctionDecl *Callee);
+  Expr *opaqueCall(const clang::Expr *E, const clang::FunctionDecl *Callee);
 
   /// These return null for a call that they do not know.
   const Expr *libraryCall(const clang::CallExpr *E, const clang::FunctionDecl *Callee);
@@ -125,6 +125,8 @@ private:
   const Expr *extremeCall(const clang::CallExpr *E, llvm::StringRef Name);
   const Expr *swapCall(const clang::CallExpr *E);
   const Expr *mathCall(const clang::CallExpr *E, llvm::StringRef Name);
+  const Expr *clockCall(const clang::Expr *E, const clang::FunctionDecl *Callee,
+                        llvm::ArrayRef<const clang::Expr *> Arguments);
   const Expr *hostCall(const clang::CallExpr *E, const clang::FunctionDecl *Callee);
 
   llvm::DenseMap<void *, Type *> Types;

@@ -69,15 +69,6 @@ bool isClosure(clang::QualType T) {
   return D && D->isLambda();
 }
 
-/// Whether it makes no difference when a value of type T is destroyed.
-bool endsQuietly(const Type &T) {
-  return !T.HasDestructor ||
-         (T.Element ? endsQuietly(*T.Element)
-                    : T.MovesByFields && llvm::all_of(T.Fields, [](const Field *F) {
-                        return F->IsReference || endsQuietly(*F->Ty);
-                      }));
-}
-
 void bindParameter(Expansion &Out, const clang::ParmVarDecl &Parameter, const clang::Expr &Argument,
                    bool OnlyRead, Expansion::Names &Renamed) {
   const clang::Expr *Bare = Argument.IgnoreParenImpCasts();
@@ -195,7 +186,7 @@ void expandWrapper(Expansion &Out) {
       return Other.Pieces.size() == 1 && Other.Pieces[0].Text == Local->getName();
     });
     Out.Valid &= !AtTop || !Local->getType().isDestructedType() ||
-                 endsQuietly(*Out.Lower.type(Local->getType()));
+                 Out.Lower.type(Local->getType())->endsQuietly();
     Renamed[Local] =
         AtTop || Hides ? Out.fresh(Local->getNameAsString()) : Local->getNameAsString();
   }

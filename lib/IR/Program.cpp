@@ -43,6 +43,13 @@ std::pair<unsigned, unsigned> Program::sourcePosition(unsigned Offset) const {
   return Original->sourcePosition(Origin);
 }
 
+bool Type::endsQuietly() const {
+  return !HasDestructor || (Element ? Element->endsQuietly()
+                                    : MovesByFields && llvm::all_of(Fields, [](const Field *F) {
+                                        return F->IsReference || F->Ty->endsQuietly();
+                                      }));
+}
+
 bool Variable::isVisibleTo(const Function &F, unsigned Offset) const {
   return VisibleFrom <= Offset ||
          (Class && F.Class && F.Class->Bare == Class && Ty->VisibleFrom <= Offset);

@@ -99,10 +99,17 @@ struct Type {
   bool isNumber() const { return isIntegral() || Is == Floating; }
   /// Whether its elements lie inside the object itself.
   bool isInlineArray() const { return Is == Array || (Is == Container && Count != 0); }
+  /// Whether it is a vector that owns one block of plain values.
+  bool isFlatVector() const {
+    return From == Vector && Is == Container && Element->Plain &&
+           Bare->Name.find("llocator") == std::string::npos;
+  }
   /// Whether it leads to elements that lie elsewhere.
   bool isRow() const { return Is == Pointer || (Is == Container && Count == 0); }
   /// Whether an array of it can go to the device as bytes, of which only plain members are used.
   bool canTravel() const { return Plain || (Is == Record && !IsClosure && !Volatile); }
+  /// Whether its destructor runs none of the user's code.
+  bool endsQuietly() const;
   /// What an array with elements of this type holds in the end: itself, unless it is a row.
   const Type &leaf() const { return isRow() ? Element->leaf() : *this; }
 };
@@ -227,8 +234,13 @@ struct Expr {
   bool IsLValue = false;
   /// An Assign that yields the old value.
   bool Postfix = false;
+  /// For an Opaque node that only hands on the elements of a flat vector: a new object made of
+  /// (value), one that takes them from (vector), or the move assignment (vector, vector).
+  enum Handover { NoHandover, Made, Moved, MoveAssigned } Hands = NoHandover;
   /// An Opaque node that calls the function Name.
   bool IsCall = false;
+  /// A HostCall that reads a clock.
+  bool ReadsClock = false;
   /// Whether no argument can be added to a Call; else the defaults that must come before one.
   bool FixedArguments = false;
   std::string Defaults;

@@ -15,10 +15,6 @@ Diagnostic notVisible(const std::string &Name, unsigned Offset) {
   return {Diag::NotVisible, {Name}, {{Offset, "it is used here"}}};
 }
 
-std::string accessorName(const Field &Member) {
-  return llvm::StringRef(Member.Name).trim('_').str() + "_for_gpu";
-}
-
 class CapturePlanner {
 public:
   CapturePlanner(const Program &Prog, NestPlan &Plan)
@@ -448,6 +444,10 @@ llvm::ArrayRef<Mention> mentionsIn(const Program &Prog, const Span &Where) {
         Prog.Facts.Mentions, [&](const Mention &M) { return M.Offset < Offset; }));
   };
   return {From(Where.Begin), From(Where.End)};
+}
+
+std::string accessorName(const Field &Member) {
+  return llvm::StringRef(Member.Name).trim('_').str() + "_for_gpu";
 }
 
 std::optional<Edit> sizeOfType(const Mention &M, const Function &F) {

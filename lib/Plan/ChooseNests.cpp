@@ -4,6 +4,7 @@
 #include "Plan/PlanNest.h"
 #include "Plan/Schedule.h"
 
+#include "Plan/Stages.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/GlobPattern.h"
@@ -15,11 +16,12 @@ using Nests = std::vector<std::unique_ptr<NestPlan>>;
 
 /// What a port spells outside the cuport namespace's reach, so that a macro would capture it.
 constexpr const char *RuntimeNames[] = {
-    "cuport",  "region",  "acquire",  "shape",  "work",   "launches", "read",    "update",
-    "write",   "require", "grid",     "block",  "stream", "next",     "view",    "result",
-    "last",    "reduce",  "constant", "range",  "span",   "sync",     "release", "resume",
-    "trips",   "least",   "most",     "waves",  "add",    "set",      "initial", "minimum",
-    "maximum", "member",  "rows",     "inside", "local",  "locals",   "open",    "attach"};
+    "cuport",  "region",  "acquire",  "shape",   "work",   "launches", "read",    "update",
+    "write",   "require", "grid",     "block",   "stream", "next",     "view",    "result",
+    "last",    "reduce",  "constant", "range",   "span",   "sync",     "release", "resume",
+    "trips",   "least",   "most",     "waves",   "add",    "set",      "initial", "minimum",
+    "maximum", "member",  "rows",     "inside",  "local",  "locals",   "open",    "attach",
+    "wait",    "keep",    "discard",  "expiring"};
 
 /// Whether Inner takes all the deepest statements of Outer to the device, other than by reductions.
 bool coversDeepest(const Nests &Inner, const NestPlan &Outer) {
@@ -161,7 +163,7 @@ void nameKernels(const Program &Prog, PortPlan &Plan) {
               .take_while([](char C) { return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C); })
               .str();
       for (const Node *N : K.Nodes)
-        if (const Axis *A = K.axisOf(*N); A && A->Loops[0] == N)
+        if (const Axis *A = K.axisOf(*N); A ? A->Loops[0] == N : K.isSequential() && !N->Parent)
           Name += "_" + N->Counted->Counter->Name;
       do
         K.Name = freshName(Name, Taken);
@@ -184,6 +186,8 @@ PortPlan chooseNests(const Program &Prog, const PortOptions &Options) {
           Plan.Declined.insert({S.Where.Begin, {Diag::UnsupportedPlace, {F.Unportable}}});
       });
   }
+
+  addSequentialStages(Prog, Options, Plan);
 
   // A function that a kernel calls cannot launch kernels itself.
   llvm::DenseSet<unsigned> OnDevice;

@@ -21,6 +21,13 @@ bool Kernel::runs(unsigned Offset) const {
   });
 }
 
+double Work::fixedPart() const {
+  double Product = Scale;
+  for (const Poly &Factor : Factors)
+    Product *= static_cast<double>(knownValue(Factor).value_or(1));
+  return Product;
+}
+
 const Capture *NestPlan::capture(const Object &Source) const {
   const auto Found = llvm::find_if(Captures, [&](const Capture &C) { return C.Source == &Source; });
   return Found == Captures.end() ? nullptr : &*Found;
@@ -64,8 +71,9 @@ bool PortPlan::keeps(const Respelling &Call) const {
 }
 
 const char *nameOf(Transfer::Kind Is) {
-  constexpr const char *Names[] = {"region",  "resume",    "sync",
-                                   "release", "host_read", "host_write"};
+  constexpr const char *Names[] = {"region",    "resume",     "sync",          "release",
+                                   "host_read", "host_write", "host_read_all", "host_write_all",
+                                   "wait",      "discard",    "expiring",      "keep"};
   return Names[Is];
 }
 

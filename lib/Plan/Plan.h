@@ -44,6 +44,9 @@ struct Wavefront {
 struct Work {
   double Scale = 0;
   std::vector<Poly> Factors;
+
+  /// The number times those factors that are known.
+  double fixedPart() const;
 };
 
 /// A loop whose iterations share one running value: a variable, the element that the iteration
@@ -106,6 +109,8 @@ struct Kernel {
 
   Work PerThread;
 
+  /// Whether one thread runs it all.
+  bool isSequential() const { return Axes.empty(); }
   /// The axis that N is a loop of, or null.
   const Axis *axisOf(const Node &N) const;
   /// Whether Offset is in the text that it runs.
@@ -218,17 +223,28 @@ struct NestPlan : Interface {
 /// A step that keeps host and device in agreement.
 struct Transfer {
   enum Kind {
-    Open,    ///< Declare the region before At.
-    Resume,  ///< Let the calls in At leave their arrays on the device.
-    Sync,    ///< Make the host current before At, which only reads.
-    Release, ///< Bring everything back before At, which may do anything.
-    Read,    ///< Fetch the one element Place.
-    Write,   ///< The same, and mark the device's copy as stale.
+    Open,     ///< Declare the region before At.
+    Resume,   ///< Let the calls in At leave their arrays on the device.
+    Sync,     ///< Make the host current before At, which only reads.
+    Release,  ///< Bring everything back before At, which may do anything.
+    Read,     ///< Fetch the one element Place.
+    Write,    ///< The same, and mark the device's copy as stale.
+    ReadAll,  ///< Fetch the vector Place, or else Arguments before At.
+    WriteAll, ///< The same, and mark the device's copy as stale.
+    Wait,     ///< Wait for the kernels before At, which reads a clock.
+    Discard,  ///< Drop the elements of Place, which is assigned others.
+    Expire, ///< Drop the vectors Arguments, or the temporary Place, when they end. Region names the
+            ///< guard.
+    Keep,   ///< Cancel that before At, which returns the vector.
+
   };
   Kind Is = Open;
   std::string Region;
   const Stmt *At = nullptr;
   const Expr *Place = nullptr;
+  std::string Arguments = {};
+  /// Whether it follows At.
+  bool After = false;
 };
 
 /// The runtime's word for a step.
@@ -251,6 +267,8 @@ struct TransferPlan {
   std::map<const Stmt *, LaunchSite> Launches;
   /// The statements that need braces to make room for more.
   llvm::SetVector<const Stmt *> Braced;
+  /// The private members that need a function to reach them.
+  llvm::MapVector<const Field *, std::string> Accessors;
 };
 
 struct PortPlan {

@@ -17,7 +17,7 @@ public:
         Schedule{Prog, Nest, Legal, Layouts, Isl} {}
 
   /// Returns what stops the plan.
-  std::optional<Diagnostic> plan(bool ExtentsFromCallers) {
+  std::optional<Diagnostic> plan(bool ExtentsFromCallers, bool Sequential) {
     const Axis Root{.Loops = {&Nest.root()}};
     Obstacle = Legal.checkScalars(Root, allNodes(Nest));
     if (!Plan.searches() && llvm::none_of(Nest.Nodes, [](const Node &N) { return N.HasEffect; }))
@@ -39,7 +39,7 @@ public:
       Obstacle = {Diag::Append, {Nest.Appends[0].Vector->spelling()}};
     if (std::optional<Diagnostic> Why = Plan.searches() ? planSearch(Schedule, Plan) : std::nullopt)
       return Why;
-    if (!Plan.searches() && !schedule())
+    if (!Plan.searches() && !(Sequential ? scheduleOneThread() : schedule()))
       return Isl.exhausted() || !Obstacle
                  ? Diagnostic{Diag::TooComplex, {"the work of proving independence"}}
                  : Obstacle;
@@ -96,6 +96,13 @@ private:
       else
         Plan.MayFail = true;
     }
+  }
+
+  bool scheduleOneThread() {
+    Plan.Kernels = {{.Nodes = allNodes(Nest)}};
+    estimateWork(Schedule, Plan.Kernels[0]);
+    return Nest.Reductions.empty() && Nest.LocalBlocks.empty() && Nest.Appends.empty() &&
+           !Nest.RootTestIsForeign;
   }
 
   /// Tries the loops as they are, then the ways of sharing arrays, then a scan.
@@ -256,7 +263,7 @@ struct Attempt {
 };
 
 Attempt attempt(const Program &Prog, const Function &F, const Stmt &Loop, const DeviceCode &Code,
-                const PortOptions &Options, bool KeepNames) {
+                const PortOptions &Options, bool KeepNames, bool Sequential = false) {
   Attempt Last;
   // Extents come from subscripts if they can, then from index arrays, then from the callers.
   for (const auto &[FromData, FromCallers] :
@@ -273,7 +280,7 @@ Attempt attempt(const Program &Prog, const Function &F, const Stmt &Loop, const 
     std::optional<Diagnostic> Failure;
     {
       NestPlanner Planner(Prog, *Plan, Options);
-      Failure = Planner.plan(FromCallers);
+      Failure = Planner.plan(FromCallers, Sequential);
       Last.Outcome.Obstacle = Failure ? Failure : Planner.Obstacle;
     }
     if (!Failure)
@@ -285,6 +292,16 @@ Attempt attempt(const Program &Prog, const Function &F, const Stmt &Loop, const 
 }
 
 } // namespace
+
+std::unique_ptr<NestPlan> planSequential(const Program &Prog, const Function &F, const Stmt &Loop,
+                                         const PortOptions &Options) {
+  const auto Checked = checkDeviceCode(Prog, F, Loop);
+  const auto *Code = std::get_if<DeviceCode>(&Checked);
+  if (!Code || !Code->Exits.empty() || !Code->Iterators.empty() || checkMovable(Prog, F, Loop))
+    return nullptr;
+  return attempt(Prog, F, Loop, *Code, Options, /*KeepNames=*/true, /*Sequential=*/true)
+      .Outcome.Plan;
+}
 
 NestOutcome planNest(const Program &Prog, const Function &F, const Stmt &Loop,
                      const PortOptions &Options) {

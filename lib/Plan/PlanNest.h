@@ -18,6 +18,10 @@ struct NestOutcome {
 NestOutcome planNest(const Program &Prog, const Function &F, const Stmt &Loop,
                      const PortOptions &Options);
 
+/// A kernel of one thread for Loop; null if there can be none.
+std::unique_ptr<NestPlan> planSequential(const Program &Prog, const Function &F, const Stmt &Loop,
+                                         const PortOptions &Options);
+
 } // namespace cuport
 
 #endif

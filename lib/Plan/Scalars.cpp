@@ -208,7 +208,12 @@ private:
       C.Final.reset();
     if (!C.Final)
       C.ResultName = freshName(C.Name + "_last", Names);
-    return C.Final || lastThreadHolds(V);
+    if (C.Final || !Plan.main().isSequential())
+      return C.Final || lastThreadHolds(V);
+    // The one thread may never assign it.
+    C.ReadsEntry = true;
+    C.EntryName = C.EntryName.empty() ? freshName(C.Name + "_first", Names) : C.EntryName;
+    return V.Ty->Plain;
   }
 
   const Program &Prog;

@@ -2,6 +2,8 @@
 
 #include "Analysis/HostEffects.h"
 #include "IR/Walk.h"
+#include "Plan/Lifetimes.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace cuport {
 namespace {
@@ -42,7 +44,7 @@ struct RegionState {
 class FunctionPlanner {
 public:
   FunctionPlanner(const Program &Prog, PortPlan &Plan, HostEffectFinder &Effects, const Function &F)
-      : Out(Plan.Transfers), Effects(Effects), F(F), Names(Prog.Facts.Identifiers) {
+      : Prog(Prog), Out(Plan.Transfers), Effects(Effects), F(F), Names(Prog.Facts.Identifiers) {
     for (const auto &Nest : Plan.Nests) {
       if (Nest->In == &F && Nest->searches())
         Out.Launches[Nest->Source] = {freshName("gpu", Names), /*OwnRegion=*/true};
@@ -53,6 +55,9 @@ public:
 
   void plan() {
     RegionState None;
+    for (const Variable *V : F.Parameters)
+      if (Effects.Resident.contains(&F) && Effects.Tracked.contains(V) && !F.Body->Children.empty())
+        expire({V}, Effects.Held, F.Body->body(), /*After=*/false);
     if (F.Unstructured || F.Body->Is != Stmt::Block)
       planAlone(*F.Body);
     else
@@ -72,13 +77,58 @@ private:
     return !callsTo(S, Effects.Resident).empty() ||
            holds(S, [&](const Stmt &Inner) { return Nests.contains(&Inner); });
   }
+  static std::vector<const Variable *> declaredBy(const Stmt &S) {
+    std::vector<const Variable *> All;
+    if (S.Declared)
+      All.push_back(S.Declared);
+    for (const Stmt *Child : S.Children)
+      if (S.Is == Stmt::Group)
+        llvm::append_range(All, declaredBy(*Child));
+    return All;
+  }
+
+  /// Whether S declares something that no region may outlast.
   bool declaresOwner(const Stmt &S) const {
-    return S.Is == Stmt::Group
-               ? llvm::any_of(S.Children, [&](const Stmt *Child) { return declaresOwner(*Child); })
-               : S.Declared && Effects.owns(*S.Declared);
+    return llvm::any_of(declaredBy(S), [&](const Variable *V) {
+      return Effects.owns(*V) && !Effects.Tracked.contains(V);
+    });
+  }
+
+  /// Declares a guard for those vectors in Variables that Arrays may hold. False if there are none.
+  bool expire(llvm::ArrayRef<const Variable *> Variables, const ElementTypes &Arrays,
+              const Stmt &At, bool After) {
+    std::vector<std::string> Vectors;
+    for (const Variable *V : Variables)
+      llvm::append_range(Vectors, vectorsIn(Prog, *V, Arrays, Out));
+    if (Vectors.empty())
+      return false;
+    const std::string Guard =
+        freshName(Variables.size() == 1 ? Variables[0]->Name + "_on_gpu" : "on_gpu", Names);
+    Out.Steps.push_back({Transfer::Expire, Guard, &At, nullptr, llvm::join(Vectors, ", "), After});
+    for (const Stmt *Return : returnsOf(*Variables[0])) {
+      Out.Steps.push_back({Transfer::Keep, Guard, Return});
+      if (!holds(*F.Body, [&](const Stmt &S) {
+            return S.Is == Stmt::Block && llvm::is_contained(S.Children, Return);
+          }))
+        Out.Braced.insert(Return);
+    }
+    return true;
+  }
+
+  /// Adds what S declares to the variables that nothing can read once their block's last statement
+  /// is done.
+  static void noteDying(const Stmt &S, std::vector<const Variable *> &Dying) {
+    for (const Variable *V : declaredBy(S)) {
+      if (!V->Ty->endsQuietly())
+        Dying.clear();
+      else if (V->Is == Variable::Local && !V->IsReference && V->Ty->HasDestructor &&
+               !V->Name.empty() && V->Name[0] != '[' && returnsOf(*V).empty())
+        Dying.push_back(V);
+    }
   }
   static bool canMark(const HostEffects &Found, const Stmt &S) {
-    return llvm::all_of(llvm::concat<const Expr *const>(Found.Reads, Found.Writes),
+    return llvm::all_of(llvm::concat<const Expr *const>(Found.Reads, Found.Writes, Found.Copied,
+                                                        Found.Replaced, Found.Temporaries),
                         [&](const Expr *E) {
                           return E->Where.editable() && S.Where.contains(E->Where.Begin) &&
                                  !(E->Selected && E->Selected->IsBitField);
@@ -117,6 +167,32 @@ private:
       Out.Steps.push_back({Transfer::Read, State.Name, &S, Place});
     for (const Expr *Place : State.MayHold ? Found.Writes : std::vector<const Expr *>())
       Out.Steps.push_back({Transfer::Write, State.Name, &S, Place});
+    for (const Expr *Place : State.MayBeNewer ? Found.Copied : std::vector<const Expr *>())
+      Out.Steps.push_back({Transfer::ReadAll, State.Name, &S, Place});
+    for (const Expr *Place : State.MayHold ? Found.Replaced : std::vector<const Expr *>())
+      Out.Steps.push_back({Transfer::Discard, State.Name, &S, Place});
+    for (const Expr *Place : State.MayHold ? Found.Temporaries : std::vector<const Expr *>())
+      Out.Steps.push_back({Transfer::Expire, State.Name, &S, Place});
+  }
+
+  /// Fetches the vectors that a loop on the host touches, and no others. False if they have no
+  /// names.
+  bool markVectors(const HostEffects &Found, const Stmt &S, const RegionState &State,
+                   bool InBlock) {
+    const auto Read = vectorsAround(Found.Reads, S), Written = vectorsAround(Found.Writes, S);
+    if (!Read || !Written)
+      return false;
+    const auto Add = [&](Transfer::Kind Is, const Expr &Vector) {
+      before(Is, S, State, InBlock);
+      Out.Steps.back().Arguments = Prog.quote(Vector.Where);
+    };
+    for (const Expr *Vector : *Read)
+      if (State.MayBeNewer &&
+          llvm::none_of(*Written, [&](const Expr *Other) { return sameExpr(*Other, *Vector); }))
+        Add(Transfer::ReadAll, *Vector);
+    for (const Expr *Vector : *Written)
+      Add(Transfer::WriteAll, *Vector);
+    return true;
   }
 
   LaunchSite siteOf(const NestPlan &Nest, const std::string &Region) const {
@@ -153,6 +229,7 @@ private:
   void planBlock(llvm::ArrayRef<const Stmt *> List, RegionState &State, bool InBlock, bool More,
                  bool Inherits) {
     const std::string Outer = State.Name;
+    std::vector<const Variable *> Dying;
     for (const auto &[Index, S] : llvm::enumerate(List)) {
       const llvm::ArrayRef<const Stmt *> Rest = List.drop_front(Index + 1);
       const bool Later = llvm::any_of(Rest, [&](const Stmt *Next) { return launches(*Next); });
@@ -175,7 +252,11 @@ private:
                                             callsTo(*S, Effects.Resident).size() > 1));
         if (Opens)
           open(*S, State, InBlock);
+        // The region need not bring back what dies with it, as long as it is not released first.
+        if (Opens && expire(Dying, Effects.Written, *S, /*After=*/false))
+          More = true;
       }
+      noteDying(*S, Dying);
       if (Owns && (Later || Launches)) {
         // What this declares dies before the current region would end, so it gets its own.
         release(*S, State, InBlock);
@@ -184,6 +265,9 @@ private:
         continue;
       }
       planStatement(*S, State, InBlock, More || Later);
+      for (const Variable *V : declaredBy(*S))
+        if (Effects.Tracked.contains(V) && !State.Name.empty() && (Later || State.MayHold))
+          expire({V}, Effects.Held, *S, /*After=*/true);
     }
     if (State.Name != Outer)
       State = {Outer, false, false, true};
@@ -210,10 +294,19 @@ private:
       return planCompound(S, State, InBlock, More);
 
     const bool Repeats = holds(S, [](const Stmt &Inner) { return Inner.IsLoop; });
-    const bool ReadsAll = All.HiddenReads || (!All.Reads.empty() && (Repeats || !canMark(All, S)));
+    const bool Markable = canMark(All, S), IsSimple = S.Children.empty() || S.Is == Stmt::Group;
+    All.Unknown |= (All.frees() || !All.Copied.empty()) && (!IsSimple || !Markable);
+    // A clock is read only once the kernels are done, which cannot be said in mid-statement.
+    All.Unknown |= All.ReadsClock && Launches;
+    if (All.ReadsClock && !All.Unknown && State.MayHold && More)
+      before(Transfer::Wait, S, State, InBlock);
+    if (!All.Unknown && !All.HiddenReads && !Launches && More && Repeats &&
+        markVectors(All, S, State, InBlock))
+      return;
+    const bool ReadsAll = All.HiddenReads || (!All.Reads.empty() && (Repeats || !Markable));
     if (All.Unknown || State.Name.empty() || (!Launches && !More) ||
         (Launches && (ReadsAll || !S.Children.empty()) && S.Is != Stmt::Group) ||
-        (Launches && ReadsAll) || (!All.Writes.empty() && (Repeats || !canMark(All, S)))) {
+        (Launches && ReadsAll) || (!All.Writes.empty() && (Repeats || !Markable))) {
       release(S, State, InBlock);
       return planChildrenAlone(S);
     }
@@ -238,7 +331,7 @@ private:
       release(S, State, InBlock);
       return planChildrenAlone(S);
     }
-    if (Header.Unknown || Header.HiddenReads || !canMark(Header, S) ||
+    if (Header.Unknown || Header.HiddenReads || Header.ReadsClock || !canMark(Header, S) ||
         (S.Init && declaresOwner(*S.Init))) {
       release(S, State, InBlock);
       for (const Stmt *Child : S.Is == Stmt::Block ? std::vector{&S} : S.Children) {
@@ -264,6 +357,7 @@ private:
     State = After;
   }
 
+  const Program &Prog;
   TransferPlan &Out;
   HostEffectFinder &Effects;
   const Function &F;
@@ -285,8 +379,9 @@ void chooseResidents(const Program &Prog, const PortPlan &Plan, const FunctionSe
     if (Editable(*F) && !Divided.contains(F->Body->Where.Begin) &&
         llvm::all_of(F->Body->Children, [](const Stmt *S) { return S->Where.editable(); }) &&
         llvm::none_of(Instances, [&](const Function *Each) {
-          return llvm::any_of(Each->Parameters,
-                              [&](const Variable *V) { return Effects.owns(*V); });
+          return llvm::any_of(Each->Parameters, [&](const Variable *V) {
+            return Effects.owns(*V) && !Effects.Tracked.contains(V);
+          });
         }))
       Effects.Resident.insert_range(Instances);
   };
@@ -313,10 +408,20 @@ void moveOutOfCalls(const Program &Prog, PortPlan &Plan) {
       continue;
     const auto First =
         llvm::find_if(Prog.Stmts, [&](const Stmt &S) { return S.Where.Begin == Call.Where.Begin; });
-    const auto Inside = llvm::make_filter_range(
-        Steps, [&](const Transfer &Step) { return Call.Where.contains(Step.At->Where.Begin); });
+    const auto IsInside = [&](const Transfer &Step) {
+      return Call.Where.contains(Step.At->Where.Begin);
+    };
+    // Only a guard that stands first is needed, and its name does not stand for a region.
+    llvm::erase_if(Steps, [&](const Transfer &Step) {
+      return IsInside(Step) && Step.Is == Transfer::Expire && !Step.Place &&
+             Step.At->Where.Begin != Call.Where.Begin;
+    });
+    const auto Inside = llvm::make_filter_range(Steps, [&](const Transfer &Step) {
+      return IsInside(Step) && (Step.Is != Transfer::Expire || Step.Place);
+    });
     const bool OnlyReads = llvm::all_of(Inside, [](const Transfer &Step) {
-      return Step.Is == Transfer::Open || Step.Is == Transfer::Sync || Step.Is == Transfer::Read;
+      return Step.Is == Transfer::Open || Step.Is == Transfer::Sync || Step.Is == Transfer::Read ||
+             Step.Is == Transfer::ReadAll;
     });
     for (Transfer &Step : Inside)
       Step = {Step.Is == Transfer::Open ? Transfer::Open
@@ -361,6 +466,7 @@ void planTransfers(const Program &Prog, PortPlan &Plan) {
     for (const auto &Nest : Plan.Nests)
       if (Nest->searches())
         Effects.Searches.insert(Nest->Source);
+    Effects.Tracked = findTracked(Prog, Plan);
     chooseResidents(Prog, Plan, Launchers, Divided, Effects);
     std::map<unsigned, std::set<std::pair<unsigned, std::string>>> Regions;
     const size_t Before = Divided.size();
@@ -375,8 +481,9 @@ void planTransfers(const Program &Prog, PortPlan &Plan) {
       Divided.contains(Text) ? Planner.planEachLaunchAlone() : Planner.plan();
       std::set<std::pair<unsigned, std::string>> Opened;
       for (const Transfer &Step : llvm::drop_begin(Plan.Transfers.Steps, First))
-        if (Step.Is == Transfer::Open)
-          Opened.emplace(Step.At->Where.Begin, Step.Region);
+        if (Step.Is == Transfer::Open || Step.Is == Transfer::Expire ||
+            Step.Is == Transfer::Discard || !Step.Arguments.empty())
+          Opened.emplace(Step.At->Where.Begin, Step.Region + Step.Arguments);
       if (Regions.try_emplace(Text, Opened).first->second != Opened)
         Divided.insert(Text);
     }

@@ -3,7 +3,9 @@
 #include "IR/Walk.h"
 #include "Plan/Transfers.h"
 
+#include "Plan/Stages.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace cuport {
 namespace {
@@ -44,6 +46,17 @@ Diagnostic whyParallel(const NestPlan &Nest, const Kernel &K) {
       return {Diag::Scratch, {Array->spelling()}};
   }
   return {Names.empty() ? Diag::Independent : Diag::Reduction, {llvm::join(Names, " and ")}};
+}
+
+Diagnostic whyOneThread(const Kernel &K, const Diagnostic &Obstacle) {
+  const double Time = K.PerThread.fixedPart() * ThreadMicrosecondsPerOperation;
+  const std::string Estimate =
+      llvm::all_of(K.PerThread.Factors, [](const Poly &Each) { return knownValue(Each); })
+          ? llvm::formatv("about {0:f1} µs against {1:f0} µs", Time, RoundTripMicroseconds).str()
+          : llvm::formatv("up to about {0:f0} iterations",
+                          RoundTripMicroseconds / std::max(Time, ThreadMicrosecondsPerOperation))
+                .str();
+  return {Diag::OneThread, {Obstacle.message(), Estimate, Obstacle.hint()}, Obstacle.Notes};
 }
 
 class Reporter {
@@ -140,6 +153,7 @@ private:
 
   void reportOnDevice(const LoopSite &Site) {
     std::optional<Diagnostic> Parallel;
+    Diagnostic InOrder{Diag::InsideKernel};
     bool InWaves = false;
     std::vector<std::string> Names;
     for (const auto &Nest : Plan.Nests) {
@@ -150,12 +164,14 @@ private:
           if (!llvm::is_contained(Names, K.Name))
             Names.push_back(K.Name);
           InWaves |= K.Wave.has_value();
+          if (K.isSequential() && !L.Parent)
+            InOrder = whyOneThread(K, Plan.Declined.at(Site.Offset));
           if (L.At->Counted == &L && K.axisOf(*L.At))
             Parallel = whyParallel(*Nest, K);
         }
       }
     }
-    LoopReport &R = add(Site, Parallel.value_or(Diagnostic{Diag::InsideKernel}));
+    LoopReport &R = add(Site, Parallel.value_or(InOrder));
     R.Place = Parallel ? Placement::Parallel : Placement::SequentialOnDevice;
     R.Mapping = InWaves ? "wavefront" : "flatten";
     R.Kernels = std::move(Names);

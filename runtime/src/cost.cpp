@@ -71,6 +71,18 @@ copies copies_of(const footprint &touched, residency *table) {
   return cost;
 }
 
+/// Kernels follow a sequential stage, so what it writes is wanted on the device.
+bool spares_a_round_trip(const nest_shape &shape, const footprint &touched, residency &table) {
+  double on_host_ns = shape.host_ns();
+  double on_device_ns = device_ns(shape, touched);
+  touched.for_each_array([&](const operand &array) {
+    const census bytes = table.count(array.bytes);
+    on_host_ns += copy_ns(bytes.on_device) + (array.is_written() ? copy_ns(array.bytes.size()) : 0);
+    on_device_ns += array.use == role::write ? 0 : copy_ns(bytes.on_host);
+  });
+  return on_device_ns < on_host_ns;
+}
+
 bool start_up_is_paid(double saving_ns) {
   static std::mutex mutex;
   static double forgone_ns = 0;
@@ -84,6 +96,8 @@ bool start_up_is_paid(double saving_ns) {
 } // namespace
 
 bool device_pays(const nest_shape &shape, const footprint &touched, residency *table) {
+  if (shape.sequential)
+    return this_thread.resident && spares_a_round_trip(shape, touched, *table);
   const copies cost = copies_of(touched, table);
   const double saving_ns = shape.host_ns() - device_ns(shape, touched) - cost.rows * known_row_ns;
   // Leaving the device is an investment like the others.

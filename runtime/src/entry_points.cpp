@@ -174,6 +174,24 @@ void access_on_host(const volatile void *object, size_type size, bool writes, si
   table_for_host_code().access({first, first + size}, writes);
 }
 
+void fetch_range(const volatile void *first, size_type size, bool writes, site where) noexcept {
+  const user_call call(where);
+  table_for_host_code().to_host(bytes_from(first, static_cast<long>(size)), writes);
+}
+
+void discard_range(const volatile void *first, size_type size, site where) noexcept {
+  const user_call call(where);
+  // A table remembers where its rows are.
+  if (!table_for_host_code().discard(bytes_from(first, static_cast<long>(size))))
+    context::current()->clear();
+}
+
+void wait_for_device(site where) noexcept {
+  const user_call call(where);
+  expect_no_open_launch();
+  context::current()->transfers.wait();
+}
+
 void sync_host(site where) noexcept {
   const user_call call(where);
   table_for_host_code().to_host(all_memory, false);

@@ -65,7 +65,7 @@ const refusal *decide(const nest_shape &shape, footprint &touched) {
     return &bad_table;
   if (touched.has_conflict())
     return &overlap;
-  if (mode == offload_mode::automatic && touched.has_fallback &&
+  if ((mode == offload_mode::automatic || shape.sequential) && touched.has_fallback &&
       !device_pays(shape, touched, own != nullptr ? &own->table : nullptr))
     return &too_costly;
   if (!device::is_open())

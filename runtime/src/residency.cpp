@@ -116,6 +116,19 @@ void residency::forget(host_range range) {
   listed_.remove(range);
 }
 
+bool residency::discard(host_range range) {
+  if (range.empty())
+    return true;
+  index_facts::forget(range);
+  for (auto at = first_after(range.first);
+       at != blocks_.end() && at->second.used().overlaps(range);) {
+    at->second.mark_stale(range.within(at->second.used()));
+    at = range.contains(at->second.used()) ? blocks_.erase(at) : std::next(at);
+  }
+  listed_.remove(range);
+  return !listed_.overlaps(range);
+}
+
 void residency::fetch(host_range range, bool writes) {
   for_each_block(range, [&](block &found, host_range part) {
     found.to_host(part);

@@ -45,6 +45,8 @@ public:
   /// As `to_host`, for an array that the host may then free.
   void forget(host_range range);
 
+  /// Drops the copy of an array that nothing will read again. False if it held rows of a table.
+  bool discard(host_range range);
   /// As `to_host`, for one object. Host code that keeps missing gets ever more of its surroundings.
   void access(host_range object, bool writes);
   void note_launch() { misses_ = 0; }

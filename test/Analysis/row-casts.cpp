@@ -16,8 +16,8 @@ void fill(double *flat, int rows) {
 
 void shift(double *flat, int rows) {
   // Row i + 1 of the cast is what the next iteration reads through the flat pointer.
-  // CHECK: :[[@LINE+1]]:3: remark: loop stays on the host: {{.*}} [dependence]
-  for (int i = 0; i + 1 < rows; ++i) { // EXPECT host
+  // CHECK: :[[@LINE+1]]:3: remark: loop runs in order on the device{{.*}} may be {{.*}} [one-thread]
+  for (int i = 0; i + 1 < rows; ++i) {
     auto grid = reinterpret_cast<double(*)[N]>(flat);
     grid[i + 1][2] = flat[i * N + 2] / 2 + 1;
   }

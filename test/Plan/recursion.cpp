@@ -62,8 +62,8 @@ int main(int argc, char **argv) {
   for (int i = 0; i < n; ++i)
     length[i] = steps(i + 1);
   // Each level reads what other iterations write.
-  // CHECK: :[[@LINE+1]]:3: remark: loop stays on the host: {{.*}} [dependence]
-  for (int i = 0; i < n; ++i) // EXPECT host
+  // CHECK: :[[@LINE+1]]:3: remark: loop runs in order on the device{{.*}} may be {{.*}} [one-thread]
+  for (int i = 0; i < n; ++i)
     parent[i] = root(parent, i);
   // CHECK: :[[@LINE+1]]:3: remark: loop stays on the host: 'spread' is recursive {{.*}} [recursion]
   for (int i = 0; i < n; ++i) // EXPECT host

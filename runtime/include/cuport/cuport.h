@@ -7,6 +7,7 @@
 #include <cuport/alarm.h>
 #include <cuport/arguments.h>
 #include <cuport/arrays.h>
+#include <cuport/expiring.h>
 #include <cuport/indices.h>
 #include <cuport/inside.h>
 #include <cuport/launch.h>

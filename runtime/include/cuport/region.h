@@ -32,6 +32,9 @@ extern const bool runtime_loaded;
 [[gnu::used]] inline const bool *const runtime_anchor = &runtime_loaded;
 
 void access_on_host(const volatile void *object, size_type size, bool writes, site where) noexcept;
+void fetch_range(const volatile void *first, size_type size, bool writes, site where) noexcept;
+void discard_range(const volatile void *first, size_type size, site where) noexcept;
+void wait_for_device(site where) noexcept;
 void sync_host(site where) noexcept;
 void release_device(site where) noexcept;
 
@@ -82,6 +85,22 @@ public:
     return access(object, true, where);
   }
 
+  /// The same for all the elements of a container.
+  template <class Container>
+  Container &host_read_all(Container &container, detail::site where = detail::site::here()) {
+    return access_all(container, false, where);
+  }
+  template <class Container>
+  Container &host_write_all(Container &container, detail::site where = detail::site::here()) {
+    return access_all(container, true, where);
+  }
+
+  /// Waits for the kernels launched so far and copies nothing, ahead of reading a clock.
+  void wait(detail::site where = detail::site::here()) {
+    if (detail::this_thread.resident)
+      detail::wait_for_device(where);
+  }
+
   /// Makes everything current on the host, for code that only reads. Device copies stay valid.
   void sync(detail::site where = detail::site::here()) {
     if (detail::this_thread.resident)
@@ -104,6 +123,14 @@ private:
     if (detail::this_thread.resident)
       detail::access_on_host(__builtin_addressof(object), sizeof(Value), writes, where);
     return object;
+  }
+
+  template <class Container>
+  static Container &access_all(Container &container, bool writes, detail::site where) {
+    if (detail::this_thread.resident)
+      detail::fetch_range(container.data(), container.size() * sizeof(*container.data()), writes,
+                          where);
+    return container;
   }
 
   detail::site where_;

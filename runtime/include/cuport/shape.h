@@ -15,6 +15,8 @@ struct nest_shape {
   bool row_per_block = false;
   double operations = 1;
   double launch_count = 1;
+  /// Whether it is worth a launch only to spare its data a round trip.
+  bool sequential = false;
 
   /// The simple operations that one grid point does, over the whole nest.
   [[nodiscard]] constexpr nest_shape work(double per_point) const {
@@ -45,6 +47,13 @@ struct nest_shape {
 };
 
 } // namespace detail
+
+/// For a sequential loop, whose `work` is that of all its iterations.
+constexpr detail::nest_shape one_thread() {
+  detail::nest_shape single{1, 1, 1, 1};
+  single.sequential = true;
+  return single;
+}
 
 /// The trip counts along x, y and z. `Rows` is that of the kernel's `grid_y<Rows>`.
 template <int Rows = 1, class Width, class Height = int>

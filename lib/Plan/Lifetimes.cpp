@@ -1,0 +1,103 @@
+#include "Plan/Lifetimes.h"
+
+#include "IR/Walk.h"
+#include "Plan/Captures.h"
+
+namespace cuport {
+namespace {
+
+/// The flat vector of which Place is an element, or part of one.
+const Expr *vectorOf(const Expr &Place) {
+  if (Place.Is == Expr::Member && !Place.Selected->IsReference)
+    return vectorOf(Place[0]);
+  if (Place.Is != Expr::Index || Place[0].Is != Expr::Data)
+    return nullptr;
+  const Expr &Array = Place[0][0];
+  return Array.Ty->isInlineArray() ? vectorOf(Array) : Array.Ty->isFlatVector() ? &Array : nullptr;
+}
+
+} // namespace
+
+llvm::SetVector<const Variable *> findTracked(const Program &Prog, const PortPlan &Plan) {
+  const auto CanTrack = [&](const Variable *V) {
+    // A call that is put back takes with it whatever was written into it.
+    return V && V->isAutomatic() && !V->IsReference && V->Ty->isFlatVector() && !V->Name.empty() &&
+           llvm::none_of(Prog.Respellings,
+                         [&](const Respelling &Call) {
+                           return Prog.Original && Call.Where.contains(V->DeclaredAt) &&
+                                  !Plan.keeps(Call);
+                         }) &&
+           llvm::all_of(returnsOf(*V), [](const Stmt *S) {
+             return S->Value->Hands == Expr::Moved && S->Where.editable();
+           });
+  };
+  llvm::SetVector<const Variable *> Tracked;
+  for (const Function &F : Prog.Functions) {
+    if (!F.Body || F.Unstructured)
+      continue;
+    Tracked.insert_range(llvm::make_filter_range(F.Parameters, CanTrack));
+    forEachStmt(*F.Body, [&](const Stmt &S) {
+      for (const Stmt *Child : S.Children)
+        if (S.Is == Stmt::Block && Child->Where.editable() &&
+            (Child->Is == Stmt::Declare || Child->Is == Stmt::Group))
+          forEachStmt(*Child, [&](const Stmt &Part) {
+            if (CanTrack(Part.Declared))
+              Tracked.insert(Part.Declared);
+          });
+    });
+  }
+  return Tracked;
+}
+
+std::vector<const Stmt *> returnsOf(const Variable &V) {
+  std::vector<const Stmt *> Found;
+  if (V.Is == Variable::Local && V.Owner && V.Owner->Body)
+    forEachStmt(*V.Owner->Body, [&](const Stmt &S) {
+      if (S.Is == Stmt::Return && S.Value && S.Value->Ty->Bare == V.Ty->Bare &&
+          llvm::any_of(S.Value->Operands, [&](const Expr *E) { return E->Named == &V; }))
+        Found.push_back(&S);
+    });
+  return Found;
+}
+
+std::vector<std::string> vectorsIn(const Program &Prog, const Variable &V,
+                                   const ElementTypes &Arrays, TransferPlan &Out) {
+  // The instantiations of a template must agree.
+  const auto IsWanted = [&](const Type &T) {
+    return T.isFlatVector() && (V.Owner->outermost().IsInstantiation || Arrays.mayHold(*T.Element));
+  };
+  if (IsWanted(*V.Ty))
+    return {V.Name};
+  std::vector<std::string> Members;
+  for (const Field *Each : V.Ty->Fields) {
+    if (Each->IsReference || !IsWanted(*Each->Ty) || !V.Ty->endsQuietly())
+      continue;
+    if (Each->IsPublic)
+      Members.push_back(V.Name + "." + Each->Name);
+    else if (Each->Parent->BodyEnd != Nowhere &&
+             !Prog.Facts.Identifiers.contains(accessorName(*Each)))
+      Members.push_back(V.Name + "." + (Out.Accessors[Each] = accessorName(*Each)) + "()");
+  }
+  return Members;
+}
+
+std::optional<std::vector<const Expr *>> vectorsAround(llvm::ArrayRef<const Expr *> Places,
+                                                       const Stmt &S) {
+  // A swap, here or in a callee, would give a vector other elements.
+  bool Swaps = false;
+  forEachExpr(S, [&](const Expr &E) {
+    Swaps |= (E.Is == Expr::Swap && !E[0].Ty->Plain) || (E.Is == Expr::Call && E.Callee->Changes);
+  });
+  std::vector<const Expr *> Vectors;
+  for (const Expr *Place : Places) {
+    const Expr *Vector = vectorOf(*Place);
+    const Variable *Root = Vector ? rootVariable(*Vector) : nullptr;
+    if (Swaps || !Root || S.Where.contains(Root->DeclaredAt) || !Vector->Where.Exact)
+      return std::nullopt;
+    if (llvm::none_of(Vectors, [&](const Expr *Known) { return sameExpr(*Known, *Vector); }))
+      Vectors.push_back(Vector);
+  }
+  return Vectors;
+}
+
+} // namespace cuport

@@ -1,0 +1,50 @@
+// Tells the runtime that a vector's elements are about to be freed, so that the device's copy is
+// dropped and not brought back.
+#pragma once
+
+#include <cuport/region.h>
+
+namespace cuport {
+
+/// For a vector whose elements nothing will read again, as before `v = std::move(other)`.
+template <class Vector> Vector &discard(Vector &vector, detail::site where = detail::site::here()) {
+  if (detail::this_thread.resident)
+    detail::discard_range(vector.data(), vector.capacity() * sizeof(*vector.data()), where);
+  return vector;
+}
+
+/// Discards what its vectors hold when it ends. Declare it after them, and after the region.
+template <class... Vectors> class expiring {
+public:
+  void keep() {}
+};
+
+template <class Vector, class... Others> class expiring<Vector, Others...> {
+public:
+  explicit expiring(Vector &&vector, Others &&...others)
+      : vector_(vector), others_(static_cast<Others &&>(others)...) {}
+  expiring(const expiring &) = delete;
+  expiring &operator=(const expiring &) = delete;
+  ~expiring() {
+    if (!kept_)
+      discard(vector_, {nullptr, 0});
+  }
+
+  /// Comes before `return vector`, which may make the variable the caller's.
+  void keep() {
+    kept_ = true;
+    others_.keep();
+  }
+
+  /// Hands on a temporary, which outlasts this object.
+  Vector &&operator*() const { return static_cast<Vector &&>(vector_); }
+
+private:
+  Vector &vector_;
+  expiring<Others...> others_;
+  bool kept_ = false;
+};
+
+template <class... Vectors> expiring(Vectors &&...) -> expiring<Vectors...>;
+
+} // namespace cuport
