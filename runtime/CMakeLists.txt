@@ -72,6 +72,7 @@ set(host_sources
     src/settings.cpp
     src/startup.cpp
     src/stats.cpp
+    src/streams.cpp
     src/table_reading.cpp
     src/workspaces.cpp)
 
@@ -89,7 +90,8 @@ target_compile_definitions(cuport_emulate_headers INTERFACE CUPORT_EMULATE)
 
 cuport_lower_launches(lowered_kernels src/kernels.cu)
 add_library(cuport_emulate_common OBJECT ${host_sources} ${lowered_kernels} emulate/device.cpp
-                                         emulate/memory.cpp emulate/shuffle.cpp)
+                                         emulate/memory.cpp emulate/shuffle.cpp
+                                         emulate/streams.cpp)
 target_include_directories(cuport_emulate_common PRIVATE src)
 target_link_libraries(cuport_emulate_common PRIVATE cuport_emulate_headers)
 

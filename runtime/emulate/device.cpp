@@ -1,9 +1,10 @@
-// The emulated device's errors, properties, streams and launch checks.
+// The emulated device's errors, properties and launch checks.
 #include "device.h"
 
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 #include <utility>
 
 namespace cuport::emulate {
@@ -55,6 +56,7 @@ void stop(const char *message) {
 }
 
 void run_kernel(const configuration &shape, const bound_kernel &kernel) {
+  const std::shared_ptr<const void> closure(kernel.closure, kernel.destroy);
   if (in_kernel)
     stop("the emulation cannot launch a kernel from a kernel");
   if (!is_valid(shape)) {
@@ -69,17 +71,16 @@ void run_kernel(const configuration &shape, const bound_kernel &kernel) {
     record(cudaErrorIllegalAddress);
     return;
   }
-  const int saved = errno; // a GPU's mathematical functions leave it alone
-  run_grid(shape, kernel);
-  errno = saved;
+  enqueue(shape.stream, [shape, run = kernel.run, closure] {
+    const int saved = errno; // a GPU's mathematical functions leave it alone
+    run_grid(shape, {run, closure.get(), nullptr, nullptr, 0});
+    errno = saved;
+  });
 }
 
 } // namespace cuport::emulate
 
 using namespace cuport::emulate;
-
-struct CUstream_st {};
-struct CUevent_st {};
 
 cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
 const char *cudaGetErrorName(cudaError_t error) { return error_texts[error].name; }
@@ -101,30 +102,5 @@ cudaError_t cudaSetDevice(int device) {
 
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int /*device*/) {
   *value = attribute == cudaDevAttrMultiProcessorCount ? multiprocessors : 8;
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned /*flags*/) {
-  *stream = new CUstream_st;
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) { return cudaSuccess; }
-
-cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  delete stream;
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned /*flags*/) {
-  *event = new CUevent_st;
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventRecord(cudaEvent_t /*event*/, cudaStream_t /*stream*/) { return cudaSuccess; }
-cudaError_t cudaEventSynchronize(cudaEvent_t /*event*/) { return cudaSuccess; }
-
-cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  delete event;
   return cudaSuccess;
 }

@@ -3,6 +3,8 @@
 
 #include <cuda_runtime.h>
 
+#include <functional>
+
 namespace cuport::emulate {
 
 constexpr unsigned most_threads_per_block = 1024;
@@ -12,6 +14,9 @@ cudaError_t record(cudaError_t error);
 
 /// Whether a kernel may be given this pointer.
 bool is_device_pointer(const volatile void *pointer);
+
+/// Runs `work` after what is in the stream; in the default stream, at once.
+void enqueue(cudaStream_t stream, std::function<void()> work);
 
 /// Runs every thread of a valid launch. Grids run one at a time.
 void run_grid(const configuration &shape, const bound_kernel &kernel);

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <memory>
 #include <mutex>
 
 namespace cuport::emulate {
@@ -36,9 +37,15 @@ public:
     if (found == allocations_.end() || found->second.type != type)
       return record(cudaErrorInvalidValue);
     used_ -= found->second.size;
+    std::memset(pointer, poison, found->second.size);
     allocations_.erase(found);
     std::free(pointer);
     return cudaSuccess;
+  }
+
+  bool has_room(std::size_t size) {
+    const std::lock_guard lock(mutex_);
+    return size <= capacity - used_;
   }
 
   /// The type of the allocation that holds all `size` bytes.
@@ -111,12 +118,17 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*at
   return cudaSuccess;
 }
 
-cudaError_t cudaMallocAsync(void **pointer, unsigned long size, cudaStream_t /*stream*/) {
+cudaError_t cudaMallocAsync(void **pointer, unsigned long size, cudaStream_t stream) {
+  if (!the_heap().has_room(size))
+    cudaStreamSynchronize(stream); // which may free some
   return the_heap().allocate(pointer, size, cudaMemoryTypeDevice);
 }
 
-cudaError_t cudaFreeAsync(void *pointer, cudaStream_t /*stream*/) {
-  return the_heap().free(pointer, cudaMemoryTypeDevice);
+cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
+  if (!is_on_device(pointer, 0))
+    return record(cudaErrorInvalidValue);
+  enqueue(stream, [=] { the_heap().free(pointer, cudaMemoryTypeDevice); });
+  return cudaSuccess;
 }
 
 cudaError_t cudaMallocHost(void **pointer, unsigned long size) {
@@ -131,17 +143,24 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const vo
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, unsigned long size, cudaMemcpyKind kind,
-                            cudaStream_t /*stream*/) {
+                            cudaStream_t stream) {
   if (is_on_device(to, size) != (kind != cudaMemcpyDeviceToHost) ||
       is_on_device(from, size) != (kind != cudaMemcpyHostToDevice))
     return record(cudaErrorInvalidValue);
-  copy_unobserved(to, from, size);
-  return cudaSuccess;
+  // Pageable memory is read before the call returns, and written before it does.
+  std::shared_ptr<std::byte[]> staged;
+  if (the_heap().type_of(from, size) == cudaMemoryTypeUnregistered) {
+    staged.reset(new std::byte[size]);
+    copy_unobserved(staged.get(), from, size);
+  }
+  enqueue(stream, [=] { copy_unobserved(to, staged ? staged.get() : from, size); });
+  return the_heap().type_of(to, size) == cudaMemoryTypeUnregistered ? cudaStreamSynchronize(stream)
+                                                                    : cudaSuccess;
 }
 
-cudaError_t cudaMemsetAsync(void *to, int byte, unsigned long size, cudaStream_t /*stream*/) {
+cudaError_t cudaMemsetAsync(void *to, int byte, unsigned long size, cudaStream_t stream) {
   if (!is_on_device(to, size))
     return record(cudaErrorInvalidValue);
-  std::memset(to, byte, size);
+  enqueue(stream, [=] { std::memset(to, byte, size); });
   return cudaSuccess;
 }

@@ -20,7 +20,15 @@ std::optional<block> block::create(queue &transfers, host_range used, host_range
   made.data_ = allocate_on_device(capacity.size(), transfers.stream());
   if (!made.data_)
     return std::nullopt;
+  made.use(true);
   return made;
+}
+
+block::~block() {
+  if (!data_)
+    return;
+  use(true);
+  data_.get_deleter().stream = twin_.get_deleter().stream = transfers_->stream();
 }
 
 bool block::grow_in_place(host_range wanted) {
@@ -31,12 +39,16 @@ bool block::grow_in_place(host_range wanted) {
 }
 
 bool block::add_twin() {
-  if (!twin_)
+  if (!twin_) {
     twin_ = allocate_on_device(capacity_.size(), transfers_->stream());
+    use(true);
+  }
   return has_twin();
 }
 
 void block::absorb(const block &other) {
+  other.use(false);
+  use(true);
   const address first = other.used_.first;
   transfers_->copy_on_device(on_device(first), other.on_device(first), other.used_.size());
   if (other.has_twin())
@@ -50,6 +62,7 @@ void block::to_device(host_range range) {
   states_.for_each(range, [&](host_range piece, status state) {
     if (state.current != holder::host)
       return;
+    use(true);
     transfers_->upload(on_device(piece.first), bytes_at(piece.first), piece.size());
     states_.assign(piece, {holder::both});
   });
@@ -59,6 +72,7 @@ void block::to_host(host_range range) {
   states_.for_each(range, [&](host_range piece, status state) {
     if (!state.newer_on_device())
       return;
+    use(false);
     transfers_->download(newer(piece, state));
     states_.assign(piece, {holder::both});
   });
@@ -67,6 +81,7 @@ void block::to_host(host_range range) {
 void block::mark_updated(host_range range, std::uint8_t granule) {
   states_.for_each(range, [&](host_range piece, status state) {
     if (state.current == holder::both) {
+      use(true);
       transfers_->copy_on_device(mirror(twin_, piece.first), on_device(piece.first), piece.size());
       states_.assign(piece, {holder::device_in_part, granule});
     } else if (state.current == holder::device_in_part && granule < state.granule) {
@@ -82,8 +97,10 @@ void block::restore(host_range range, status state, const std::byte *saved) {
 
 void block::poison_host(host_range range) {
   states_.for_each(range, [&](host_range piece, status state) {
-    if (state.newer_on_device())
-      transfers_->poison(newer(piece, state));
+    if (!state.newer_on_device())
+      return;
+    use(true);
+    transfers_->poison(newer(piece, state));
   });
 }
 

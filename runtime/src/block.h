@@ -17,6 +17,15 @@ public:
   static std::optional<block> create(queue &transfers, host_range used, host_range capacity,
                                      address anchor);
 
+  block(block &&) = default;
+  block &operator=(block &&) = delete;
+  /// Frees the memory once all work on it is done.
+  ~block();
+
+  /// Orders the current stream after what it must follow to use this memory, and notes that use.
+  void use(bool writes) const { transfers_->order().use(uses_, writes); }
+  const last_use &uses() const { return uses_; }
+
   host_range used() const { return used_; }
   const interval_map &states() const { return states_; }
 
@@ -61,6 +70,7 @@ private:
   device_memory data_;
   device_memory twin_;
   interval_map states_;
+  mutable last_use uses_;
 };
 
 } // namespace cuport::detail

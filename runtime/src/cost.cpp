@@ -29,11 +29,14 @@ double copy_ns(std::size_t bytes) {
   return bytes == 0 ? 0 : round_trip_ns + static_cast<double>(bytes) / copied_bytes_per_ns;
 }
 
+double kernel_ns(const nest_shape &shape) {
+  return shape.operations *
+         std::max(shape.points() * device_ns_per_operation, thread_ns_per_operation);
+}
+
 double device_ns(const nest_shape &shape, const footprint &touched) {
-  const double per_operation =
-      std::max(shape.points() * device_ns_per_operation, thread_ns_per_operation);
   const bool waits = touched.has(role::reduce) || touched.has(role::last) || touched.may_fail;
-  return std::max(shape.launch_count, 1.0) * launch_ns + shape.operations * per_operation +
+  return std::max(shape.launch_count, 1.0) * launch_ns + kernel_ns(shape) +
          (waits ? round_trip_ns : 0);
 }
 
@@ -94,6 +97,8 @@ bool start_up_is_paid(double saving_ns) {
 }
 
 } // namespace
+
+bool outlasts_a_launch(const nest_shape &shape) { return kernel_ns(shape) > launch_ns; }
 
 bool device_pays(const nest_shape &shape, const footprint &touched, residency *table) {
   if (shape.sequential)

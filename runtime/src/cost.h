@@ -18,4 +18,7 @@ constexpr double launch_ns = 4e3;
 /// `table` is null if this thread has never used the device.
 bool device_pays(const nest_shape &shape, const footprint &touched, residency *table);
 
+/// Whether a kernel runs for long enough that another could start beside it.
+bool outlasts_a_launch(const nest_shape &shape);
+
 } // namespace cuport::detail

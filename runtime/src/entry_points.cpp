@@ -189,7 +189,7 @@ void discard_range(const volatile void *first, size_type size, site where) noexc
 void wait_for_device(site where) noexcept {
   const user_call call(where);
   expect_no_open_launch();
-  context::current()->transfers.wait();
+  context::current()->transfers.wait_for_all();
 }
 
 void sync_host(site where) noexcept {

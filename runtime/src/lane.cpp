@@ -51,7 +51,13 @@ void lane::upload(std::byte *device, const std::byte *host, std::size_t size) {
   }
 }
 
+void lane::finish_uploads() {
+  for (const unique_event &was_read : half_read_)
+    check(cudaEventSynchronize(was_read.get()), "copy to the GPU");
+}
+
 void lane::fetch(const std::byte *device, std::size_t offset, std::size_t size) {
+  finish_uploads();
   check(cudaMemcpyAsync(buffer_.get() + offset, device + offset, size, cudaMemcpyDeviceToHost,
                         stream()),
         "copy from the GPU");
@@ -98,6 +104,7 @@ void lane::poison(const newer_data &data) {
   mask_word *mask = mask_after(buffer_.get());
   find_changes({data.device, data.twin, elements, data.granule, true}, mask, stream());
   wait();
+  finish_uploads();
   std::memset(buffer_.get(), poison_byte, data.size);
   merge_changes(data.host, buffer_.get(), mask, mask_words(elements), data.granule);
 }

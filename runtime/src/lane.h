@@ -29,7 +29,9 @@ public:
   /// Null if there is no room.
   static std::unique_ptr<lane> create();
 
-  cudaStream_t stream() const { return stream_.get(); }
+  cudaStream_t stream() const { return borrowed_ != nullptr ? borrowed_ : stream_.get(); }
+  /// Makes later calls use this stream.
+  void borrow(cudaStream_t stream) { borrowed_ = stream; }
   void wait();
 
   /// Returns once the host's bytes have been read; they arrive in the stream's order.
@@ -42,9 +44,12 @@ public:
   void poison(const newer_data &data);
 
 private:
+  /// An upload in another stream may still be reading the buffer.
+  void finish_uploads();
   void fetch(const std::byte *device, std::size_t offset, std::size_t size);
 
   unique_stream stream_;
+  cudaStream_t borrowed_ = nullptr;
   /// A chunk, then its mask.
   pinned_memory buffer_;
   /// An upload fills one half of the buffer while the device reads the other.

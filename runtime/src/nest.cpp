@@ -5,6 +5,7 @@
 #include "geometry.h"
 #include "mirroring.h"
 #include "placement.h"
+#include "preparation.h"
 #include "report.h"
 #include "settings.h"
 #include "stats.h"
@@ -64,8 +65,16 @@ void nest::mirror(const mirrored_part *parts, int count, bool by_value, void *to
                own_.table.count({first, first + static_cast<address>(part.size)}).on_device != 0;
       }))
     point_routes(false);
+  // Images are made and freed in the first stream.
+  streams &order = own_.transfers.order();
+  const std::size_t own_stream = order.current_index();
+  order.select(0);
   std::shared_ptr<const device_image> placed =
       mirror_parts(own_, touched_, parts, count, by_value, to);
+  if (placed)
+    order.use(image_uses_, true);
+  order.select(own_stream);
+  order.follow(image_uses_.written);
   point_routes(true);
   if (placed && std::find(images_.begin(), images_.end(), placed) == images_.end())
     images_.push_back(std::move(placed));
@@ -100,6 +109,7 @@ void nest::adopt(host_range to, const void *device) {
     return fetch(to, device);
   own_.table.admit(to);
   block &holder = own_.table.block_of(to);
+  holder.use(true);
   own_.transfers.copy_on_device(holder.on_device(to.first), static_cast<const std::byte *>(device),
                                 to.size());
   holder.mark_overwritten(to);
@@ -140,6 +150,12 @@ void nest::close() {
   end_launches();
   if (touched_.may_fail && !succeeded_ && own_.undo.alarm_raised())
     fail("misuse", "%s raised its alarm, and nothing asked whether it succeeded", name_.text);
+  use_blocks(own_.table, touched_);
+  if (streams &order = own_.transfers.order(); !images_.empty() && order.current_index() != 0) {
+    order.use(image_uses_, false);
+    order.select(0);
+    order.follow(image_uses_.used);
+  }
   own_.end_nest();
   own_.table.note_launch();
   if (!succeeded_.value_or(true))

@@ -61,6 +61,7 @@ private:
   bool routes_lead_to_device_ = false;
   /// Nothing until the alarm has been looked at.
   std::optional<bool> succeeded_;
+  last_use image_uses_;
   /// What its mirrors point to.
   std::vector<std::shared_ptr<const device_image>> images_;
 };

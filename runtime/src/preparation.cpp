@@ -1,8 +1,10 @@
 #include "preparation.h"
 
+#include "cost.h"
 #include "device.h"
 #include "index_facts.h"
 #include "readable.h"
+#include "settings.h"
 
 #include <cuport/region.h>
 
@@ -51,9 +53,24 @@ bool place_tables(context &own, const footprint &touched) {
   });
 }
 
+/// Device memory other than blocks is only ever used in the first stream.
+void choose_stream(context &own, const nest_shape &shape, const footprint &touched) {
+  streams &order = own.transfers.order();
+  if (touched.may_fail || !touched.tables.empty() || !touched.workspaces.empty() ||
+      !touched.scratch.empty() || touched.has(role::reduce) || touched.has(role::last))
+    return order.select(0);
+  if (settings().offload != offload_mode::always && !outlasts_a_launch(shape))
+    return;
+  moment needed{};
+  touched.for_each_array(
+      [&](const operand &array) { own.table.add_needs(array.bytes, array.is_written(), needed); });
+  order.select_for(needed);
+}
+
 bool allocate(context &own, const nest_shape &shape, const footprint &touched) {
   if (device::reserve_stack(touched.stack_size) && give_blocks(own.table, touched)) {
     admit(own.table, touched);
+    use_blocks(own.table, touched);
     if (place_tables(own, touched) && own.temporary.prepare(shape, touched) &&
         (!touched.may_fail || own.undo.save(touched)) && own.results.prepare(touched))
       return true;
@@ -92,9 +109,17 @@ bool uploads_are_readable(residency &table, const footprint &touched) {
                      [&](const operand &each) { return each.is_array() || can_upload(each); });
 }
 
+void use_blocks(residency &table, const footprint &touched) {
+  // A route's pointers are rewritten inside the arrays that hold them.
+  touched.for_each_array([&](const operand &array) {
+    table.block_of(array.bytes).use(array.is_written() || !touched.tables.empty());
+  });
+}
+
 bool move_to_device(context &own, const nest_shape &shape, const footprint &touched) {
   this_thread.resident = true;
   fetch_scalars(own.table, touched);
+  choose_stream(own, shape, touched);
   if (!allocate(own, shape, touched)) {
     own.clear(); // arrays that this nest does not use may be what fills the device
     if (!allocate(own, shape, touched))

@@ -21,4 +21,7 @@ bool move_to_device(context &own, const nest_shape &shape, const footprint &touc
 /// Makes the host current for the nest, whose tables must have been read.
 void move_to_host(residency &table, const footprint &touched);
 
+/// Orders the current stream after the work on a nest's arrays, before its launches and after them.
+void use_blocks(residency &table, const footprint &touched);
+
 } // namespace cuport::detail

@@ -32,7 +32,7 @@ void upload_alone(lane &own, std::byte *device, const std::byte *host, std::size
 } // namespace
 
 void queue::note_launch() {
-  if (!std::exchange(ever_launched_, true))
+  if (order_.note_launch())
     ++stats::streams;
   kernels_pending_ = true;
 }
@@ -42,9 +42,18 @@ void queue::note_wait() {
     ++stats::host_waits;
 }
 
+lane &queue::route() {
+  lane_->borrow(stream());
+  return *lane_;
+}
+
 void queue::wait() {
-  if (kernels_pending_)
-    lane_->wait();
+  order_.finish_current();
+  note_wait();
+}
+
+void queue::wait_for_all() {
+  order_.finish_all();
   note_wait();
 }
 
@@ -53,11 +62,11 @@ void queue::upload(std::byte *device, const std::byte *host, std::size_t size) {
   log_event("copy", "copy %zu bytes to the GPU", size);
   stats::bytes_to_device += size;
   if (!copy_team::wants(size)) {
-    upload_alone(*lane_, device, host, size);
+    upload_alone(route(), device, host, size);
     return;
   }
   note_wait();
-  lane_->wait();
+  route().wait();
   copy_team::share(*lane_, size, [&](lane &through, std::size_t offset, std::size_t chunk) {
     through.upload(device + offset, host + offset, chunk);
   });
@@ -72,17 +81,18 @@ void queue::download(const newer_data &data) {
     stats::bytes_to_host += through.download(data.part(offset, chunk));
   };
   if (copy_team::wants(data.size)) {
-    lane_->wait();
+    route().wait();
     copy_team::share(*lane_, data.size, copy);
-    return;
+  } else {
+    for (std::size_t offset = 0; offset < data.size; offset += lane::chunk_size)
+      copy(route(), offset, lane::chunk_size);
   }
-  for (std::size_t offset = 0; offset < data.size; offset += lane::chunk_size)
-    copy(*lane_, offset, lane::chunk_size);
+  order_.note_finished();
 }
 
 void queue::poison(const newer_data &data) {
   for (std::size_t offset = 0; offset < data.size; offset += lane::chunk_size)
-    lane_->poison(data.part(offset, lane::chunk_size));
+    route().poison(data.part(offset, lane::chunk_size));
 }
 
 void queue::copy_on_device(std::byte *to, const std::byte *from, std::size_t size) {
@@ -95,7 +105,7 @@ void queue::warm_up() {
   if (!memory)
     return;
   std::byte *twin = memory.get() + sizeof host;
-  upload_alone(*lane_, memory.get(), host, sizeof host);
+  upload_alone(route(), memory.get(), host, sizeof host);
   copy_on_device(twin, memory.get(), sizeof host);
   lane_->download({host, memory.get(), twin, sizeof host, sizeof host});
 }

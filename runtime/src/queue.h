@@ -1,7 +1,8 @@
-// A host thread's stream, and the copies that are ordered with the kernels in it.
+// A host thread's streams, and the copies that are ordered with the kernels in them.
 #pragma once
 
 #include "lane.h"
+#include "streams.h"
 
 #include <cstddef>
 #include <memory>
@@ -10,14 +11,16 @@ namespace cuport::detail {
 
 class queue {
 public:
-  explicit queue(std::unique_ptr<lane> own) : lane_(std::move(own)) {}
+  explicit queue(std::unique_ptr<lane> own) : lane_(std::move(own)), order_(lane_->stream()) {}
 
-  cudaStream_t stream() const { return lane_->stream(); }
+  streams &order() { return order_; }
+  cudaStream_t stream() const { return order_.current(); }
 
   void note_launch();
 
-  /// Waits for the kernels launched so far, if there are any.
+  /// Waits for the kernels in the current stream, or in all, if there are any.
   void wait();
+  void wait_for_all();
 
   /// The host may change its bytes as soon as this returns.
   void upload(std::byte *device, const std::byte *host, std::size_t size);
@@ -30,9 +33,11 @@ public:
 
 private:
   void note_wait();
+  /// The lane, in the current stream.
+  lane &route();
 
   std::unique_ptr<lane> lane_;
-  bool ever_launched_ = false;
+  streams order_;
   bool kernels_pending_ = false;
 };
 

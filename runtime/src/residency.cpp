@@ -54,6 +54,12 @@ host_range residency::missing(host_range range) {
   return hull.joined({seen, range.end});
 }
 
+void residency::add_needs(host_range range, bool writes, moment &needed) {
+  for_each_block(range, [&](const block &found, host_range /*part*/) {
+    include(needed, found.uses().before(writes));
+  });
+}
+
 bool residency::cover(host_range range, address anchor) {
   host_range before;
   int blocks = 0;
@@ -154,7 +160,7 @@ void residency::access(host_range object, bool writes) {
 
 void residency::clear() {
   to_host(all_memory, false);
-  transfers_.wait();
+  transfers_.wait_for_all();
   blocks_.clear();
   listed_ = {};
   ++generation_;

@@ -27,6 +27,9 @@ public:
   /// The smallest range that holds all the bytes of `range` that would have to be uploaded.
   host_range missing(host_range range);
 
+  /// Adds the work that must come before this use of `range`.
+  void add_needs(host_range range, bool writes, moment &needed);
+
   /// Makes one block hold all of `range`, which may move other blocks into it. False if the device
   /// is full. `anchor` is the start of the range's array.
   bool cover(host_range range, address anchor);

@@ -16,6 +16,7 @@ namespace emulate {
 struct bound_kernel {
   void (*run)(const void *closure);
   const void *closure;
+  void (*destroy)(const void *closure);
   const volatile void *const *pointers;
   int parameters;
 };
@@ -24,9 +25,11 @@ struct configuration {
   dim3 grid;
   dim3 block;
   unsigned long shared_bytes;
+  cudaStream_t stream;
 };
 
-/// Runs the grid, or leaves an error for `cudaGetLastError`.
+/// Takes over the closure. Puts the grid into its stream, or leaves an error for
+/// `cudaGetLastError`.
 void run_kernel(const configuration &shape, const bound_kernel &kernel);
 
 template <class Value> const volatile void *pointer_in(const Value & /*value*/) { return nullptr; }
@@ -41,10 +44,11 @@ template <class Element> const volatile void *pointer_in(const span<Element> &vi
 template <class... Parameters> struct launcher {
   void operator()(Parameters... arguments) const {
     static_assert((sizeof(Parameters) + ... + 0) <= 32764, "a kernel's parameters are too large");
-    const auto thread = [&] { kernel(arguments...); };
-    const auto run = [](const void *closure) { (*static_cast<decltype(&thread)>(closure))(); };
+    const auto *thread = new auto([function = kernel, arguments...] { function(arguments...); });
+    const auto run = [](const void *closure) { (*static_cast<decltype(thread)>(closure))(); };
+    const auto destroy = [](const void *closure) { delete static_cast<decltype(thread)>(closure); };
     const volatile void *const pointers[] = {pointer_in(arguments)..., nullptr};
-    run_kernel(shape, {run, &thread, pointers, sizeof...(Parameters)});
+    run_kernel(shape, {run, thread, destroy, pointers, sizeof...(Parameters)});
   }
 
   void (*kernel)(Parameters...);
@@ -64,8 +68,8 @@ void operator*(void (*kernel)(Parameters...), const pending_launch<Apply> &pendi
 
 class launch {
 public:
-  launch(dim3 grid, dim3 block, unsigned long shared_bytes = 0, cudaStream_t /*stream*/ = nullptr)
-      : shape_{grid, block, shared_bytes} {}
+  launch(dim3 grid, dim3 block, unsigned long shared_bytes = 0, cudaStream_t stream = nullptr)
+      : shape_{grid, block, shared_bytes, stream} {}
 
   template <class... Arguments> auto operator()(Arguments &&...arguments) const {
     auto apply = [&](const auto &call) { call(static_cast<Arguments &&>(arguments)...); };

@@ -1,0 +1,127 @@
+// The emulated streams and events. Work waits in its stream until something needs it, or until a
+// seeded choice runs it early, so a missing order between two streams shows as a wrong result.
+#include "device.h"
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <random>
+
+namespace {
+
+struct work_list;
+
+/// The end of the first `count` pieces of work in a list.
+struct position {
+  std::shared_ptr<work_list> list;
+  std::uint64_t count = 0;
+};
+
+struct work_list {
+  /// Each piece runs a function, or waits for a position.
+  struct piece {
+    std::function<void()> run;
+    position after;
+  };
+
+  std::deque<piece> waiting;
+  std::uint64_t done = 0;
+};
+
+/// Never destroyed, since static destructors may still launch.
+struct device_state {
+  std::recursive_mutex mutex;
+
+  std::minstd_rand choices; // NOLINT(bugprone-random-generator-seed): runs must repeat
+};
+
+device_state &state() {
+  static device_state &instance = *new device_state;
+  return instance;
+}
+
+void reach(const position &wanted) {
+  while (wanted.list && wanted.list->done < wanted.count) {
+    const work_list::piece next = std::move(wanted.list->waiting.front());
+    reach(next.after);
+    if (next.run)
+      next.run();
+    wanted.list->waiting.pop_front();
+    ++wanted.list->done;
+  }
+}
+
+} // namespace
+
+struct CUstream_st {
+  position end() const { return {list, list->done + list->waiting.size()}; }
+
+  std::shared_ptr<work_list> list = std::make_shared<work_list>();
+};
+
+struct CUevent_st {
+  position recorded;
+};
+
+namespace {
+
+void add(cudaStream_t stream, work_list::piece piece) {
+  constexpr std::size_t most_waiting = 64;
+  constexpr unsigned one_in = 4;
+  stream->list->waiting.push_back(std::move(piece));
+  if (stream->list->waiting.size() > most_waiting || state().choices() % one_in == 0)
+    reach(stream->end());
+}
+
+} // namespace
+
+void cuport::emulate::enqueue(cudaStream_t stream, std::function<void()> work) {
+  const std::lock_guard lock(state().mutex);
+  stream != nullptr ? add(stream, {std::move(work), {}}) : work();
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned /*flags*/) {
+  *stream = new CUstream_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  const std::lock_guard lock(state().mutex);
+  if (stream != nullptr)
+    reach(stream->end());
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  cudaStreamSynchronize(stream);
+  delete stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  const std::lock_guard lock(state().mutex);
+  stream != nullptr ? add(stream, {{}, event->recorded}) : reach(event->recorded);
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned /*flags*/) {
+  *event = new CUevent_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  const std::lock_guard lock(state().mutex);
+  event->recorded = stream != nullptr ? stream->end() : position();
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  const std::lock_guard lock(state().mutex);
+  reach(event->recorded);
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  delete event;
+  return cudaSuccess;
+}

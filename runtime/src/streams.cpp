@@ -1,0 +1,123 @@
+#include "streams.h"
+
+#include "report.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cuport::detail {
+namespace {
+
+/// An event between two kernels lets a third start beside the second, but adds to each launch. A
+/// chain that has kept to one stream for this many kernels gets no more.
+constexpr std::uint64_t hopeful_turns = 16;
+
+} // namespace
+
+void include(moment &ticks, const moment &other) {
+  for (std::size_t index = 0; index < most_streams; ++index)
+    ticks[index] = std::max(ticks[index], other[index]);
+}
+
+void streams::select_for(const moment &needed) {
+  const auto is_busy = [&](std::size_t index) {
+    return all_[index].latest_kernel > finished_[index];
+  };
+  const auto follows = [&](std::size_t index) {
+    return is_busy(index) && needed[index] >= all_[index].latest_kernel;
+  };
+  std::size_t chosen = current_;
+  for (std::size_t index = 0; index < most_streams && !follows(chosen); ++index)
+    chosen = follows(index) ? index : chosen;
+  if (!follows(chosen) && is_busy(chosen))
+    chosen = least_recent();
+
+  all_[chosen].turn = ++turns_;
+  if (std::exchange(current_, chosen) != chosen || !is_busy(chosen))
+    latest_switch_ = turns_;
+  if (is_busy(chosen) && turns_ - latest_switch_ < hopeful_turns)
+    mark_after(chosen, all_[chosen].latest_kernel);
+}
+
+std::size_t streams::least_recent() {
+  std::size_t oldest = current_;
+  for (std::size_t index = 0; index < most_streams; ++index) {
+    stream &each = all_[index];
+    if (each.handle == nullptr) {
+      each.owner = make_stream();
+      each.handle = each.owner.get();
+    }
+    if (each.handle == nullptr)
+      break;
+    if (each.latest_kernel <= finished_[index])
+      return index;
+    oldest = each.turn < all_[oldest].turn ? index : oldest;
+  }
+  return oldest;
+}
+
+const streams::mark *streams::mark_after(std::size_t index, std::uint64_t tick) {
+  stream &from = all_[index];
+  for (const mark &each : from.marks)
+    if (each.tick >= tick)
+      return &each;
+  if (!from.marks.front().event)
+    from.marks.front().event = make_event();
+  if (!from.marks.front().event)
+    return nullptr;
+  std::rotate(from.marks.begin(), from.marks.begin() + 1, from.marks.end());
+  mark &latest = from.marks.back();
+  latest.tick = from.seen[index];
+  check(cudaEventRecord(latest.event.get(), from.handle), "order two streams");
+  return &latest;
+}
+
+void streams::follow(const moment &needed) {
+  stream &own = all_[current_];
+  for (std::size_t index = 0; index < most_streams; ++index) {
+    if (needed[index] <= std::max(own.seen[index], finished_[index]))
+      continue;
+    const mark *after = mark_after(index, needed[index]);
+    check(after != nullptr ? cudaStreamWaitEvent(own.handle, after->event.get(), 0)
+                           : cudaStreamSynchronize(all_[index].handle),
+          "order two streams");
+    own.seen[index] = after != nullptr ? after->tick : needed[index];
+  }
+}
+
+void streams::use(last_use &memory, bool writes) {
+  follow(memory.before(writes));
+  const std::uint64_t tick = ++all_[current_].seen[current_];
+  memory.used[current_] = tick;
+  if (writes)
+    memory.written[current_] = tick;
+}
+
+moment streams::now() const {
+  moment ticks{};
+  for (const stream &each : all_)
+    include(ticks, each.seen);
+  return ticks;
+}
+
+bool streams::note_launch() {
+  stream &own = all_[current_];
+  return std::exchange(own.latest_kernel, ++own.seen[current_]) == 0;
+}
+
+void streams::note_finished() { include(finished_, all_[current_].seen); }
+
+void streams::finish_current() {
+  if (all_[current_].latest_kernel <= finished_[current_])
+    return;
+  check(cudaStreamSynchronize(current()), "finish the work on the GPU");
+  note_finished();
+}
+
+void streams::finish_all() {
+  for (current_ = most_streams; current_-- > 0;)
+    finish_current();
+  current_ = 0;
+}
+
+} // namespace cuport::detail
