@@ -180,6 +180,36 @@ void Executor::learnFacts() {
   });
 }
 
+/// Notes `E == n` after `const int E = n`, if the nest names both and neither ever changes.
+void Executor::learnCopies() {
+  const auto IsFixed = [&](const Variable *V) {
+    return V->Owner == &In && V->isAutomatic() && !V->IsReference && !V->Assigned &&
+           V->Escapes.empty() && V->Ty->Is == Type::Integer && !Nest.Where.contains(V->DeclaredAt);
+  };
+  VariableSet Named;
+  forEachExpr(Nest, [&](const Expr &E) {
+    if (E.Is == Expr::Var && IsFixed(E.Named))
+      Named.insert(E.Named);
+  });
+  const llvm::SaveAndRestore Quiet(Recording, false);
+  for (const Variable *V : Named) {
+    const Expr *Init = V->Declaration && !In.Unstructured ? V->Declaration->Value : nullptr;
+    bool Known = Init != nullptr;
+    if (Init)
+      forEachExpr(*Init, [&](const Expr &E) {
+        Known &= E.Is == Expr::Var ? Named.contains(E.Named)
+                                   : E.Is == Expr::Load || E.Is == Expr::Binary ||
+                                         (E.Is == Expr::Integer && E.Name.empty());
+      });
+    const Number Value = Known ? exact(evaluate(*Init), *V->Ty) : Number();
+    if (Value.Value.degree() == 1 && Value.Assumes.empty() &&
+        !Value.Value.involves(
+            [](const Symbol &S) { return S.Is != Symbol::Parameter || !S.Source; }))
+      Result.Facts =
+          Result.Facts && equal(Symbols.parameter(&Result.whole(*V), "", V->Ty), Value.Value);
+  }
+}
+
 VariableSet Executor::changedBy(const VariableSet &Assigned) const {
   VariableSet Changed;
   for (const Variable *V : Assigned) {

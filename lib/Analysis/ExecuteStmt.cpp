@@ -298,6 +298,7 @@ std::optional<Diagnostic> Executor::run() {
     notePointer(*V, Cell.Held);
   }
   learnFacts();
+  learnCopies();
   {
     const llvm::SaveAndRestore Quiet(Recording, false);
     for (const Stmt *Lambda : Code.Lambdas)

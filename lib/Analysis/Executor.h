@@ -130,6 +130,7 @@ private:
 
   // ExecuteLoop.cpp
   void learnFacts();
+  void learnCopies();
   void executeNode(const Stmt &S);
   void executeLoop(const Stmt &S);
   std::optional<Cond> findRange(Loop &L, const Value &Start, Assumptions &Assumes);

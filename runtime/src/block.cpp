@@ -1,5 +1,8 @@
 #include "block.h"
 
+#include <cstring>
+#include <vector>
+
 namespace cuport::detail {
 namespace {
 
@@ -74,6 +77,20 @@ void block::to_host(host_range range) {
       return;
     use(false);
     transfers_->download(newer(piece, state));
+    states_.assign(piece, {holder::both});
+  });
+}
+
+void block::own_to_host(host_range range) {
+  states_.for_each(range, [&](host_range piece, status state) {
+    if (!state.newer_on_device())
+      return;
+    std::vector<std::byte> bytes(piece.size());
+    use(false);
+    transfers_->download({bytes.data(), on_device(piece.first), nullptr, piece.size(), 1});
+    // Other threads may be reading an object that did not change.
+    if (std::memcmp(bytes.data(), bytes_at(piece.first), piece.size()) != 0)
+      std::memcpy(bytes_at(piece.first), bytes.data(), piece.size());
     states_.assign(piece, {holder::both});
   });
 }

@@ -44,6 +44,9 @@ public:
 
   void to_device(host_range range);
   void to_host(host_range range);
+  /// The same for bytes that no other thread may be writing, which so need no twin to tell what
+  /// changed.
+  void own_to_host(host_range range);
   /// Follows `to_host`, when the host is about to write.
   void mark_stale(host_range range) { states_.assign(range, {}); }
   /// Follows `to_device`, when a kernel is about to write some of the range. Bytes that are not yet

@@ -152,6 +152,8 @@ void residency::access(host_range object, bool writes) {
       found.to_host(found.used().within({first, first + window}));
     });
   }
+  if (bytes.on_device != 0 && listed_.overlaps(object))
+    for_each_block(object, [](block &found, host_range part) { found.own_to_host(part); });
   if (writes)
     index_facts::forget(object);
   if (bytes.on_device != 0 || (writes && bytes.on_both != 0))
