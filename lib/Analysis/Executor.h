@@ -1,7 +1,7 @@
 // Runs a nest on symbols to make its Trace. ExecuteStmt.cpp has control flow, ExecuteLoop.cpp
 // loops, ExecutePlace.cpp lvalues, ExecuteMemory.cpp loads, stores and calls, ExecuteUpdate.cpp
 // reductions and checks, ExecuteLocals.cpp its own memory, ExecutePointers.cpp inexact pointers,
-// and ExecuteArithmetic.cpp values.
+// ExecuteFacts.cpp what holds on entry, and ExecuteArithmetic.cpp values.
 //
 // Each loop's body runs once, for an arbitrary iteration: what the loop assigns is forgotten on
 // entry, unless it has a closed form. Whatever is not understood becomes an unknown, so the trace
@@ -128,9 +128,11 @@ private:
   Value join(const Cond &If, const Value &A, const Value &B);
   void summarizeWrites(size_t Then, size_t Else, const Cond &ThenPath, const Cond &ElsePath);
 
-  // ExecuteLoop.cpp
+  // ExecuteFacts.cpp
   void learnFacts();
   void learnCopies();
+
+  // ExecuteLoop.cpp
   void executeNode(const Stmt &S);
   void executeLoop(const Stmt &S);
   std::optional<Cond> findRange(Loop &L, const Value &Start, Assumptions &Assumes);

@@ -19,6 +19,15 @@ bool isSpelledOut(const Expr &E) {
   return E.Where.editable() && Value.Callee && !Value.Callee->Name.starts_with("operator ");
 }
 
+/// Whether a variable that E initialises may keep alive a temporary that holds one of the arrays.
+bool mayExtendTemporary(const Expr &E, const ElementTypes &Arrays) {
+  if (E.Is == Expr::Temporary)
+    return E.Ty->HasDestructor || (!E.Ty->isNumber() && Arrays.mayHold(*E.Ty));
+  return E.Is != Expr::Call && !E.IsCall && llvm::any_of(E.Operands, [&](const Expr *Each) {
+           return mayExtendTemporary(*Each, Arrays);
+         });
+}
+
 /// Whether the lvalue E may lie in one of the arrays.
 bool mayBeIn(const ElementTypes &Arrays, const Expr &E) {
   if (E.Is == Expr::Var)
@@ -102,9 +111,11 @@ void HostEffects::add(const HostEffects &More) {
 
 bool HostEffectFinder::owns(const Variable &V) const {
   const Expr *Value = V.Declaration ? V.Declaration->Value : nullptr;
-  const bool IsObject =
-      !V.IsReference || (Value && Value->Is == Expr::Temporary && !Value->Ty->isNumber());
-  return V.isAutomatic() && IsObject && (V.Ty->HasDestructor || Held.mayHold(V));
+  const bool Extends =
+      Value && (V.IsReference || Value->Is == Expr::Aggregate || Value->Is == Expr::Opaque) &&
+      mayExtendTemporary(*Value, Held);
+  return V.isAutomatic() &&
+         (Extends || (!V.IsReference && (V.Ty->HasDestructor || Held.mayHold(V))));
 }
 
 void HostEffectFinder::noteAccess(const Expr &Place, bool Writes, HostEffects &Into) const {

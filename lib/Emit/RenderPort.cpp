@@ -26,10 +26,12 @@ public:
       brace(*S);
     // The instantiations of a template ask for the same edits.
     std::set<std::tuple<Transfer::Kind, unsigned, unsigned, std::string>> Announced;
+    std::vector<const Transfer *> Brackets;
     for (const Transfer &Step : Plan.Transfers.Steps)
       if (const Span &Where = Step.Place ? Step.Place->Where : Step.At->Where;
           Announced.emplace(Step.Is, Where.Begin, Where.End, Step.Arguments).second)
-        announce(Step);
+        Step.Place ? Brackets.push_back(&Step) : announce(Step);
+    enclose(std::move(Brackets));
     for (const auto &[Member, Name] : Plan.Transfers.Accessors)
       addAccessor(*Member, Name, /*Mutable=*/false);
     std::set<unsigned> Ported;
@@ -155,14 +157,24 @@ private:
       Out.insert(Begin, Text + " ", Rewriter::Statement);
   }
 
+  /// The steps that go around expressions, of which one may hold another.
+  void enclose(std::vector<const Transfer *> Steps) {
+    std::ranges::stable_sort(Steps, std::greater(), [](const Transfer *Step) {
+      return Step->Place->Where.End - Step->Place->Where.Begin;
+    });
+    for (const Transfer *Step : Steps) {
+      const bool IsFree = Step->Is == Transfer::Expire || Step->Is == Transfer::Discard;
+      Out.insert(Step->Place->Where.Begin,
+                 (IsFree ? "cuport::" : Step->Region + ".") + nameOf(Step->Is) + "(",
+                 Rewriter::OpenInner);
+    }
+    for (const Transfer *Step : llvm::reverse(Steps))
+      Out.insert(Step->Place->Where.End, Step->Is == Transfer::Expire ? ").get()" : ")",
+                 Rewriter::Close);
+  }
+
   void announce(const Transfer &Step) {
-    if (Step.Place) {
-      const std::string Head = Step.Is == Transfer::Expire    ? "*cuport::"
-                               : Step.Is == Transfer::Discard ? "cuport::"
-                                                              : Step.Region + ".";
-      Out.insert(Step.Place->Where.Begin, Head + nameOf(Step.Is) + "(", Rewriter::OpenInner);
-      Out.insert(Step.Place->Where.End, ")", Rewriter::Close);
-    } else if (Step.Is == Transfer::Open) {
+    if (Step.Is == Transfer::Open) {
       precede(*Step.At, "cuport::region " + Step.Region + ";");
     } else if (Step.Is != Transfer::Expire) {
       precede(*Step.At, Step.Region + "." + nameOf(Step.Is) + "(" + Step.Arguments + ");");

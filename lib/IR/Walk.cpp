@@ -61,6 +61,21 @@ bool isPure(const Expr &Whole) {
   return Pure;
 }
 
+bool holds(const Stmt &Outer, llvm::function_ref<bool(const Stmt &)> Test) {
+  bool Found = false;
+  forEachStmt(Outer, [&](const Stmt &S) { Found |= Test(S); });
+  return Found;
+}
+
+std::vector<const Function *> callsTo(const Stmt &S, const FunctionSet &Wanted) {
+  std::vector<const Function *> Called;
+  forEachExpr(S, [&](const Expr &E) {
+    if (Wanted.contains(E.Callee))
+      Called.push_back(E.Callee);
+  });
+  return Called;
+}
+
 bool contains(const Stmt &Outer, const Stmt &Inner) {
   bool Found = false;
   forEachStmt(Outer, [&](const Stmt &S) { Found |= &S == &Inner; });

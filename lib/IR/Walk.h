@@ -6,6 +6,7 @@
 #include "IR/Program.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace cuport {
 
@@ -21,6 +22,12 @@ void forEachStmtOnDevice(const Stmt &S, llvm::function_ref<void(const Stmt &)> V
 void splitCommas(const Expr *E, std::vector<const Expr *> &Parts);
 /// Whether E changes nothing, even through its calls.
 bool isPure(const Expr &E);
+using FunctionSet = llvm::SetVector<const Function *>;
+
+/// Whether Test holds for Outer or a statement inside it.
+bool holds(const Stmt &Outer, llvm::function_ref<bool(const Stmt &)> Test);
+/// The callees of S that are among Wanted, once for each call.
+std::vector<const Function *> callsTo(const Stmt &S, const FunctionSet &Wanted);
 bool contains(const Stmt &Outer, const Stmt &Inner);
 bool mentions(const Expr &E, const Variable &V);
 bool mentions(const Stmt &S, const Variable &V);

@@ -27,10 +27,8 @@ public:
 
 private:
   bool launches(const Stmt &S) const {
-    bool Found = false;
-    forEachStmt(S, [&](const Stmt &Inner) { Found |= Parallel.contains(&Inner); });
-    forEachExpr(S, [&](const Expr &E) { Found |= Launchers.contains(E.Callee); });
-    return Found;
+    return holds(S, [&](const Stmt &Inner) { return Parallel.contains(&Inner); }) ||
+           !callsTo(S, Launchers).empty();
   }
 
   /// Before and After say whether kernels run before and after S.
@@ -76,7 +74,7 @@ private:
   const Program &Prog;
   const PortOptions &Options;
   PortPlan &Plan;
-  const llvm::SetVector<const Function *> Launchers;
+  const FunctionSet Launchers;
   llvm::SetVector<const Stmt *> Parallel;
   ElementTypes Written;
   std::set<std::tuple<const Stmt *, bool, bool>> Seen;

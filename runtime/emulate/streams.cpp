@@ -1,11 +1,11 @@
 // The emulated streams and events. Work waits in its stream until something needs it, or until a
 // seeded choice runs it early, so a missing order between two streams shows as a wrong result.
 #include "device.h"
+#include "shuffle.h"
 
 #include <deque>
 #include <memory>
 #include <mutex>
-#include <random>
 
 namespace {
 
@@ -29,15 +29,9 @@ struct work_list {
 };
 
 /// Never destroyed, since static destructors may still launch.
-struct device_state {
-  std::recursive_mutex mutex;
-
-  std::minstd_rand choices; // NOLINT(bugprone-random-generator-seed): runs must repeat
-};
-
-device_state &state() {
-  static device_state &instance = *new device_state;
-  return instance;
+std::mutex &one_at_a_time() {
+  static std::mutex &mutex = *new std::mutex;
+  return mutex;
 }
 
 void reach(const position &wanted) {
@@ -69,14 +63,14 @@ void add(cudaStream_t stream, work_list::piece piece) {
   constexpr std::size_t most_waiting = 64;
   constexpr unsigned one_in = 4;
   stream->list->waiting.push_back(std::move(piece));
-  if (stream->list->waiting.size() > most_waiting || state().choices() % one_in == 0)
+  if (stream->list->waiting.size() > most_waiting || cuport::emulate::random_below(one_in) == 0)
     reach(stream->end());
 }
 
 } // namespace
 
 void cuport::emulate::enqueue(cudaStream_t stream, std::function<void()> work) {
-  const std::lock_guard lock(state().mutex);
+  const std::lock_guard lock(one_at_a_time());
   stream != nullptr ? add(stream, {std::move(work), {}}) : work();
 }
 
@@ -86,7 +80,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned /*flags*/) 
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  const std::lock_guard lock(state().mutex);
+  const std::lock_guard lock(one_at_a_time());
   if (stream != nullptr)
     reach(stream->end());
   return cudaSuccess;
@@ -99,7 +93,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
-  const std::lock_guard lock(state().mutex);
+  const std::lock_guard lock(one_at_a_time());
   stream != nullptr ? add(stream, {{}, event->recorded}) : reach(event->recorded);
   return cudaSuccess;
 }
@@ -110,13 +104,13 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned /*flags*/) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  const std::lock_guard lock(state().mutex);
+  const std::lock_guard lock(one_at_a_time());
   event->recorded = stream != nullptr ? stream->end() : position();
   return cudaSuccess;
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  const std::lock_guard lock(state().mutex);
+  const std::lock_guard lock(one_at_a_time());
   reach(event->recorded);
   return cudaSuccess;
 }

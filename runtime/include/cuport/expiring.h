@@ -37,7 +37,7 @@ public:
   }
 
   /// Hands on a temporary, which outlasts this object.
-  Vector &&operator*() const { return static_cast<Vector &&>(vector_); }
+  Vector &&get() const { return static_cast<Vector &&>(vector_); }
 
 private:
   Vector &vector_;

@@ -1,0 +1,85 @@
+// Finds what the code around a nest says of its parameters.
+
+#include "Analysis/Executor.h"
+
+#include "IR/Walk.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace cuport {
+
+/// Notes the range of each counter around the nest whose bounds cannot have changed.
+void Executor::learnFacts() {
+  if (In.Unstructured)
+    return;
+  const llvm::SaveAndRestore Quiet(Recording, false);
+  forEachStmt(*In.Body, [&](const Stmt &S) {
+    if (S.Is != Stmt::For || &S == &Nest || !S.Where.contains(Nest.Where.Begin) ||
+        !contains(S.body(), Nest))
+      return;
+    const auto Match = matchHeader(S);
+    const auto *Header = std::get_if<LoopHeader>(&Match);
+    if (!Header || !Header->Counter->isAutomatic() || !Header->Counter->Escapes.empty() ||
+        Header->StepsInTest || Header->walks() || Header->Stride || S.Range)
+      return;
+    const Limit &Test = Header->Limits[0];
+    if (Test.Compare == Op::NotEqual || Test.Offset ||
+        Header->Counter->Ty->Signed != Test.Tested->Ty->Signed)
+      return;
+    const VariableSet Assigned = assignedVariables(S);
+    const auto Steady = [&](const Expr *Side) -> std::optional<Poly> {
+      bool IsSteady = Side != nullptr;
+      if (Side)
+        forEachExpr(*Side, [&](const Expr &E) {
+          IsSteady &= E.Is == Expr::Integer || E.Is == Expr::Load || E.Is == Expr::Cast ||
+                      E.Is == Expr::Binary ||
+                      (E.Is == Expr::Var && E.Named->isAutomatic() && !E.Named->IsReference &&
+                       E.Named->Escapes.empty() && !Assigned.contains(E.Named));
+        });
+      if (!IsSteady)
+        return std::nullopt;
+      const Number N = exact(evaluate(*Side), *Side->Ty);
+      return N.Assumes.empty() && !N.Value.varies() ? std::optional(N.Value) : std::nullopt;
+    };
+    const Poly Counter =
+        Symbols.parameter(&Result.whole(*Header->Counter), "", Header->Counter->Ty);
+    const int64_t Sign = Header->Step > 0 ? 1 : -1;
+    if (const std::optional<Poly> First = Steady(Header->First);
+        First && (Sign > 0 || Header->Counter->Ty->Signed))
+      Result.Facts = Result.Facts && atMost(*First * Sign, Counter * Sign);
+    if (const std::optional<Poly> Bound = Steady(Test.Bound))
+      Result.Facts = Result.Facts && less(Counter * Sign, *Bound * Sign + Test.isInclusive());
+  });
+}
+
+/// Notes `E == n` after `const int E = n`, if the nest names both and neither ever changes.
+void Executor::learnCopies() {
+  const auto IsFixed = [&](const Variable *V) {
+    return V->Owner == &In && V->isAutomatic() && !V->IsReference && !V->Assigned &&
+           V->Escapes.empty() && V->Ty->Is == Type::Integer && !Nest.Where.contains(V->DeclaredAt);
+  };
+  VariableSet Named;
+  forEachExpr(Nest, [&](const Expr &E) {
+    if (E.Is == Expr::Var && IsFixed(E.Named))
+      Named.insert(E.Named);
+  });
+  const llvm::SaveAndRestore Quiet(Recording, false);
+  for (const Variable *V : Named) {
+    const Expr *Init = V->Declaration && !In.Unstructured ? V->Declaration->Value : nullptr;
+    bool Known = Init != nullptr;
+    if (Init)
+      forEachExpr(*Init, [&](const Expr &E) {
+        Known &= E.Is == Expr::Var ? Named.contains(E.Named)
+                                   : E.Is == Expr::Load || E.Is == Expr::Binary ||
+                                         (E.Is == Expr::Integer && E.Name.empty());
+      });
+    const Number Value = Known ? exact(evaluate(*Init), *V->Ty) : Number();
+    if (Value.Value.degree() == 1 && Value.Assumes.empty() &&
+        !Value.Value.involves(
+            [](const Symbol &S) { return S.Is != Symbol::Parameter || !S.Source; }))
+      Result.Facts =
+          Result.Facts && equal(Symbols.parameter(&Result.whole(*V), "", V->Ty), Value.Value);
+  }
+}
+
+} // namespace cuport

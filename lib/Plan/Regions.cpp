@@ -1,0 +1,358 @@
+#include "Plan/Regions.h"
+
+#include "IR/Walk.h"
+#include "Plan/Lifetimes.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace cuport {
+namespace {
+
+/// What is known of the current region at some point of a function.
+struct RegionState {
+  /// Empty where no region is in use, and so nothing is on the device.
+  std::string Name;
+  bool MayHold = false, MayBeNewer = false, MayBeSuspended = false;
+
+  void launched() { *this = {Name, true, true, false}; }
+  void released() { *this = {Name, false, false, true}; }
+  void merge(const RegionState &Other) {
+    MayHold |= Other.MayHold;
+    MayBeNewer |= Other.MayBeNewer;
+    MayBeSuspended |= Other.MayBeSuspended;
+  }
+};
+
+class FunctionPlanner {
+public:
+  FunctionPlanner(const Program &Prog, PortPlan &Plan, HostEffectFinder &Effects, const Function &F)
+      : Prog(Prog), Out(Plan.Transfers), Effects(Effects), F(F), Names(Prog.Facts.Identifiers) {
+    for (const auto &Nest : Plan.Nests) {
+      if (Nest->In == &F && Nest->searches())
+        Out.Launches[Nest->Source] = {freshName("gpu", Names), /*OwnRegion=*/true};
+      else if (Nest->In == &F)
+        Nests[Nest->Source] = Nest.get();
+    }
+  }
+
+  void plan() {
+    RegionState None;
+    for (const Variable *V : F.Parameters)
+      if (Effects.Resident.contains(&F) && Effects.Tracked.contains(V) && !F.Body->Children.empty())
+        expire({V}, Effects.Held, F.Body->body(), /*After=*/false);
+    if (F.Unstructured || F.Body->Is != Stmt::Block)
+      planAlone(*F.Body);
+    else
+      planBlock(F.Body->Children, None, /*InBlock=*/true, Effects.Resident.contains(&F),
+                Effects.Resident.contains(&F));
+  }
+
+  void planEachLaunchAlone() {
+    for (const auto &[S, Nest] : Nests) {
+      Out.Launches[S] = {freshName("gpu", Names), /*OwnRegion=*/true};
+      Out.Braced.insert(S);
+    }
+  }
+
+private:
+  bool launches(const Stmt &S) const {
+    return !callsTo(S, Effects.Resident).empty() ||
+           holds(S, [&](const Stmt &Inner) { return Nests.contains(&Inner); });
+  }
+  static std::vector<const Variable *> declaredBy(const Stmt &S) {
+    std::vector<const Variable *> All;
+    if (S.Declared)
+      All.push_back(S.Declared);
+    for (const Stmt *Child : S.Children)
+      if (S.Is == Stmt::Group)
+        llvm::append_range(All, declaredBy(*Child));
+    return All;
+  }
+
+  /// Whether S declares something that no region may outlast.
+  bool declaresOwner(const Stmt &S) const {
+    return llvm::any_of(declaredBy(S), [&](const Variable *V) {
+      return Effects.owns(*V) && !Effects.Tracked.contains(V);
+    });
+  }
+
+  /// Declares a guard for those vectors in Variables that Arrays may hold. False if there are none.
+  bool expire(llvm::ArrayRef<const Variable *> Variables, const ElementTypes &Arrays,
+              const Stmt &At, bool After) {
+    std::vector<std::string> Vectors;
+    for (const Variable *V : Variables)
+      llvm::append_range(Vectors, vectorsIn(Prog, *V, Arrays, Out));
+    if (Vectors.empty())
+      return false;
+    const std::string Guard =
+        freshName(Variables.size() == 1 ? Variables[0]->Name + "_on_gpu" : "on_gpu", Names);
+    Out.Steps.push_back({Transfer::Expire, Guard, &At, nullptr, llvm::join(Vectors, ", "), After});
+    for (const Stmt *Return : returnsOf(*Variables[0])) {
+      Out.Steps.push_back({Transfer::Keep, Guard, Return});
+      if (!holds(*F.Body, [&](const Stmt &S) {
+            return S.Is == Stmt::Block && llvm::is_contained(S.Children, Return);
+          }))
+        Out.Braced.insert(Return);
+    }
+    return true;
+  }
+
+  /// Adds what S declares to the variables that nothing can read once their block's last statement
+  /// is done.
+  static void noteDying(const Stmt &S, std::vector<const Variable *> &Dying) {
+    for (const Variable *V : declaredBy(S)) {
+      if (!V->Ty->endsQuietly())
+        Dying.clear();
+      else if (V->Is == Variable::Local && !V->IsReference && V->Ty->HasDestructor &&
+               !V->Name.empty() && V->Name[0] != '[' && returnsOf(*V).empty())
+        Dying.push_back(V);
+    }
+  }
+  static bool canMark(const HostEffects &Found, const Stmt &S) {
+    return llvm::all_of(llvm::concat<const Expr *const>(Found.Reads, Found.Writes, Found.Copied,
+                                                        Found.Replaced, Found.Temporaries),
+                        [&](const Expr *E) {
+                          return E->Where.editable() && S.Where.contains(E->Where.Begin) &&
+                                 !(E->Selected && E->Selected->IsBitField);
+                        });
+  }
+  /// Whether a statement can be put before each of the statements directly inside S.
+  static bool canEditInside(const Stmt &S) {
+    return S.Where.editable() && llvm::all_of(S.Children, [&](const Stmt *Child) {
+             return Child->Where.editable() && Child->Where.Begin > S.Where.Begin &&
+                    (Child->Is != Stmt::Block || canEditInside(*Child));
+           });
+  }
+
+  void before(Transfer::Kind Is, const Stmt &S, const RegionState &State, bool InBlock) {
+    Out.Steps.push_back({Is, State.Name, &S});
+    if (!InBlock)
+      Out.Braced.insert(&S);
+  }
+  void open(const Stmt &S, RegionState &State, bool InBlock) {
+    State.Name = freshName("gpu", Names);
+    State.launched();
+    before(Transfer::Open, S, State, InBlock);
+  }
+  void release(const Stmt &S, RegionState &State, bool InBlock) {
+    if (State.MayHold)
+      before(Transfer::Release, S, State, InBlock);
+    State.released();
+  }
+  void resume(const Stmt &S, RegionState &State, bool InBlock) {
+    if (State.MayBeSuspended)
+      before(Transfer::Resume, S, State, InBlock);
+    State.launched();
+  }
+  void mark(const HostEffects &Found, const Stmt &S, const RegionState &State) {
+    for (const Expr *Place : State.MayBeNewer ? Found.Reads : std::vector<const Expr *>())
+      Out.Steps.push_back({Transfer::Read, State.Name, &S, Place});
+    for (const Expr *Place : State.MayHold ? Found.Writes : std::vector<const Expr *>())
+      Out.Steps.push_back({Transfer::Write, State.Name, &S, Place});
+    for (const Expr *Place : State.MayBeNewer ? Found.Copied : std::vector<const Expr *>())
+      Out.Steps.push_back({Transfer::ReadAll, State.Name, &S, Place});
+    for (const Expr *Place : State.MayHold ? Found.Replaced : std::vector<const Expr *>())
+      Out.Steps.push_back({Transfer::Discard, State.Name, &S, Place});
+    for (const Expr *Place : State.MayHold ? Found.Temporaries : std::vector<const Expr *>())
+      Out.Steps.push_back({Transfer::Expire, State.Name, &S, Place});
+  }
+
+  /// Fetches the vectors that a loop on the host touches, and no others. False if they have no
+  /// names.
+  bool markVectors(const HostEffects &Found, const Stmt &S, const RegionState &State,
+                   bool InBlock) {
+    const auto Read = vectorsAround(Found.Reads, S), Written = vectorsAround(Found.Writes, S);
+    if (!Read || !Written)
+      return false;
+    const auto Add = [&](Transfer::Kind Is, const Expr &Vector) {
+      before(Is, S, State, InBlock);
+      Out.Steps.back().Arguments = Prog.quote(Vector.Where);
+    };
+    for (const Expr *Vector : *Read)
+      if (State.MayBeNewer &&
+          llvm::none_of(*Written, [&](const Expr *Other) { return sameExpr(*Other, *Vector); }))
+        Add(Transfer::ReadAll, *Vector);
+    for (const Expr *Vector : *Written)
+      Add(Transfer::WriteAll, *Vector);
+    return true;
+  }
+
+  LaunchSite siteOf(const NestPlan &Nest, const std::string &Region) const {
+    LaunchSite Site{Region};
+    llvm::copy_if(Nest.Copied, std::back_inserter(Site.Fetched),
+                  [&](const Object *O) { return mayLieIn(Effects.Written, *O); });
+    llvm::copy_if(Nest.Nest->Consulted, std::back_inserter(Site.FetchedElements),
+                  [&](const Symbol *S) { return Effects.Written.mayHold(*S->Ty); });
+    return Site;
+  }
+
+  /// For code where jumps may cross a declaration: each loop has a region to itself.
+  void planAlone(const Stmt &S) {
+    RegionState None;
+    if (Nests.contains(&S) ||
+        (S.IsLoop && !S.IsOpenMP && S.Where.editable() && !holds(S, [](const Stmt &Inner) {
+           return Inner.Is == Stmt::Other || Inner.Is == Stmt::Case;
+         })))
+      return planBlock({&S}, None, /*InBlock=*/false, false, false);
+    planChildrenAlone(S);
+  }
+  void planChildrenAlone(const Stmt &S) {
+    if (S.IsOpenMP)
+      return;
+    for (const Stmt *Child : S.Children) {
+      if (launches(*Child))
+        planAlone(*Child);
+      if (Nests.contains(Child) && S.Is == Stmt::Block)
+        Out.Braced.remove(Child);
+    }
+  }
+
+  /// More says that launches may follow these statements; Inherits, that the caller's may precede.
+  void planBlock(llvm::ArrayRef<const Stmt *> List, RegionState &State, bool InBlock, bool More,
+                 bool Inherits) {
+    const std::string Outer = State.Name;
+    std::vector<const Variable *> Dying;
+    for (const auto &[Index, S] : llvm::enumerate(List)) {
+      const llvm::ArrayRef<const Stmt *> Rest = List.drop_front(Index + 1);
+      const bool Later = llvm::any_of(Rest, [&](const Stmt *Next) { return launches(*Next); });
+      const bool Launches = launches(*S), Owns = declaresOwner(*S);
+      if (State.Name.empty()) {
+        const bool Quiet = !Inherits || llvm::all_of(Rest, [&](const Stmt *Next) {
+          return Effects.allEffects(*Next).isNone();
+        });
+        const NestPlan *Nest = Nests.lookup(S);
+        if (Nest && !Later && Quiet && (!Inherits || !siteOf(*Nest, "").fetches())) {
+          Out.Launches[S] = {freshName("gpu", Names), /*OwnRegion=*/true};
+          if (!InBlock)
+            Out.Braced.insert(S);
+          continue;
+        }
+        const bool Opens = Inherits ? Launches || Owns || !Effects.allEffects(*S).isNone()
+                                    : Launches && !Owns &&
+                                          (Later || S->IsLoop ||
+                                           (S->Is != Stmt::If && S->Is != Stmt::Block &&
+                                            callsTo(*S, Effects.Resident).size() > 1));
+        if (Opens)
+          open(*S, State, InBlock);
+        // The region need not bring back what dies with it, as long as it is not released first.
+        if (Opens && expire(Dying, Effects.Written, *S, /*After=*/false))
+          More = true;
+      }
+      noteDying(*S, Dying);
+      if (Owns && (Later || Launches)) {
+        // What this declares dies before the current region would end, so it gets its own.
+        release(*S, State, InBlock);
+        State = {};
+        Inherits = false;
+        continue;
+      }
+      planStatement(*S, State, InBlock, More || Later);
+      for (const Variable *V : declaredBy(*S))
+        if (Effects.Tracked.contains(V) && !State.Name.empty() && (Later || State.MayHold))
+          expire({V}, Effects.Held, *S, /*After=*/true);
+    }
+    if (State.Name != Outer)
+      State = {Outer, false, false, true};
+  }
+
+  void planBody(const Stmt &Body, RegionState &State, bool More) {
+    planBlock(statementsOf(Body), State, Body.Is == Stmt::Block, More, /*Inherits=*/false);
+  }
+
+  void planStatement(const Stmt &S, RegionState &State, bool InBlock, bool More) {
+    const bool Launches = launches(S);
+    if (const NestPlan *Nest = Nests.lookup(&S)) {
+      Out.Launches[&S] = State.MayHold ? siteOf(*Nest, State.Name) : LaunchSite{State.Name};
+      if (!InBlock)
+        Out.Braced.insert(&S);
+      return State.launched();
+    }
+    HostEffects All = Effects.allEffects(S);
+    // Nothing can go between the statements of one macro.
+    All.Unknown |= !S.Where.editable() && (Launches || !All.isNone());
+    if (!Launches && (All.isNone() || !State.MayHold))
+      return;
+    if (S.Is == Stmt::Block || S.Is == Stmt::If || (S.IsLoop && Launches))
+      return planCompound(S, State, InBlock, More);
+
+    const bool Repeats = holds(S, [](const Stmt &Inner) { return Inner.IsLoop; });
+    const bool Markable = canMark(All, S), IsSimple = S.Children.empty() || S.Is == Stmt::Group;
+    All.Unknown |= (All.frees() || !All.Copied.empty()) && (!IsSimple || !Markable);
+    // A clock is read only once the kernels are done, which cannot be said in mid-statement.
+    All.Unknown |= All.ReadsClock && Launches;
+    if (All.ReadsClock && !All.Unknown && State.MayHold && More)
+      before(Transfer::Wait, S, State, InBlock);
+    if (!All.Unknown && !All.HiddenReads && !Launches && More && Repeats &&
+        markVectors(All, S, State, InBlock))
+      return;
+    const bool ReadsAll = All.HiddenReads || (!All.Reads.empty() && (Repeats || !Markable));
+    if (All.Unknown || State.Name.empty() || (!Launches && !More) ||
+        (Launches && (ReadsAll || !S.Children.empty()) && S.Is != Stmt::Group) ||
+        (Launches && ReadsAll) || (!All.Writes.empty() && (Repeats || !Markable))) {
+      release(S, State, InBlock);
+      return planChildrenAlone(S);
+    }
+    if (Launches)
+      resume(S, State, InBlock);
+    if (ReadsAll && std::exchange(State.MayBeNewer, false))
+      before(Transfer::Sync, S, State, InBlock);
+    mark(All, S, State);
+  }
+
+  void planCompound(const Stmt &S, RegionState &State, bool InBlock, bool More) {
+    HostEffects Header = Effects.ownEffects(S);
+    for (const Stmt *Part : {S.Init, S.Element})
+      if (Part)
+        Header.add(Effects.allEffects(*Part));
+    const bool BodyMayRelease = S.IsLoop && holds(S, [&](const Stmt &Inner) {
+                                  return Effects.ownEffects(Inner).Unknown || declaresOwner(Inner);
+                                });
+    if (S.IsOpenMP)
+      return release(S, State, InBlock);
+    if (!canEditInside(S)) {
+      release(S, State, InBlock);
+      return planChildrenAlone(S);
+    }
+    if (Header.Unknown || Header.HiddenReads || Header.ReadsClock || !canMark(Header, S) ||
+        (S.Init && declaresOwner(*S.Init))) {
+      release(S, State, InBlock);
+      for (const Stmt *Child : S.Is == Stmt::Block ? std::vector{&S} : S.Children) {
+        RegionState None;
+        planBody(*Child, None, /*More=*/false);
+      }
+      return;
+    }
+    if (!State.Name.empty() && (S.IsLoop || Header.CallsResident))
+      resume(S, State, InBlock);
+    mark(Header, S, State);
+    if (S.Is == Stmt::Block)
+      return planBody(S, State, More);
+
+    // A loop's body is planned once, for the worst that an earlier iteration can leave.
+    State.MayBeSuspended |= BodyMayRelease;
+    RegionState After = S.Children.size() == 1 ? State : RegionState{State.Name};
+    for (const Stmt *Child : S.Children) {
+      RegionState Inside = State;
+      planBody(*Child, Inside, More || S.IsLoop);
+      After.merge(Inside);
+    }
+    State = After;
+  }
+
+  const Program &Prog;
+  TransferPlan &Out;
+  HostEffectFinder &Effects;
+  const Function &F;
+  std::set<std::string, std::less<>> Names;
+  llvm::MapVector<const Stmt *, const NestPlan *> Nests;
+};
+
+} // namespace
+
+void planRegions(const Program &Prog, PortPlan &Plan, HostEffectFinder &Effects, const Function &F,
+                 bool EachAlone) {
+  FunctionPlanner Planner(Prog, Plan, Effects, F);
+  EachAlone ? Planner.planEachLaunchAlone() : Planner.plan();
+}
+
+} // namespace cuport

@@ -1,0 +1,16 @@
+// Places the regions of one function, and the marks that its host code needs inside them.
+#ifndef CUPORT_PLAN_REGIONS_H
+#define CUPORT_PLAN_REGIONS_H
+
+#include "Analysis/HostEffects.h"
+#include "Plan/Plan.h"
+
+namespace cuport {
+
+/// Adds to the plan's transfers. With EachAlone, every launch has a region to itself.
+void planRegions(const Program &Prog, PortPlan &Plan, HostEffectFinder &Effects, const Function &F,
+                 bool EachAlone);
+
+} // namespace cuport
+
+#endif
