@@ -59,7 +59,7 @@ TEST_CASE(host_access_moves_one_element) {
   EXPECT(gpu.host_read(a[5]) == 2 && gpu.host_read(a[5]) == 2);
   gpu.host_write(a[9]) += 10;
   test::add(a.data(), 0, n, 1);
-  EXPECT(counted["bytes_to_host"] == 2 * (4 + 8) && counted["bytes_to_device"] == 4);
+  EXPECT(counted["bytes_to_host"] == 2 * sizeof(int) && counted["bytes_to_device"] == 4);
   gpu.sync();
   EXPECT(a[5] == 3 && a[9] == 13 && a[n - 1] == 3);
 }
