@@ -102,8 +102,9 @@ Error readChoices(const ArgList &Args, Invocation &Call) {
       choose(Args, OPT_fallback, Call.Port.KeepFallback, {{"keep", true}, {"none", false}}),
       choose(Args, OPT_fp, Call.Port.ExactFP, {{"reorder", false}, {"exact", true}}),
       choose(Args, OPT_target, Call.BuildFor, {{"gpu", Target::GPU}, {"emulate", Emulated}}),
-      choose(Args, OPT_format, Call.Format,
-             {{"text", ReportFormat::Text}, {"json", ReportFormat::JSON}}),
+      choose(
+          Args, OPT_format, Call.Format,
+          {{"text", ReportFormat::Text}, {"json", ReportFormat::JSON}, {"dot", ReportFormat::Dot}}),
       choose(Args, OPT_stage, Call.Port.Dump,
              {{"ir", Stage::IR},
               {"accesses", Stage::Accesses},

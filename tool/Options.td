@@ -34,7 +34,7 @@ defm fp : Valued<"fp", "reorder|exact", porting_section,
 defm mapping : Valued<"mapping", "auto|flatten", porting_section,
   "How nested parallel loops are mapped; both give one grid">;
 
-defm format : Valued<"format", "text|json", explain_section, "The form of the report">;
+defm format : Valued<"format", "text|json|dot", explain_section, "The form of the report">;
 
 defm target : Valued<"target", "gpu|emulate", build_section,
   "Build with nvcc, or for an emulation of the GPU on the CPU">;

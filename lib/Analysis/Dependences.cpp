@@ -82,6 +82,8 @@ Cond touches(const ArrayUse &Use, size_t Index, Trace &Nest) {
     Position += Step.Selected ? "." + Step.Selected->Name : "[]";
     if (!Step.Selected)
       Touched = Touched && equal(coordinate(Nest, Position), Step.Index);
+    if (Step.Count > 1 && Step.Index.isOpaque())
+      Touched = Touched && atMost(0, Step.Index) && less(Step.Index, int64_t(Step.Count));
   }
   return Touched;
 }

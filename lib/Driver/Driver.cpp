@@ -19,6 +19,8 @@ Error runExplain(const Invocation &Call, ArrayRef<Input> Inputs) {
     return Files.takeError();
   if (Call.Format == ReportFormat::JSON)
     printJSON(*Files, outs());
+  else if (Call.Format == ReportFormat::Dot)
+    printDot(*Files, outs());
   else
     printExplanation(*Files, outs());
   return Error::success();

@@ -12,7 +12,7 @@
 namespace cuport {
 
 enum class Action { Port, Explain, Build };
-enum class ReportFormat { Text, JSON };
+enum class ReportFormat { Text, JSON, Dot };
 
 enum class Target {
   GPU,

@@ -5,6 +5,7 @@
 #include "Emit/RenderPort.h"
 #include "Frontend/Parse.h"
 #include "IR/Printer.h"
+#include "Plan/Chains.h"
 #include "Plan/ChooseNests.h"
 #include "Plan/Transfers.h"
 #include "Plan/Verdicts.h"
@@ -36,7 +37,8 @@ llvm::Expected<PortedFile> portFile(const SourceFile &File, const PortOptions &O
   if (Options.Dump == Stage::Transfers)
     printTransfers(Prog, Plan, DumpStream);
 
-  return PortedFile{renderPort(Prog, Plan, Options), !Plan.Nests.empty(), reportLoops(Prog, Plan)};
+  return PortedFile{renderPort(Prog, Plan, Options), !Plan.Nests.empty(), reportLoops(Prog, Plan),
+                    reportChains(Prog, Plan)};
 }
 
 } // namespace cuport

@@ -30,6 +30,7 @@ struct PortedFile {
   bool Changed = false;
   /// In source order.
   std::vector<LoopReport> Loops;
+  std::vector<ChainReport> Chains;
 };
 
 /// Reads `File` as C++ and ports it. Clang's errors go to standard error, and make this fail.

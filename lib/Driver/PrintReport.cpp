@@ -3,6 +3,7 @@
 #include "Driver/PrintReport.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/GraphWriter.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -44,6 +45,20 @@ void printIfUnchanged(const ProgramFile &File, raw_ostream &OS) {
   if (!File.Port.Changed)
     printMessage({File.Source.Path, 1, 1}, "remark", "nothing to port in this file",
                  "nothing-to-port", OS);
+}
+
+void printChain(const ChainReport &Chain, raw_ostream &OS) {
+  printMessage(Chain.Where, "remark",
+               "the plan of " + Chain.Function + ", for one pass through each loop and branch" +
+                   (Chain.Cut ? "; only its start is shown" : ""),
+               "chain", OS);
+  for (const ChainStep &Step : Chain.Steps) {
+    std::string Head = "stage " + std::to_string(Step.Stage) + ", " + Step.Kernel + " in stream " +
+                       std::to_string(Step.Stream);
+    for (const unsigned &Stage : Step.After)
+      Head += (&Stage == Step.After.data() ? ", after " : " and ") + std::to_string(Stage);
+    printMessage(Step.Where, "note", (Step.Stage ? Head + ": " : "") + Step.Text, "chain", OS);
+  }
 }
 
 std::string validUTF8(StringRef Text) {
@@ -97,8 +112,43 @@ void printExplanation(ArrayRef<ProgramFile> Files, raw_ostream &OS) {
       if (!Loop.Hint.empty())
         printMessage(Loop.Where, "note", "hint: " + Loop.Hint, Loop.Id, OS);
     }
+    for (const ChainReport &Chain : File.Port.Chains)
+      printChain(Chain, OS);
     printIfUnchanged(File, OS);
   }
+}
+
+void printDot(ArrayRef<ProgramFile> Files, raw_ostream &OS) {
+  const auto Quoted = [](const std::string &Text) {
+    return '"' + DOT::EscapeString(validUTF8(Text)) + '"';
+  };
+  OS << "digraph chains {\n  node [shape=box];\n";
+  unsigned Number = 0;
+  for (const ProgramFile &File : Files) {
+    for (const ChainReport &Chain : File.Port.Chains) {
+      const std::string Prefix = "c" + std::to_string(++Number) + "_";
+      OS << "  subgraph cluster_" << Number << " {\n    label=" << Quoted(Chain.Function) << ";\n";
+
+      unsigned Stage = 0;
+      for (const auto &[Index, Step] : enumerate(Chain.Steps)) {
+        Stage = std::max(Stage, Step.Stage);
+        const std::string Node =
+            Prefix + (Step.Stage ? std::to_string(Stage) : "copy" + std::to_string(Index));
+        if (Step.Stage)
+          OS << "    " << Node << " [label="
+             << Quoted(Step.Kernel + ", stream " + std::to_string(Step.Stream) + "\n" + Step.Text)
+             << "];\n";
+        else
+          OS << "    " << Node << " [shape=note, label=" << Quoted(Step.Text) << "];\n";
+        for (const unsigned Earlier : Step.After)
+          OS << "    " << Prefix << Earlier << " -> " << Node << ";\n";
+        if (Step.Uploads && Index + 1 < Chain.Steps.size())
+          OS << "    " << Node << " -> " << Prefix << Stage + 1 << ";\n";
+      }
+      OS << "  }\n";
+    }
+  }
+  OS << "}\n";
 }
 
 void printJSON(ArrayRef<ProgramFile> Files, raw_ostream &OS) {

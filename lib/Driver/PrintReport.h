@@ -19,6 +19,9 @@ void printExplanation(llvm::ArrayRef<ProgramFile> Files, llvm::raw_ostream &OS);
 /// The same facts as JSON. Bytes that are not UTF-8 become U+FFFD.
 void printJSON(llvm::ArrayRef<ProgramFile> Files, llvm::raw_ostream &OS);
 
+/// The chains of launches, as a graph for Graphviz.
+void printDot(llvm::ArrayRef<ProgramFile> Files, llvm::raw_ostream &OS);
+
 } // namespace cuport
 
 #endif

@@ -225,6 +225,8 @@ private:
 
   /// An object that the kernel reaches through a mirror or a pointer.
   void addIndirect(const Capture &C) {
+    if (const Sharing *How = Plan.sharing(C); How && How->OnStack)
+      return Frame.Unpacked.push_back(W.typeName(*C.Ty, C.Name) + ";");
     const bool IsSelf = C.Name == "this", IsMirror = C.Is == Capture::Mirror;
     const std::string Host = C.Source->spelling(),
                       Name =

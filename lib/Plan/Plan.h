@@ -245,6 +245,9 @@ struct Transfer {
   std::string Arguments = {};
   /// Whether it follows At.
   bool After = false;
+  /// What Arguments spells.
+  const Expr *Vector = nullptr;
+  std::vector<const Variable *> Variables = {};
 };
 
 /// The runtime's word for a step.

@@ -86,7 +86,8 @@ private:
       return false;
     const std::string Guard =
         freshName(Variables.size() == 1 ? Variables[0]->Name + "_on_gpu" : "on_gpu", Names);
-    Out.Steps.push_back({Transfer::Expire, Guard, &At, nullptr, llvm::join(Vectors, ", "), After});
+    Out.Steps.push_back({Transfer::Expire, Guard, &At, nullptr, llvm::join(Vectors, ", "), After,
+                         nullptr, Variables.vec()});
     for (const Stmt *Return : returnsOf(*Variables[0])) {
       Out.Steps.push_back({Transfer::Keep, Guard, Return});
       if (!holds(*F.Body, [&](const Stmt &S) {
@@ -167,6 +168,7 @@ private:
     const auto Add = [&](Transfer::Kind Is, const Expr &Vector) {
       before(Is, S, State, InBlock);
       Out.Steps.back().Arguments = Prog.quote(Vector.Where);
+      Out.Steps.back().Vector = &Vector;
     };
     for (const Expr *Vector : *Read)
       if (State.MayBeNewer &&

@@ -49,7 +49,7 @@ public:
 
   bool share() {
     for (ArrayUse &Use : Plan.Deps.Arrays) {
-      if (!isCarried(Use) || tryWindows(Use) || tryScratch(Use))
+      if (!isCarried(Use) || tryWindows(Use) || tryScratch(Use) || tryOwnObject(Use))
         continue;
       // The keys of a sum usually repeat, so a guard against repeats would fail.
       const std::optional<Keyed> Permuted = findPermutation(Use, S.Nest);
@@ -150,6 +150,20 @@ private:
         return Scope;
     }
     return nullptr;
+  }
+
+  /// A small array that callees take whole becomes a variable of the kernel.
+  bool tryOwnObject(const ArrayUse &Use) {
+    const Object &Holder = *Use.Array->Parent;
+    const Node *Scope = Holder.InPlace && Holder.Ty->isInlineArray() &&
+                                Holder.Ty->Size <= MaxStackBytes && diesWithNest(Holder, Plan)
+                            ? findPrivateScope(Use, std::nullopt, S.Nest, S.Isl)
+                            : nullptr;
+    if (!Scope)
+      return false;
+    dropConflicts(Use);
+    Plan.Shared[Use.Array] = {.Is = Sharing::Scratch, .Scope = Scope, .OnStack = true};
+    return true;
   }
 
   bool tryScratch(ArrayUse &Use) {

@@ -37,6 +37,30 @@ struct LoopReport {
   bool Warns = false;
 };
 
+/// A launch, or a copy between two.
+struct ChainStep {
+  Position Where;
+  /// Stages are numbered from 1. A copy has 0.
+  unsigned Stage = 0;
+  /// A stage's kernel and stream, and the stages that a step waits for.
+  std::string Kernel = {};
+  unsigned Stream = 0;
+  std::vector<unsigned> After = {};
+  /// What a stage reads and writes, or what a copy moves and why.
+  std::string Text;
+  /// Whether it is a copy for the next stage.
+  bool Uploads = false;
+};
+
+/// One pass through a function that leads to several launches, and that no other such one calls.
+struct ChainReport {
+  Position Where;
+  std::string Function;
+  std::vector<ChainStep> Steps = {};
+  /// Whether there are more steps than are listed.
+  bool Cut = false;
+};
+
 } // namespace cuport
 
 #endif

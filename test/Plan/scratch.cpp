@@ -47,6 +47,29 @@ void sized_by_data(int *a, int *b, int n) {
   }
 }
 
+static int pick(int (&window)[4], int at) { return window[at & 3] += window[0]; }
+
+void passed_whole(int *a, int *b, int n) {
+  int window[4];
+  // CHECK: :[[@LINE+1]]:{{.*}} [scratch]
+  for (int i = 0; i < n; ++i) { // EXPECT parallel
+    for (int k = 0; k < 4; ++k)
+      window[k] = b[i + k];
+    a[i] = pick(window, a[i]);
+  }
+}
+
+void passed_partly_filled(int *a, int *b, int n) {
+  int window[4] = {};
+  // CHECK: :[[@LINE+1]]:{{.*}} [dependence]
+  for (int i = 0; i < n; ++i) {
+    for (int k = 0; k < 3; ++k)
+      window[k] = b[i + k];
+    a[i] = pick(window, a[i]);
+  }
+}
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, outside, partly_filled, inside, sized_by_data);
+  exercise(argc, argv, outside, partly_filled, inside, sized_by_data, passed_whole,
+           passed_partly_filled);
 }
