@@ -28,6 +28,26 @@ bool mayExtendTemporary(const Expr &E, const ElementTypes &Arrays) {
          });
 }
 
+/// Whether E may really take its operands by reference, though the IR has it load them.
+bool bindsReferences(const Expr &E) {
+  if (E.Is == Expr::Assign || E.Is == Expr::Binary)
+    return llvm::any_of(E.Operands, [](const Expr *Each) {
+      return !Each->Ty->isNumber() && Each->Ty->Is != Type::Pointer;
+    });
+  return llvm::is_contained({Expr::Swap, Expr::Min, Expr::Max, Expr::Math, Expr::Aggregate,
+                             Expr::Allocate, Expr::Closure},
+                            E.Is);
+}
+
+/// Whether Place is a constant, or part of one.
+bool isConstant(const Expr &Place) {
+  if ((Place.Is == Expr::Member && !Place.Selected->IsReference) ||
+      (Place.Is == Expr::Index && Place[0].Is == Expr::Data && Place[0][0].Ty->isInlineArray()))
+    return isConstant(Place.Is == Expr::Member ? Place[0] : Place[0][0]);
+  return Place.Is == Expr::Var && !Place.Named->IsReference && Place.Named->Ty->Const &&
+         Place.Named->Ty->Plain;
+}
+
 /// Whether the lvalue E may lie in one of the arrays.
 bool mayBeIn(const ElementTypes &Arrays, const Expr &E) {
   if (E.Is == Expr::Var)
@@ -109,19 +129,21 @@ void HostEffects::add(const HostEffects &More) {
   CallsResident |= More.CallsResident;
 }
 
-bool HostEffectFinder::owns(const Variable &V) const {
+bool HostEffectFinder::extendsTemporary(const Variable &V) const {
   const Expr *Value = V.Declaration ? V.Declaration->Value : nullptr;
-  const bool Extends =
-      Value && (V.IsReference || Value->Is == Expr::Aggregate || Value->Is == Expr::Opaque) &&
-      mayExtendTemporary(*Value, Held);
+  return Value && (V.IsReference || Value->Is == Expr::Aggregate || Value->Is == Expr::Opaque) &&
+         mayExtendTemporary(*Value, Held);
+}
+
+bool HostEffectFinder::owns(const Variable &V) const {
   return V.isAutomatic() &&
-         (Extends || (!V.IsReference && (V.Ty->HasDestructor || Held.mayHold(V))));
+         (extendsTemporary(V) || (!V.IsReference && (V.Ty->HasDestructor || Held.mayHold(V))));
 }
 
 void HostEffectFinder::noteAccess(const Expr &Place, bool Writes, HostEffects &Into) const {
   if (Place.Is == Expr::Binary)
     return noteAccess(Place[1], Writes, Into);
-  if (mayBeIn(Writes ? Held : Written, Place))
+  if (!isConstant(Place) && mayBeIn(Writes ? Held : Written, Place))
     (Writes ? Into.Writes : Into.Reads).push_back(&Place);
 }
 
@@ -173,6 +195,22 @@ bool HostEffectFinder::visitHandover(const Expr &E, Fate Of, HostEffects &Into) 
 void HostEffectFinder::visit(const Expr &E, Fate Of, HostEffects &Into) {
   if (visitHandover(E, Of, Into))
     return;
+  if (!bindsReferences(E))
+    return visitParts(E, Into);
+  HostEffects Own;
+  visitParts(E, Own);
+  // A mark would run when its operand is bound, which may be before another operand launches.
+  Own.Unknown |= Own.CallsResident && (!Own.Reads.empty() || !Own.Writes.empty());
+  // Nothing can be written around a capture.
+  if (E.Is == Expr::Closure && (!Own.Reads.empty() || !Own.Copied.empty())) {
+    Own.HiddenReads = true;
+    Own.Reads.clear();
+    Own.Copied.clear();
+  }
+  Into.add(Own);
+}
+
+void HostEffectFinder::visitParts(const Expr &E, HostEffects &Into) {
   if (E.Is == Expr::Load || E.Is == Expr::Assign || E.Is == Expr::Swap)
     noteAccess(E[0], E.Is != Expr::Load, Into);
   if (E.Is == Expr::Swap)

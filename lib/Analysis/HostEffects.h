@@ -70,6 +70,7 @@ public:
   HostEffects allEffects(const Stmt &S);
   /// Whether memory that the device may hold dies with V.
   bool owns(const Variable &V) const;
+  bool extendsTemporary(const Variable &V) const;
 
   const ElementTypes Held, Written;
   /// The vectors whose end can be announced, so that a region may outlast them.
@@ -86,6 +87,7 @@ private:
   enum class Fate { Unknown, Tracked, Borrowed, Emptied };
 
   void visit(const Expr &E, Fate Of, HostEffects &Into);
+  void visitParts(const Expr &E, HostEffects &Into);
   /// False unless E hands on a vector in a way that can be followed.
   bool visitHandover(const Expr &E, Fate Of, HostEffects &Into);
   void noteAccess(const Expr &Place, bool Writes, HostEffects &Into) const;

@@ -29,7 +29,8 @@ public:
     std::vector<const Transfer *> Brackets;
     for (const Transfer &Step : Plan.Transfers.Steps)
       if (const Span &Where = Step.Place ? Step.Place->Where : Step.At->Where;
-          Announced.emplace(Step.Is, Where.Begin, Where.End, Step.Arguments).second)
+          Announced.emplace(Step.Is, Where.Begin, Step.Place ? Where.End : 0, Step.Arguments)
+              .second)
         Step.Place ? Brackets.push_back(&Step) : announce(Step);
     enclose(std::move(Brackets));
     for (const auto &[Member, Name] : Plan.Transfers.Accessors)

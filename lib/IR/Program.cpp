@@ -44,6 +44,10 @@ std::pair<unsigned, unsigned> Program::sourcePosition(unsigned Offset) const {
 }
 
 bool Type::endsQuietly() const {
+  // A second template argument is a deleter or an allocator.
+  if (HasDestructor && (From == UniquePointer ? Bare->Name.find(',')
+                                              : Bare->Name.find("llocator")) != std::string::npos)
+    return false;
   return !HasDestructor || (Element ? Element->endsQuietly()
                                     : MovesByFields && llvm::all_of(Fields, [](const Field *F) {
                                         return F->IsReference || F->Ty->endsQuietly();

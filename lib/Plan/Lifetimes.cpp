@@ -27,8 +27,11 @@ llvm::SetVector<const Variable *> findTracked(const Program &Prog, const PortPla
                            return Prog.Original && Call.Where.contains(V->DeclaredAt) &&
                                   !Plan.keeps(Call);
                          }) &&
-           llvm::all_of(returnsOf(*V), [](const Stmt *S) {
-             return S->Value->Hands == Expr::Moved && S->Where.editable();
+           llvm::all_of(returnsOf(*V), [&](const Stmt *S) {
+             return S->Value->Hands == Expr::Moved && S->Where.editable() &&
+                    llvm::none_of(Plan.Nests, [&](const auto &Nest) {
+                      return Nest->Source->Where.contains(S->Where.Begin);
+                    });
            });
   };
   llvm::SetVector<const Variable *> Tracked;

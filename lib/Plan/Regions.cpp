@@ -100,9 +100,9 @@ private:
 
   /// Adds what S declares to the variables that nothing can read once their block's last statement
   /// is done.
-  static void noteDying(const Stmt &S, std::vector<const Variable *> &Dying) {
+  void noteDying(const Stmt &S, std::vector<const Variable *> &Dying) const {
     for (const Variable *V : declaredBy(S)) {
-      if (!V->Ty->endsQuietly())
+      if (!V->Ty->endsQuietly() || Effects.extendsTemporary(*V))
         Dying.clear();
       else if (V->Is == Variable::Local && !V->IsReference && V->Ty->HasDestructor &&
                !V->Name.empty() && V->Name[0] != '[' && returnsOf(*V).empty())

@@ -73,16 +73,17 @@ public:
                                     sizeof...(Arguments)));
   }
 
-  /// Makes one object current on the host.
+  /// Makes one object current on the host. In a template it may also be a proxy, which is handed
+  /// on.
   template <class Value>
-  Value &host_read(Value &object, detail::site where = detail::site::here()) {
-    return access(object, false, where);
+  Value host_read(Value &&object, detail::site where = detail::site::here()) {
+    return static_cast<Value &&>(access(object, false, where));
   }
 
   /// Makes one object current on the host, and the device's copy of it stale.
   template <class Value>
-  Value &host_write(Value &object, detail::site where = detail::site::here()) {
-    return access(object, true, where);
+  Value host_write(Value &&object, detail::site where = detail::site::here()) {
+    return static_cast<Value &&>(access(object, true, where));
   }
 
   /// The same for all the elements of a container.
