@@ -7,8 +7,6 @@
 namespace cuport {
 namespace {
 
-bool isWordPart(char C) { return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C); }
-
 std::set<std::string, std::less<>> wordsIn(llvm::StringRef Text) {
   std::set<std::string, std::less<>> Words;
   while (!(Text = Text.drop_until(isWordPart)).empty()) {

@@ -7,8 +7,6 @@
 namespace cuport {
 namespace {
 
-bool isWordPart(char C) { return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C); }
-
 /// Whether Rest starts with P's argument, where P's name would mean the same.
 bool startsWithArgument(llvm::StringRef Before, llvm::StringRef Rest, const TemplateParameter &P) {
   if (P.Argument.empty() || !Rest.consume_front(P.Argument) ||
@@ -24,6 +22,8 @@ bool startsWithArgument(llvm::StringRef Before, llvm::StringRef Rest, const Temp
 }
 
 } // namespace
+
+bool isWordPart(char C) { return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C); }
 
 std::optional<std::string> generalize(llvm::ArrayRef<InstanceText> Instances) {
   const std::vector<TemplateParameter> &Parameters = Instances[0].In->TemplateParameters;

@@ -9,6 +9,9 @@
 
 namespace cuport {
 
+/// Whether C can be part of a name or a number.
+bool isWordPart(char C);
+
 struct InstanceText {
   const Function *In;
   std::string Text;
