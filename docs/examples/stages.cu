@@ -108,5 +108,5 @@ int main() {
   std::vector<double> signal(bands * 200, 0.7);
   signal[5000] = 3;
   equalise(signal, 8);
-  std::printf("%.6f %.6f\n", signal[100], signal[5003]);
+  std::printf("%g %g\n", signal[100], signal[5003]);
 }
