@@ -66,7 +66,7 @@ struct footprint {
   /// Whether every kernel strides along x, so that the grid is capped.
   bool strided = false;
   bool may_fail = false;
-  /// The blocks of a kernel that has a grid of its own.
+  /// The blocks of a scan, which has a grid of its own.
   long own_blocks = 0;
   /// The bytes of stack that each thread needs for recursion.
   std::size_t stack_size = 0;

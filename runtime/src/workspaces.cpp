@@ -17,7 +17,7 @@ std::optional<long> threads_with_scratch(const nest_shape &shape, const footprin
   if (touched.scratch.empty())
     return std::nullopt;
   if (touched.own_blocks != 0)
-    return touched.own_blocks * largest_block;
+    return touched.own_blocks * scan_block;
   std::size_t per_thread = 1;
   for (const scratch_request &each : touched.scratch)
     per_thread += each.size;

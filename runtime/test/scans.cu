@@ -206,6 +206,35 @@ TEST_CASE(appends_keep_their_order) {
   }
 }
 
+namespace {
+
+constexpr int digits = 1000;
+
+__global__ void __launch_bounds__(cuport::scan_block)
+    digits_kernel(int n, cuport::scratch_space<int> space, cuport::scan<long> scan) {
+  const auto step = [&](int i, long &running) {
+    const cuport::span<int> own = space.mine();
+    for (int k = 0; k < digits; ++k)
+      own[k] = i;
+    running += own[0] + own[digits - 1];
+  };
+  scan.run(cuport::sum, scan.initial, cuport::range<int>(0, n), step, step);
+}
+
+} // namespace
+
+TEST_CASE(every_thread_of_a_scan_has_scratch_space) {
+  constexpr int n = 960;
+  std::vector<int> own(digits);
+  long total = 0;
+  cuport::region gpu;
+  if (auto d = gpu.acquire("digits", cuport::shape(n), cuport::scratch(own, digits),
+                           cuport::reduce(total), cuport::scanned<long>(n)))
+    digits_kernel<<<cuport::scan_grid<long>(n), cuport::scan_block, 0, d.stream>>>(
+        n, d.scratch(own), cuport::scan_of(d, total));
+  EXPECT(total == long{n} * (n - 1));
+}
+
 TEST_CASE(appends_that_cannot_fit_fall_back) {
   std::string letters;
   cuport::region gpu;

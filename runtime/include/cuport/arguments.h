@@ -101,13 +101,17 @@ template <class Value> argument object(role use, Value &value) {
 }
 
 /// `bytes` of device memory, aligned to 256, for as long as the launch object lives. The first
-/// `zeroed` of them are cleared. `key` names it to `launch::workspace`. A kernel that has a grid
-/// of its own gives its `blocks`, so that each has room for results and scratch space.
+/// `zeroed` of them are cleared. `key` names it to `launch::workspace`. A scan has a grid of
+/// its own, and gives its `blocks`, so that each has room for results and scratch space.
 inline argument workspace(const volatile void *key, long bytes, long zeroed, long blocks = 0) {
   return {role::workspace, true, true, 1, key, zeroed, bytes, blocks};
 }
 
 } // namespace detail
+
+/// The threads in each block of a scan. A kernel with a large body needs
+/// `__launch_bounds__(scan_block)`, or it runs out of registers.
+inline constexpr unsigned scan_block = 512;
 
 /// The nest reads these elements and writes none. For a table of rows, each further pair of bounds
 /// is the range within every row of the next level.

@@ -25,9 +25,6 @@ enum product_operation : unsigned char { product };
 enum minimum_operation : unsigned char { minimum_of };
 enum maximum_operation : unsigned char { maximum_of };
 
-/// A kernel with a large body needs `__launch_bounds__(scan_block)`, or it runs out of registers.
-inline constexpr unsigned scan_block = 512;
-
 namespace detail {
 
 template <class Operation, class Value> struct scanning;
