@@ -54,6 +54,9 @@ struct ArrayUse {
   /// Whether the range allows for data that would lead to elements before the pointer.
   bool Loose = false;
 
+  /// Whether it writes anything that no Route accounts for.
+  bool writesBesideRoutes() const { return Linked ? WritesOwnElements : Writes; }
+
   /// The inner levels that need a range: those down to the last one that is a pointer.
   size_t levelsWithRanges() const;
   bool needsRange() const {

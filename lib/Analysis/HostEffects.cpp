@@ -75,7 +75,7 @@ void ElementTypes::add(const Type &Element, bool BehindPointer) {
 
 void ElementTypes::add(const ArrayUse &Use, bool BehindPointer, bool OnlyWritten) {
   Rows |= Use.Linked && !OnlyWritten;
-  if (!OnlyWritten || (Use.Linked ? Use.WritesOwnElements : Use.Writes))
+  if (!OnlyWritten || Use.writesBesideRoutes())
     add(*Use.Array->Ty, BehindPointer);
   for (const Route &Each : Use.Routes)
     if (!OnlyWritten || Each.Writes)

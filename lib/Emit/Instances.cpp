@@ -10,10 +10,8 @@ namespace {
 /// The number of functions that have a loop at Offset.
 size_t countInstances(const Program &Prog, unsigned Offset) {
   return llvm::count_if(Prog.Functions, [&](const Function &F) {
-    bool Found = false;
-    if (F.Body && F.Body->Where.contains(Offset))
-      forEachStmt(*F.Body, [&](const Stmt &S) { Found |= S.IsLoop && S.Where.Begin == Offset; });
-    return Found;
+    return F.Body && F.Body->Where.contains(Offset) &&
+           holds(*F.Body, [&](const Stmt &S) { return S.IsLoop && S.Where.Begin == Offset; });
   });
 }
 

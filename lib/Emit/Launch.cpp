@@ -149,9 +149,9 @@ private:
     if (How.Is == Sharing::Own)
       Arguments.push_back("cuport::reduce(" + Holder + range({How.First, How.End}) + ")");
     else if (How.Is != Sharing::Scratch || How.KeepsLast)
-      Arguments.push_back((Use.Overwritten                                     ? "cuport::write("
-                           : (Use.Linked ? Use.WritesOwnElements : Use.Writes) ? "cuport::update("
-                                                                               : "cuport::read(") +
+      Arguments.push_back((Use.Overwritten            ? "cuport::write("
+                           : Use.writesBesideRoutes() ? "cuport::update("
+                                                      : "cuport::read(") +
                           (Use.Linked && Use.Array->Ty->isRow()
                                ? "cuport::inside(" + elements(Use) + ")"
                                : elements(Use)) +

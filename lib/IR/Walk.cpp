@@ -77,9 +77,7 @@ std::vector<const Function *> callsTo(const Stmt &S, const FunctionSet &Wanted) 
 }
 
 bool contains(const Stmt &Outer, const Stmt &Inner) {
-  bool Found = false;
-  forEachStmt(Outer, [&](const Stmt &S) { Found |= &S == &Inner; });
-  return Found;
+  return holds(Outer, [&](const Stmt &S) { return &S == &Inner; });
 }
 
 bool mentions(const Expr &E, const Variable &V) {

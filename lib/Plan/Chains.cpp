@@ -3,6 +3,7 @@
 #include "IR/Walk.h"
 #include "Plan/Lifetimes.h"
 #include "Plan/Transfers.h"
+#include "Plan/Verdicts.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -16,7 +17,7 @@ public:
   ChainWalker(const Program &Prog, const PortPlan &Plan, const FunctionSet &Launchers,
               const Function &Root)
       : Prog(Prog), Plan(Plan), Launchers(Launchers),
-        Report{position(Root.Body->Where.Begin), Root.Name} {
+        Report{positionOf(Prog, Root.Body->Where.Begin), Root.Name} {
     Calls.insert(&Root);
     walk(*Root.Body);
   }
@@ -37,11 +38,6 @@ private:
     bool HasRegion = false, IsRoot = false;
   };
 
-  Position position(unsigned Offset) const {
-    const auto [Line, Column] = Prog.sourcePosition(Offset);
-    return {Prog.Path, Line, Column};
-  }
-
   void add(ChainStep Step) {
     Report.Cut |= Report.Steps.size() == MaxSteps;
     if (!Report.Cut)
@@ -50,7 +46,7 @@ private:
 
   /// A copy that no stage's data goes into is an upload.
   void copy(unsigned Offset, const std::string &Text, const std::set<unsigned> &From) {
-    add({.Where = position(Offset),
+    add({.Where = positionOf(Prog, Offset),
          .After = {From.begin(), From.end()},
          .Text = "copy " + Text,
          .Uploads = From.empty()});
@@ -173,7 +169,7 @@ private:
       Parts.push_back("writes " + llvm::join(Writes, ", "));
     const unsigned Stream = StreamOf.emplace_back(chooseStream(Nest, After));
     Latest[Stream] = Stage;
-    add({position(Offset),
+    add({positionOf(Prog, Offset),
          Stage,
          Nest.main().Name,
          Stream + 1,

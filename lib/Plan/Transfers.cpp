@@ -102,6 +102,7 @@ void planTransfers(const Program &Prog, PortPlan &Plan) {
     }
   }
   const FunctionSet Launchers = findLaunchers(Prog, Plan);
+  const llvm::SetVector<const Variable *> Tracked = findTracked(Prog, Plan);
   // The instantiations of a template share its text, and so must agree on where regions open.
   for (std::set<unsigned> Divided;;) {
     Plan.Transfers = {};
@@ -109,7 +110,7 @@ void planTransfers(const Program &Prog, PortPlan &Plan) {
     for (const auto &Nest : Plan.Nests)
       if (Nest->searches())
         Effects.Searches.insert(Nest->Source);
-    Effects.Tracked = findTracked(Prog, Plan);
+    Effects.Tracked = Tracked;
     chooseResidents(Prog, Plan, Launchers, Divided, Effects);
     std::map<unsigned, std::set<std::pair<unsigned, std::string>>> Regions;
     const size_t Before = Divided.size();

@@ -126,14 +126,9 @@ private:
     return nullptr;
   }
 
-  Position position(unsigned Offset) const {
-    const auto [Line, Column] = Prog.sourcePosition(Offset);
-    return {Prog.Path, Line, Column};
-  }
-
   LoopReport &add(const LoopSite &Site, const Diagnostic &Why) {
     LoopReport &R = Reports.emplace_back();
-    R.Where = position(Site.Offset);
+    R.Where = positionOf(Prog, Site.Offset);
     R.Function = Site.Function;
     R.Id = Why.id();
     R.Reason = Why.message();
@@ -141,7 +136,7 @@ private:
     R.Warns = Why.Kind == Diag::BrokenPromise || Why.Kind == Diag::UnknownPragma;
     for (const Note &Each : Why.Notes)
       if (Each.Offset != Nowhere)
-        R.Notes.push_back({position(Each.Offset), Each.Text});
+        R.Notes.push_back({positionOf(Prog, Each.Offset), Each.Text});
     const NestPlan *Nest = nestAround(Site.Offset);
     R.HeadsNest = Nest ? Nest->Source->Where.Begin == Site.Offset
                        : llvm::none_of(Loops, [&](const auto &Outer) {
@@ -204,6 +199,11 @@ private:
 };
 
 } // namespace
+
+Position positionOf(const Program &Prog, unsigned Offset) {
+  const auto [Line, Column] = Prog.sourcePosition(Offset);
+  return {Prog.Path, Line, Column};
+}
 
 std::vector<LoopReport> reportLoops(const Program &Prog, const PortPlan &Plan) {
   return Reporter(Prog, Plan).report();

@@ -11,6 +11,9 @@ namespace cuport {
 /// In source order.
 std::vector<LoopReport> reportLoops(const Program &Prog, const PortPlan &Plan);
 
+/// Where an offset lies in the user's file.
+Position positionOf(const Program &Prog, unsigned Offset);
+
 } // namespace cuport
 
 #endif

@@ -20,9 +20,6 @@ void include(moment &ticks, const moment &other) {
 }
 
 void streams::select_for(const moment &needed) {
-  const auto is_busy = [&](std::size_t index) {
-    return all_[index].latest_kernel > finished_[index];
-  };
   const auto follows = [&](std::size_t index) {
     return is_busy(index) && needed[index] >= all_[index].latest_kernel;
   };
@@ -49,7 +46,7 @@ std::size_t streams::least_recent() {
     }
     if (each.handle == nullptr)
       break;
-    if (each.latest_kernel <= finished_[index])
+    if (!is_busy(index))
       return index;
     oldest = each.turn < all_[oldest].turn ? index : oldest;
   }
@@ -93,13 +90,6 @@ void streams::use(last_use &memory, bool writes) {
     memory.written[current_] = tick;
 }
 
-moment streams::now() const {
-  moment ticks{};
-  for (const stream &each : all_)
-    include(ticks, each.seen);
-  return ticks;
-}
-
 bool streams::note_launch() {
   stream &own = all_[current_];
   return std::exchange(own.latest_kernel, ++own.seen[current_]) == 0;
@@ -108,7 +98,7 @@ bool streams::note_launch() {
 void streams::note_finished() { include(finished_, all_[current_].seen); }
 
 void streams::finish_current() {
-  if (all_[current_].latest_kernel <= finished_[current_])
+  if (!is_busy(current_))
     return;
   check(cudaStreamSynchronize(current()), "finish the work on the GPU");
   note_finished();

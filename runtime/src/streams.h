@@ -45,8 +45,6 @@ public:
   void follow(const moment &needed);
   /// Comes just before or after work that uses the memory is put into the current stream.
   void use(last_use &memory, bool writes);
-  /// All the work so far.
-  moment now() const;
 
   /// Follows a launch. True for the first one in this stream.
   bool note_launch();
@@ -72,6 +70,7 @@ private:
     std::array<mark, 4> marks;
   };
 
+  bool is_busy(std::size_t index) const { return all_[index].latest_kernel > finished_[index]; }
   std::size_t least_recent();
   /// The earliest event after that tick, which is recorded now if need be. Null if there is no
   /// room.
