@@ -57,8 +57,9 @@ public:
     if (Error Problem = findRoot())
       return Problem;
     MapVector<std::string, Group, std::map<std::string, unsigned>> Groups;
+    const std::set<size_t> Rivals = findRivals();
     for (const size_t I : seq(Inputs.size()))
-      if (!StaysAsItIs[I])
+      if (!StaysAsItIs[I] && !Rivals.contains(I))
         Groups[dialectOf(I)].push_back(I);
     for (const Group &Each : drop_begin(make_second_range(Groups), Groups.empty() ? 0 : 1))
       Out.Files[Each[0]].Remarks.push_back({"this file is analysed apart from '" +
@@ -66,6 +67,12 @@ public:
                                                 "', which has another language or standard, so "
                                                 "data returns to the host for calls between them",
                                             "separate-file"});
+    for (const size_t I : Rivals) {
+      Out.Files[I].Remarks.push_back({"this file is analysed apart from others, since another "
+                                      "defines a function that it defines too",
+                                      "separate-file"});
+      Groups[Inputs[I].Path] = {I};
+    }
     Progress Bar("Porting", Inputs.size());
     for (const Group &Each : make_second_range(Groups))
       if (Error Problem = port(Each, 0, Bar))
@@ -202,6 +209,26 @@ private:
         any_of(make_first_range(Headers), [&](StringRef Path) { return isWithin(Path, Beside); }))
       Out.Root = directoryOf(Out.Root);
     return Error::success();
+  }
+
+  /// The sources that define a function which another defines too, and a third needs. Only the
+  /// linker knows which of them that one gets.
+  std::set<size_t> findRivals() const {
+    std::map<StringRef, Group> Definers;
+    std::set<StringRef> Needed;
+    for (const auto &[I, Shape] : enumerate(Outlines)) {
+      if (!Shape)
+        continue;
+      for (const std::string &Symbol : Shape->Defines)
+        Definers[Symbol].push_back(I);
+      Needed.insert(Shape->Needs.begin(), Shape->Needs.end());
+    }
+    std::set<size_t> Rivals;
+    for (const auto &[Symbol, Each] : Definers)
+      if (Each.size() > 1 && Needed.contains(Symbol))
+        Rivals.insert(Each.begin(), Each.end());
+    std::erase_if(Rivals, [&](size_t I) { return StaysAsItIs[I]; });
+    return Rivals;
   }
 
   /// Only sources of one dialect are joined.

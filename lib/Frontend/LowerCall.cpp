@@ -57,7 +57,7 @@ const Expr *Lowering::construct(const clang::CXXConstructExpr *E) {
     return Known;
   if (const Expr *Time = clockCall(E, Constructor, {E->getArgs(), E->getNumArgs()}))
     return Time;
-  if (isLibrary(Constructor) || !Constructor->hasBody() || Constructor->isVariadic())
+  if (isLibrary(Constructor) || !hasFinalBody(*Constructor) || Constructor->isVariadic())
     return opaqueCall(E, Constructor);
   Expr *Result = make(Expr::Call, E);
   Result->Operands = {derive(Expr::Temporary, Result->Ty, Result, {make(Expr::Aggregate, E)})};
@@ -88,7 +88,8 @@ const Expr *Lowering::call(const clang::CallExpr *E) {
   const auto *Named = llvm::dyn_cast<clang::MemberExpr>(E->getCallee()->IgnoreParens());
   if (Method && Method->isVirtual() && !(Named && Named->hasQualifier()))
     return opaque(E, "the virtual call of '" + Method->getNameAsString() + "'");
-  if (!Callee->hasBody() || Callee->isVariadic() || llvm::isa<clang::CXXDestructorDecl>(Callee) ||
+  if (!hasFinalBody(*Callee) || Callee->isVariadic() ||
+      llvm::isa<clang::CXXDestructorDecl>(Callee) ||
       (Method && Method->isStatic() &&
        !llvm::isa<clang::DeclRefExpr>(E->getCallee()->IgnoreImpCasts())))
     return opaqueCall(E, Callee);

@@ -180,7 +180,7 @@ Variable *Lowering::variable(const clang::ValueDecl *Any) {
   if (!D)
     return &V;
   V.ConstantValue = literalValue(*D, Context);
-  if (V.Ty->Const && V.Ty->Plain && V.Ty->isInlineArray() && !V.IsReference &&
+  if (V.Ty->Const && V.Ty->Plain && V.Ty->isInlineArray() && !D->isWeak() && !V.IsReference &&
       !llvm::isa<clang::ParmVarDecl>(D))
     V.ValueRange = valueRange(*D, Context);
   if (D->getTLSKind() != clang::VarDecl::TLS_None)
@@ -356,7 +356,8 @@ Function *Lowering::function(const clang::FunctionDecl *D) {
   F.IsConstructor = llvm::isa<clang::CXXConstructorDecl>(D);
   F.IsExternal = D->isExternallyVisible();
   F.IsMain = D->isMain();
-  Prog.LacksBodies |= !D->isDefined() && !D->isPureVirtual() && !D->isImplicit() && !isLibrary(D);
+  Prog.LacksBodies |=
+      (!D->isDefined() || D->isWeak()) && !D->isPureVirtual() && !D->isImplicit() && !isLibrary(D);
   F.IsInstantiation = D->isTemplateInstantiation();
   F.RunsOnDevice = D->isConstexpr() || D->isImplicit() || D->getCanonicalDecl()->isDefaulted();
   F.Unportable = whyUnportable(D);

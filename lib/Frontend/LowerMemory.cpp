@@ -156,7 +156,7 @@ void Lowering::addConstruction(Expr &To, clang::QualType Element, unsigned Argum
     To.Operands.push_back(Unknown);
   }
   for (const clang::CXXConstructorDecl *Each : Class->ctors()) {
-    if (Each->isTrivial() || !Each->hasBody() || Each->getMinRequiredArguments() > Arguments ||
+    if (Each->isTrivial() || !hasFinalBody(*Each) || Each->getMinRequiredArguments() > Arguments ||
         Each->getNumParams() < Arguments)
       continue;
     Operands Values;

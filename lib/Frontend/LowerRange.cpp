@@ -17,7 +17,7 @@ std::vector<const clang::FunctionDecl *> lessOperators(const clang::CXXRecordDec
        {static_cast<const clang::DeclContext *>(&Class), Class.getEnclosingNamespaceContext()})
     for (const clang::NamedDecl *Each : Scope->lookup(Name))
       if (const auto *F = llvm::dyn_cast<clang::FunctionDecl>(Each);
-          F && F->hasBody() &&
+          F && hasFinalBody(*F) &&
           F->parameters().back()->getType().getNonReferenceType()->getAsCXXRecordDecl() == &Class)
         Found.push_back(F);
   return Found;
@@ -39,7 +39,7 @@ std::vector<const clang::FunctionDecl *> calleesOf(const clang::Expr &Less,
         Found.push_back(llvm::dyn_cast<clang::FunctionDecl>(Each));
     }
   llvm::erase_if(Found, [](const clang::FunctionDecl *F) {
-    return !F || !F->hasBody() || F->getNumParams() != 2;
+    return !F || !hasFinalBody(*F) || F->getNumParams() != 2;
   });
   return Found;
 }

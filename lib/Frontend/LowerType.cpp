@@ -271,7 +271,8 @@ bool Lowering::describeLibraryType(Type &T, const clang::CXXRecordDecl *D,
 const Function *Lowering::getterOf(const clang::FieldDecl *D) {
   for (const clang::CXXMethodDecl *Method :
        llvm::cast<clang::CXXRecordDecl>(D->getParent())->methods()) {
-    const auto *Body = llvm::dyn_cast_or_null<clang::CompoundStmt>(Method->getBody());
+    const auto *Body =
+        hasFinalBody(*Method) ? llvm::dyn_cast<clang::CompoundStmt>(Method->getBody()) : nullptr;
     const auto *Return =
         Body && Body->size() == 1 ? llvm::dyn_cast<clang::ReturnStmt>(Body->body_front()) : nullptr;
     const auto *Member =

@@ -12,6 +12,9 @@
 
 namespace cuport {
 
+/// Whether F has a body that the linker cannot replace by another.
+inline bool hasFinalBody(const clang::FunctionDecl &F) { return F.hasBody() && !F.isWeak(); }
+
 class Lowering {
 public:
   Lowering(clang::ASTContext &Context, Program &Prog)

@@ -3,6 +3,7 @@
 #include "Frontend/Compile.h"
 #include "Frontend/Scopes.h"
 
+#include "clang/AST/Mangle.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Lex/PPCallbacks.h"
@@ -98,6 +99,27 @@ private:
   Outline &Out;
 };
 
+class LinkFinder : public clang::DynamicRecursiveASTVisitor {
+public:
+  LinkFinder(clang::ASTContext &Context, Outline &Out) : Symbols(Context), Out(Out) {}
+
+  bool TraverseDecl(clang::Decl *D) override {
+    return !D || D->getASTContext().getSourceManager().isInSystemHeader(D->getLocation()) ||
+           clang::DynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool VisitFunctionDecl(clang::FunctionDecl *F) override {
+    if (F->isExternallyVisible() && !F->isInlined() && !F->isTemplated() && !F->isInvalidDecl() &&
+        !llvm::isa<clang::CXXDeductionGuideDecl>(F) && (F->isDefined() || F->isUsed()))
+      (F->isDefined() ? Out.Defines : Out.Needs).insert(Symbols.getName(F));
+    return true;
+  }
+
+private:
+  clang::ASTNameGenerator Symbols;
+  Outline &Out;
+};
+
 class OutlineConsumer : public clang::ASTConsumer {
 public:
   OutlineConsumer(Outline &Out, bool IsC) : Out(Out), IsC(IsC) {}
@@ -106,6 +128,7 @@ public:
     if (Context.getDiagnostics().hasErrorOccurred())
       return;
     hashMeaning(Context, [&](uint64_t Hash, clang::SourceLocation) { Out.Means.insert(Hash); });
+    LinkFinder(Context, Out).TraverseAST(Context);
     if (IsC)
       SizeFinder(Out).TraverseAST(Context);
   }

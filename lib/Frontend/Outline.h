@@ -32,6 +32,9 @@ struct Outline {
   /// The macros that the source itself defines.
   std::set<std::string> Macros;
   Meaning Means;
+  /// The functions that other sources can call, and those that it needs from them, by their
+  /// symbols.
+  std::set<std::string> Defines, Needs;
   /// Something in it that C and C++ both accept and read differently, if there is any.
   std::string OtherwiseInC;
 };
