@@ -46,6 +46,7 @@ set(host_sources
     src/changes.cpp
     src/checkpoint.cpp
     src/context.cpp
+    src/conveyor.cpp
     src/copy_team.cpp
     src/cost.cpp
     src/device.cpp
@@ -53,6 +54,7 @@ set(host_sources
     src/entry_points.cpp
     src/failure.cpp
     src/footprint.cpp
+    src/fresh_pages.cpp
     src/geometry.cpp
     src/image.cpp
     src/index_facts.cpp

@@ -63,12 +63,12 @@ void block::absorb(const block &other) {
                          [&](host_range piece, status state) { states_.assign(piece, state); });
 }
 
-void block::to_device(host_range range) {
+void block::to_device(host_range range, bool comes_back) {
   states_.for_each(range, [&](host_range piece, status state) {
     if (state.current != holder::host)
       return;
     use(true);
-    transfers_->upload(on_device(piece.first), bytes_at(piece.first), piece.size());
+    transfers_->upload(on_device(piece.first), bytes_at(piece.first), piece.size(), comes_back);
     states_.assign(piece, {holder::both});
   });
 }

@@ -49,7 +49,7 @@ public:
   /// Takes over the contents of a block within this one's range. If that has a twin, so must this.
   void absorb(const block &other);
 
-  void to_device(host_range range);
+  void to_device(host_range range, bool comes_back);
   void to_host(host_range range);
   /// The same for bytes that no other thread may be writing, which so need no twin to tell what
   /// changed.

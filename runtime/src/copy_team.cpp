@@ -1,11 +1,8 @@
 #include "copy_team.h"
 
-#include "device.h"
-#include "failure.h"
-#include "report.h"
-
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <csignal>
 #include <mutex>
@@ -16,39 +13,31 @@
 namespace cuport::detail::copy_team {
 namespace {
 
-/// With the caller. A core stages 3 to 5 GB/s; beyond twelve, one more adds little but start-up.
+/// A core stages 3 to 5 GB/s; beyond twelve, one more adds little but start-up.
 constexpr int most_threads = 12;
-constexpr std::size_t smallest_chunk = std::size_t(256) << 10;
-constexpr std::size_t smallest_shared_copy = 4 * smallest_chunk;
+
+constexpr std::size_t smallest_shared_copy = std::size_t(1) << 20;
 /// One thread needs about as long for these bytes as the team needs to start.
 constexpr std::size_t bytes_to_justify_start = std::size_t(64) << 20;
 
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : most_threads;
+/// With the caller.
+int threads() {
+  static const int count = [] {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0
+               ? std::min(CPU_COUNT(&cores), most_threads)
+               : most_threads;
+  }();
+  return count;
 }
 
-/// About two chunks for each thread, so that one which wakes late holds nobody up.
-std::size_t chunk_for(std::size_t size) {
-  const std::size_t share = size / most_threads / 2;
-  return std::clamp(share - share % smallest_chunk, smallest_chunk, lane::chunk_size);
+/// Waking a thread takes as long as copying a MiB, and copies come in runs. So a thread looks out
+/// for a while before it sleeps.
+template <class Test> void linger_until(Test holds) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
+  while (!holds() && std::chrono::steady_clock::now() < end)
+    std::this_thread::yield();
 }
-
-struct job {
-  std::function<void(lane *, std::size_t, std::size_t)> copy;
-  std::size_t size;
-  site where = user_call::line;
-  site latest_nest = user_call::latest_nest;
-  std::atomic<std::size_t> next_offset{0};
-
-  void work(lane *through) {
-    const std::size_t chunk = chunk_for(size);
-    for (std::size_t offset = 0; (offset = next_offset.fetch_add(chunk)) < size;)
-      copy(through, offset, std::min(chunk, size - offset));
-    if (through != nullptr)
-      through->drain();
-  }
-};
 
 class team {
 public:
@@ -58,53 +47,52 @@ public:
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int threads = std::min(most_threads, usable_cores());
-    for (int count = 1; count < threads && add_thread(); ++count) {
+    for (int count = 1; count < threads() && add_thread(); ++count) {
     }
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
 
-  void run(job &shared, lane *own) {
+  void run(const std::function<void()> &lead, const std::function<void()> &help) {
     const std::lock_guard turn(one_job_at_a_time_);
     std::unique_lock lock(mutex_);
-    job_ = &shared;
+    job_ = &help;
     ++jobs_posted_;
     lock.unlock();
     posted_.notify_all();
-    shared.work(own);
+    lead();
     lock.lock();
     job_ = nullptr;
+    lock.unlock();
+    linger_until([&] { return working_ == 0; });
+    lock.lock();
     left_.wait(lock, [&] { return working_ == 0; });
   }
 
 private:
   bool add_thread() {
-    std::unique_ptr<lane> route = lane::create();
-    if (!route)
-      return false;
     try {
-      std::thread([this, route = std::move(route)] { serve(*route); }).detach();
+      std::thread([this] { serve(); }).detach();
     } catch (const std::system_error &) {
       return false;
     }
     return true;
   }
 
-  [[noreturn]] void serve(lane &route) {
+  [[noreturn]] void serve() {
     std::unique_lock lock(mutex_);
     for (unsigned long seen = 0;;) {
       posted_.wait(lock, [&] { return job_ != nullptr && jobs_posted_ != seen; });
       seen = jobs_posted_;
-      job &current = *job_;
+      const std::function<void()> &help = *job_;
       ++working_;
       lock.unlock();
-      user_call::line = current.where;
-      user_call::latest_nest = current.latest_nest;
-      if (attempt(cudaSetDevice(device::ordinal()), "use the GPU from a copying thread"))
-        current.work(&route);
+      help();
       lock.lock();
       if (--working_ == 0)
         left_.notify_one();
+      lock.unlock();
+      linger_until([&] { return jobs_posted_ != seen; });
+      lock.lock();
     }
   }
 
@@ -112,9 +100,10 @@ private:
   std::mutex mutex_;
   std::condition_variable posted_;
   std::condition_variable left_;
-  job *job_ = nullptr;
-  unsigned long jobs_posted_ = 0;
-  int working_ = 0;
+  const std::function<void()> *job_ = nullptr;
+  /// These change under the mutex, and are also watched without it.
+  std::atomic<unsigned long> jobs_posted_{0};
+  std::atomic<int> working_{0};
 };
 
 /// Never destroyed: its threads sleep until the process ends.
@@ -132,21 +121,24 @@ void start() {
   the_team();
 }
 
+int threads_for(std::size_t size) { return size >= smallest_shared_copy ? threads() : 1; }
+
 bool wants(std::size_t size) {
   return size >= smallest_shared_copy && (shareable_bytes += size) >= bytes_to_justify_start;
 }
 
-void share(lane &own, std::size_t size, const chunk_copy &copy) {
-  job shared{
-      [&](lane *through, std::size_t offset, std::size_t part) { copy(*through, offset, part); },
-      size};
-  the_team().run(shared, &own);
+void run(const std::function<void()> &lead, const std::function<void()> &help) {
+  the_team().run(lead, help);
 }
 
-void share(std::size_t size, const std::function<void(std::size_t, std::size_t)> &work) {
-  job shared{[&](lane * /*through*/, std::size_t offset, std::size_t part) { work(offset, part); },
-             size};
-  the_team().run(shared, nullptr);
+void share(std::size_t size, std::size_t piece_size,
+           const std::function<void(std::size_t, std::size_t)> &work) {
+  std::atomic<std::size_t> next{0};
+  const auto take_pieces = [&] {
+    for (std::size_t offset = 0; (offset = next.fetch_add(piece_size)) < size;)
+      work(offset, std::min(piece_size, size - offset));
+  };
+  run(take_pieces, take_pieces);
 }
 
 } // namespace cuport::detail::copy_team

@@ -1,5 +1,6 @@
 #include "cost.h"
 
+#include "copy_team.h"
 #include "device.h"
 #include "geometry.h"
 
@@ -19,6 +20,13 @@ constexpr double thread_ns_per_operation = 4;
 /// The fixed cost of a copy, or of waiting for a result.
 constexpr double round_trip_ns = 10e3;
 constexpr double copied_bytes_per_ns = 10;
+/// Large copies go twice as fast where this many threads share them.
+constexpr int threads_for_fast_copies = 8;
+constexpr std::size_t smallest_fast_copy = std::size_t(4) << 20;
+/// What one core streams from memory, of data that is too large for its caches.
+constexpr double streamed_bytes_per_ns = 10;
+constexpr double cached_bytes = 16 << 20;
+constexpr double most_bytes_per_operation = 4;
 /// For each row of a table: to find and translate it, and at each launch to see that it is the
 /// same.
 constexpr double new_row_ns = 100;
@@ -26,9 +34,25 @@ constexpr double known_row_ns = 2;
 
 /// What staying on the device has cost this thread since a launch last saved time.
 thread_local double lost_ns = 0;
+/// What it has spent on bringing data back for nests that ran on the host, and not yet on moving
+/// any such nest to the device.
+thread_local double bounced_ns = 0;
 
 double copy_ns(std::size_t bytes) {
-  return bytes == 0 ? 0 : round_trip_ns + static_cast<double>(bytes) / copied_bytes_per_ns;
+  const bool is_fast =
+      bytes >= smallest_fast_copy && copy_team::threads_for(bytes) >= threads_for_fast_copies;
+  return bytes == 0
+             ? 0
+             : round_trip_ns + static_cast<double>(bytes) / copied_bytes_per_ns / (is_fast ? 2 : 1);
+}
+
+/// A range may be far wider than what the nest touches, which its operations bound.
+double host_ns(const nest_shape &shape, const footprint &touched) {
+  double bytes = 0;
+  touched.for_each_array(
+      [&](const operand &array) { bytes += static_cast<double>(array.bytes.size()); });
+  bytes = std::min(bytes, shape.points() * shape.operations * most_bytes_per_operation);
+  return std::max(shape.host_ns(), bytes > cached_bytes ? bytes / streamed_bytes_per_ns : 0);
 }
 
 double kernel_ns(const nest_shape &shape) {
@@ -108,6 +132,30 @@ bool start_up_is_paid(double saving_ns) {
   return forgone_ns >= start_up_ns;
 }
 
+/// Leaving the device is an investment like the others.
+bool stays_with_data(double loss_ns, const copies &cost) {
+  lost_ns += loss_ns;
+  const bool stays =
+      lost_ns < cost.for_host_ns && lost_ns + cost.for_device_ns < cost.for_host_ns + bounced_ns;
+  if (!stays)
+    lost_ns = 0;
+  return stays;
+}
+
+bool has_paid_for_copies(double saving_ns, const copies &cost) {
+  double &forgone_ns = this_thread.forgone_ns;
+  const double spared_ns = cost.for_host_ns > 0 ? cost.for_host_ns + bounced_ns : 0;
+  const double owed_ns = std::max(cost.for_device_ns - spared_ns, 0.0);
+  const double surplus_ns = forgone_ns + saving_ns - owed_ns;
+  if (surplus_ns < 0 || !start_up_is_paid(surplus_ns)) {
+    forgone_ns = std::min(forgone_ns + saving_ns, owed_ns); // any surplus went towards start-up
+    return false;
+  }
+  forgone_ns = std::min(forgone_ns, surplus_ns);
+  lost_ns = 0;
+  return true;
+}
+
 } // namespace
 
 bool outlasts_a_launch(const nest_shape &shape) {
@@ -118,26 +166,14 @@ bool device_pays(const nest_shape &shape, const footprint &touched, residency *t
   if (shape.sequential)
     return this_thread.resident && spares_a_round_trip(shape, touched, *table);
   const copies cost = copies_of(touched, table);
-  const double saving_ns = shape.host_ns() - device_ns(shape, touched) - cost.rows * known_row_ns;
-  // Leaving the device is an investment like the others.
-  if (!(saving_ns > 0)) {
-    lost_ns -= saving_ns;
-    const bool stays = lost_ns + cost.for_device_ns < cost.for_host_ns;
-    if (!stays)
-      lost_ns = 0;
-    return stays;
-  }
-
-  double &forgone_ns = this_thread.forgone_ns;
-  const double owed_ns = std::max(cost.for_device_ns - cost.for_host_ns, 0.0);
-  const double surplus_ns = forgone_ns + saving_ns - owed_ns;
-  if (surplus_ns < 0 || !start_up_is_paid(surplus_ns)) {
-    forgone_ns = std::min(forgone_ns + saving_ns, owed_ns); // any surplus went towards start-up
-    return false;
-  }
-  forgone_ns = std::min(forgone_ns, surplus_ns);
-  lost_ns = 0;
-  return true;
+  const double saving_ns =
+      host_ns(shape, touched) - device_ns(shape, touched) - cost.rows * known_row_ns;
+  const bool pays =
+      saving_ns > 0 ? has_paid_for_copies(saving_ns, cost) : stays_with_data(-saving_ns, cost);
+  bounced_ns += pays ? std::min(cost.for_host_ns - cost.for_device_ns, 0.0)
+                     : cost.for_host_ns + std::min(saving_ns, 0.0);
+  bounced_ns = std::max(bounced_ns, 0.0);
+  return pays;
 }
 
 } // namespace cuport::detail

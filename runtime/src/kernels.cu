@@ -9,19 +9,32 @@
 namespace cuport::detail {
 namespace {
 
-/// A thread compares 64 bytes, and writes their part of the mask as one `Bits`.
+/// A thread compares 64 bytes, and writes their part of the mask as one `Bits`. The twin is
+/// aligned as the data is.
 template <class Element, class Bits>
 __global__ void compare_with_twin(const Element *data, Element *twin, std::size_t elements,
                                   Bits *mask, std::size_t parts, bool poison) {
+  using word = std::uint64_t;
   constexpr unsigned per_part = 8 * sizeof(Bits);
   const std::size_t part = std::size_t(blockIdx.x) * blockDim.x + threadIdx.x;
   if (part >= parts)
     return;
   const std::size_t first = part * per_part;
   mask_word bits = 0;
-  for (unsigned bit = 0; bit < per_part; ++bit)
-    if (first + bit < elements && data[first + bit] != twin[first + bit])
-      bits |= mask_word(1) << bit;
+  if (first + per_part <= elements && reinterpret_cast<address>(data) % sizeof(word) == 0) {
+    constexpr unsigned per_word = sizeof(word) / sizeof(Element);
+    for (unsigned at = 0; at < per_part / per_word; ++at) {
+      const word differs = reinterpret_cast<const word *>(data + first)[at] ^
+                           reinterpret_cast<const word *>(twin + first)[at];
+      for (unsigned each = 0; each < per_word; ++each)
+        if (static_cast<Element>(differs >> (8 * sizeof(Element) * each)) != 0)
+          bits |= mask_word(1) << (at * per_word + each);
+    }
+  } else {
+    for (unsigned bit = 0; bit < per_part; ++bit)
+      if (first + bit < elements && data[first + bit] != twin[first + bit])
+        bits |= mask_word(1) << bit;
+  }
   mask[part] = static_cast<Bits>(bits);
   for (unsigned bit = 0; poison && bit < per_part; ++bit)
     if ((bits >> bit & 1) != 0)

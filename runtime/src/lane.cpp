@@ -1,11 +1,11 @@
 #include "lane.h"
 
-#include "changes.h"
 #include "failure.h"
 #include "platform.h"
 #include "report.h"
 
 #include <algorithm>
+#include <climits>
 #include <cstring>
 
 namespace cuport::detail {
@@ -13,22 +13,49 @@ namespace {
 
 /// Up to this size, fetching everything is quicker than waiting to learn what changed.
 constexpr std::size_t fetch_blindly_up_to = std::size_t(64) << 10;
-
-mask_word *mask_after(std::byte *chunk) {
-  return reinterpret_cast<mask_word *>(chunk + lane::chunk_size);
-}
+constexpr std::size_t mask_size = std::size_t(2) << 20;
 
 } // namespace
 
 newer_data newer_data::part(std::size_t offset, std::size_t limit) const {
-  return {host + offset, device + offset, twin != nullptr ? twin + offset : nullptr,
-          std::min(limit, size - offset), granule};
+  return {host + offset,
+          device + offset,
+          twin != nullptr ? twin + offset : nullptr,
+          std::min(limit, size - offset),
+          granule,
+          changes != nullptr ? changes + offset / granule / bits_per_word : nullptr,
+          is_blind};
+}
+
+std::size_t newer_data::mask_bytes() const {
+  return twin != nullptr ? mask_words(size / granule) * sizeof(mask_word) : 0;
+}
+
+std::pair<std::size_t, std::size_t> newer_data::needed() const {
+  if (twin == nullptr || is_blind)
+    return {0, size};
+  std::size_t first = 0;
+  std::size_t end = mask_words(size / granule);
+  while (first < end && changes[first] == 0)
+    ++first;
+  while (first < end && changes[end - 1] == 0)
+    --end;
+  const std::size_t word_bytes = bits_per_word * granule;
+  return {first * word_bytes,
+          first < end ? std::min(end * word_bytes, size) - first * word_bytes : 0};
+}
+
+void newer_data::store(const std::byte *fetched) const {
+  if (twin == nullptr)
+    std::memcpy(host, fetched, size);
+  else
+    merge_changes(host, fetched, changes, mask_words(size / granule), granule);
 }
 
 std::unique_ptr<lane> lane::create() {
   auto made = std::make_unique<lane>();
   made->stream_ = make_stream();
-  made->buffer_ = allocate_pinned(chunk_size + mask_words(chunk_size) * sizeof(mask_word));
+  made->buffer_ = allocate_pinned(chunk_size + mask_size);
   for (unique_event &event : made->half_read_)
     event = make_event();
   if (!made->stream_ || !made->buffer_ || !made->half_read_[0] || !made->half_read_[1])
@@ -70,35 +97,27 @@ void lane::fetch(const std::byte *device, std::size_t offset, std::size_t size) 
   wait();
 }
 
-std::size_t lane::download(const newer_data &data) {
-  if (data.twin == nullptr) {
-    fetch(data.device, 0, data.size);
-    std::memcpy(data.host, buffer_.get(), data.size);
-    return data.size;
-  }
+mask_word *lane::mask() const { return reinterpret_cast<mask_word *>(buffer_.get() + chunk_size); }
 
-  const std::size_t elements = data.size / data.granule;
-  const std::size_t words = mask_words(elements);
-  mask_word *mask = mask_after(buffer_.get());
-  find_changes({data.device, data.twin, elements, data.granule, false}, mask, stream());
+std::size_t lane::longest_comparison(unsigned granule) { return mask_size * CHAR_BIT * granule; }
 
-  std::size_t first = 0;
-  std::size_t end = words;
-  if (data.size > fetch_blindly_up_to) {
+newer_data lane::compare(newer_data data) {
+  find_changes({data.device, data.twin, data.size / data.granule, data.granule, false}, mask(),
+               stream());
+  if (data.size > fetch_blindly_up_to)
     wait();
-    while (first < end && mask[first] == 0)
-      ++first;
-    while (first < end && mask[end - 1] == 0)
-      --end;
+  data.changes = mask();
+  data.is_blind = data.size <= fetch_blindly_up_to;
+  return data;
+}
+
+std::size_t lane::download(const newer_data &data) {
+  const auto [first, size] = data.needed();
+  if (size != 0) {
+    fetch(data.device, first, size);
+    data.store(buffer_.get());
   }
-  std::size_t fetched = 0;
-  if (first < end) {
-    const std::size_t word_bytes = bits_per_word * data.granule;
-    fetched = std::min(end * word_bytes, data.size) - first * word_bytes;
-    fetch(data.device, first * word_bytes, fetched);
-    merge_changes(data.host, buffer_.get(), mask, words, data.granule);
-  }
-  return fetched + words * sizeof(mask_word);
+  return size + data.mask_bytes();
 }
 
 void lane::poison(const newer_data &data) {
@@ -107,12 +126,11 @@ void lane::poison(const newer_data &data) {
     return;
   }
   const std::size_t elements = data.size / data.granule;
-  mask_word *mask = mask_after(buffer_.get());
-  find_changes({data.device, data.twin, elements, data.granule, true}, mask, stream());
+  find_changes({data.device, data.twin, elements, data.granule, true}, mask(), stream());
   wait();
   finish_uploads();
   std::memset(buffer_.get(), poison_byte, data.size);
-  merge_changes(data.host, buffer_.get(), mask, mask_words(elements), data.granule);
+  merge_changes(data.host, buffer_.get(), mask(), mask_words(elements), data.granule);
 }
 
 } // namespace cuport::detail

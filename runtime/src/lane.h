@@ -1,10 +1,12 @@
 // One host thread's route to and from the device: a stream and a pinned buffer.
 #pragma once
 
+#include "changes.h"
 #include "resources.h"
 
 #include <cstddef>
 #include <memory>
+#include <utility>
 
 namespace cuport::detail {
 
@@ -16,9 +18,17 @@ struct newer_data {
   std::byte *twin;
   std::size_t size;
   unsigned granule;
+  /// With a twin, the mask that `lane::compare` makes, and whether that is still on its way.
+  const mask_word *changes = nullptr;
+  bool is_blind = false;
 
-  /// The part that starts at `offset`, of at most `limit` bytes.
+  /// The part that starts at `offset`, of at most `limit` bytes. It starts at a word of the mask.
   newer_data part(std::size_t offset, std::size_t limit) const;
+  std::size_t mask_bytes() const;
+  /// The offset and size of the stretch that has to be fetched.
+  std::pair<std::size_t, std::size_t> needed() const;
+  /// Makes the host current from a buffer that holds that stretch, at its offset.
+  void store(const std::byte *fetched) const;
 };
 
 class lane {
@@ -39,13 +49,18 @@ public:
   /// gives up the device.
   void upload(std::byte *device, const std::byte *host, std::size_t size);
 
-  /// Returns the bytes that crossed, once the host is current.
+  /// The most bytes that `compare` takes.
+  static std::size_t longest_comparison(unsigned granule);
+  /// Gives data that has a twin its mask, which lasts until the next call.
+  newer_data compare(newer_data data);
+  /// Returns the bytes that crossed, once the host is current. Data with a twin needs its mask.
   std::size_t download(const newer_data &data);
 
   /// Overwrites the host bytes that `download` would.
   void poison(const newer_data &data);
 
 private:
+  mask_word *mask() const;
   void wait();
   /// An upload in another stream may still be reading the buffer.
   void finish_uploads();
@@ -53,7 +68,7 @@ private:
 
   unique_stream stream_;
   cudaStream_t borrowed_ = nullptr;
-  /// A chunk, then its mask.
+  /// A chunk, then a mask.
   pinned_memory buffer_;
   /// An upload fills one half of the buffer while the device reads the other.
   unique_event half_read_[2];

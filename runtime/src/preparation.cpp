@@ -122,7 +122,7 @@ void upload(residency &table, const operand &array, std::vector<host_range> &cla
     holder.mark_overwritten(array.bytes);
     return;
   }
-  holder.to_device(array.bytes);
+  holder.to_device(array.bytes, array.use == role::update);
   if (array.use == role::update)
     holder.mark_updated(array.bytes, array.granule);
 }

@@ -17,7 +17,7 @@
 namespace cuport::detail {
 namespace {
 
-constexpr double library_start_up_ns = 200e6;
+constexpr double library_start_up_ns = 100e6;
 constexpr double call_ns = 10e3;
 /// What a multiplication and addition takes less in the library than in a tiled kernel.
 constexpr double saved_ns_per_term = 1.5e-4;

@@ -1,6 +1,6 @@
 #include "queue.h"
 
-#include "copy_team.h"
+#include "conveyor.h"
 #include "failure.h"
 #include "platform.h"
 #include "report.h"
@@ -28,6 +28,16 @@ void upload_alone(lane &own, std::byte *device, const std::byte *host, std::size
     return;
   }
   own.upload(device, host, size);
+}
+
+void download_chunks(lane &own, const newer_data &data) {
+  if (conveyor::takes(data.size)) {
+    check(cudaStreamSynchronize(own.stream()), "finish the work on the GPU");
+    stats::bytes_to_host += conveyor::download(data, own.stream());
+    return;
+  }
+  for (std::size_t offset = 0; offset < data.size; offset += lane::chunk_size)
+    stats::bytes_to_host += own.download(data.part(offset, lane::chunk_size));
 }
 
 } // namespace
@@ -59,19 +69,17 @@ bool queue::wait_for_all() {
   return order_.finish_all();
 }
 
-void queue::upload(std::byte *device, const std::byte *host, std::size_t size) {
+void queue::upload(std::byte *device, const std::byte *host, std::size_t size, bool comes_back) {
   const profiler_range range("cuport: to device");
   log_event("copy", "copy %zu bytes to the GPU", size);
   stats::bytes_to_device += size;
-  if (!copy_team::wants(size)) {
+  if (!conveyor::takes(size)) {
     upload_alone(route(), device, host, size);
     return;
   }
   note_wait();
   drain();
-  copy_team::share(*lane_, size, [&](lane &through, std::size_t offset, std::size_t chunk) {
-    through.upload(device + offset, host + offset, chunk);
-  });
+  conveyor::upload(device, host, size, comes_back, stream());
 }
 
 void queue::download(const newer_data &data) {
@@ -81,15 +89,11 @@ void queue::download(const newer_data &data) {
   log_event("copy", "copy %s%zu bytes to the host", data.twin != nullptr ? "the changes in " : "",
             data.size);
   note_wait();
-  const auto copy = [&](lane &through, std::size_t offset, std::size_t chunk) {
-    stats::bytes_to_host += through.download(data.part(offset, chunk));
-  };
-  if (copy_team::wants(data.size)) {
-    check(cudaStreamSynchronize(route().stream()), "finish the work on the GPU");
-    copy_team::share(*lane_, data.size, copy);
-  } else {
-    for (std::size_t offset = 0; offset < data.size; offset += lane::chunk_size)
-      copy(route(), offset, lane::chunk_size);
+  const std::size_t longest =
+      data.twin != nullptr ? lane::longest_comparison(data.granule) : data.size;
+  for (std::size_t offset = 0; offset < data.size; offset += longest) {
+    const newer_data part = data.part(offset, longest);
+    download_chunks(route(), data.twin != nullptr ? route().compare(part) : part);
   }
   order_.note_finished();
 }
@@ -117,7 +121,7 @@ void queue::warm_up() {
   upload_alone(route(), memory.get(), host, sizeof host);
   copy_on_device(twin, memory.get(), sizeof host);
   if (!device_has_failed())
-    lane_->download({host, memory.get(), twin, sizeof host, sizeof host});
+    lane_->download(lane_->compare({host, memory.get(), twin, sizeof host, sizeof host}));
 }
 
 } // namespace cuport::detail

@@ -31,8 +31,9 @@ public:
   bool wait_for_all();
   /// Waits for all that is in the current stream, so that the memory freed there can be had again.
   void drain() { route().drain(); }
-  /// The host may change its bytes as soon as this returns.
-  void upload(std::byte *device, const std::byte *host, std::size_t size);
+  /// The host may change its bytes as soon as this returns. `comes_back` says that a download will
+  /// write them.
+  void upload(std::byte *device, const std::byte *host, std::size_t size, bool comes_back = false);
   bool copy_on_device(std::byte *to, const std::byte *from, std::size_t size);
   bool zero(void *device, std::size_t size);
 

@@ -50,7 +50,8 @@ bool is_unchanged(const table_shape &shape, const image &copy, residency &reside
   if (!copy_team::wants(shape.top.size()))
     return copy.matches(0, shape.top);
   std::atomic<bool> same = true;
-  copy_team::share(shape.top.size(), [&](std::size_t offset, std::size_t size) {
+  constexpr std::size_t piece_size = std::size_t(256) << 10;
+  copy_team::share(shape.top.size(), piece_size, [&](std::size_t offset, std::size_t size) {
     if (!copy.matches(offset, {shape.top.first + offset, shape.top.first + offset + size}))
       same = false;
   });

@@ -1,7 +1,7 @@
 #include "startup.h"
 
 #include "context.h"
-#include "copy_team.h"
+#include "conveyor.h"
 #include "device.h"
 #include "products.h"
 #include "report.h"
@@ -34,7 +34,7 @@ bool start_runtime() noexcept {
     own->transfers.warm_up();
     own->results.reserve(1, 1);
   }
-  copy_team::start();
+  conveyor::start();
   start_library_early();
   return true;
 }

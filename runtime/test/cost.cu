@@ -67,6 +67,25 @@ TEST_CASE(copies_wait_for_savings_within_a_region) {
   expect_success("time_loop", "CUPORT_INIT=eager", "true");
 }
 
+SCENARIO(bouncing_row) {
+  std::vector<double> a(n), edge(200 * 100);
+  cuport::region gpu;
+  int on_device = 0;
+  for (int step = 0; step < 20; ++step) {
+    offloads(a, 1e4);
+    // The host's copy of `edge` is current, and each step on the host sends a piece of `a` both
+    // ways.
+    if (auto d =
+            gpu.acquire("edge", cuport::shape(10), cuport::update(a, 0, 10), cuport::read(edge)))
+      ++on_device;
+  }
+  EXPECT(on_device > 12 && on_device < 20);
+}
+
+TEST_CASE(a_small_loop_joins_the_kernels_around_it) {
+  expect_success("bouncing_row", "CUPORT_INIT=eager", "true");
+}
+
 SCENARIO(one_heavy_thread) {
   double a = 0;
   EXPECT(!test::add(&a, 0, 1, 1, 1, 1e12));

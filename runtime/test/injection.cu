@@ -296,7 +296,7 @@ TEST_CASE(the_device_fills_up_at_each_call) { fail_each_call("some_of_everything
 
 #endif
 
-TEST_CASE(each_call_of_the_copying_threads_fails) {
+TEST_CASE(each_call_of_a_shared_copy_fails) {
   for (const char *effect : {"", ",sticky", ",full"})
     EXPECT(fail_each_call("large_copies", effect).count("cudaEventRecord") == 1);
 }

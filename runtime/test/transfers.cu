@@ -4,6 +4,8 @@
 
 #include <cuport/cuport.h>
 
+#include <cstdlib>
+#include <memory>
 #include <numeric>
 #include <thread>
 #include <vector>
@@ -47,10 +49,29 @@ TEST_CASE(changes_of_every_element_size) {
   }
 }
 
+TEST_CASE(changes_beyond_one_mask) { update_sparsely<char>((16 << 20) + 70000, 7); }
+
 TEST_CASE(two_threads_share_the_copying_threads) {
   std::thread other(copy_through_device, 17000001);
   update_sparsely<double>(9000001, 5);
   other.join();
+}
+
+// The first copy starts the team, whose ring has 16 batches of a MiB.
+TEST_CASE(shared_copies_around_each_limit_of_the_ring) {
+  copy_through_device(17000001);
+  for (const long mebibytes : {1, 4, 5, 16, 17})
+    for (const long extra : {-1, 0, 1})
+      copy_through_device((mebibytes << 20) / 4 + extra);
+}
+
+TEST_CASE(memory_that_was_never_touched_keeps_its_zeros) {
+  constexpr long n = 17000001;
+  copy_through_device(n);
+  const std::unique_ptr<int, void (*)(void *)> fresh(
+      static_cast<int *>(std::calloc(n, sizeof(int))), std::free);
+  EXPECT(test::add(fresh.get(), 0, n, 1, 1000));
+  EXPECT(std::accumulate(fresh.get(), fresh.get() + n, 0L) == n / 1000 + 1);
 }
 
 TEST_CASE(unchanged_stretches_stay_on_the_device) {
