@@ -27,7 +27,7 @@ static __global__ void integrate_i_kernel(double from, int slices, const double 
 void integrate(double from, double to, int slices) {
   const double width = (to - from) / slices;
   double area = 0, peak = 0;
-  if (cuport::region gpu; auto d = gpu.acquire("integrate_i", cuport::shape(slices).work(15), cuport::reduce(area),
+  if (cuport::region gpu; auto d = gpu.acquire("integrate_i", cuport::shape(slices).work(45), cuport::reduce(area),
       cuport::reduce(peak)))
     integrate_i_kernel<<<d.grid, d.block, 0, d.stream>>>(from, slices, width, d.result(area), d.result(peak));
   else

@@ -19,7 +19,7 @@ Matrix blurred(const Matrix &m, int n) {
   cuport::region gpu;
   Matrix out(cuport::zeros<double>(n * n));
   cuport::expiring out_on_gpu(out);
-  if (auto d = gpu.acquire("blurred_i_j", cuport::shape<4>(n, n).work(5), cuport::read(m),
+  if (auto d = gpu.acquire("blurred_i_j", cuport::shape<4>(n, n).work(12), cuport::read(m),
       cuport::write(out, 0, long(n) * n)))
     blurred_i_j_kernel<<<d.grid, d.block, 0, d.stream>>>(d(m), n, d(out));
   else
@@ -41,7 +41,7 @@ Matrix mirrored(const Matrix &m, int n) {
   cuport::region gpu;
   Matrix out(cuport::zeros<double>(n * n));
   cuport::expiring out_on_gpu(out);
-  if (auto d = gpu.acquire("mirrored_i_j", cuport::shape<4>(n, n).work(13), cuport::read(m),
+  if (auto d = gpu.acquire("mirrored_i_j", cuport::shape<4>(n, n).patches().work(51), cuport::read(m),
       cuport::write(out, 0, long(n) * n)))
     mirrored_i_j_kernel<<<d.grid, d.block, 0, d.stream>>>(d(m), n, d(out));
   else

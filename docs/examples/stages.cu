@@ -16,7 +16,7 @@ static __global__ void shape_i_kernel(const double* __restrict__ signal, double*
 { shape_i(signal, shaped, n); }
 
 void shape(const double *signal, double *shaped, int n) {
-  if (cuport::region gpu; auto d = gpu.acquire("shape_i", cuport::shape(n).work(12), cuport::read(signal, 0, n),
+  if (cuport::region gpu; auto d = gpu.acquire("shape_i", cuport::shape(n).work(42), cuport::read(signal, 0, n),
       cuport::write(shaped, 0, n)))
     shape_i_kernel<<<d.grid, d.block, 0, d.stream>>>(d(signal), d(shaped), n);
   else
@@ -76,7 +76,7 @@ static __host__ __device__ void follow_b(double* level, double target) {
 static __global__ void follow_b_kernel(double* __restrict__ level, double target) { follow_b(level, target); }
 
 void follow(double *level, double target) {
-  if (cuport::region gpu; auto d = gpu.acquire("follow_b", cuport::one_thread().work(16.0 * (bands - 1)),
+  if (cuport::region gpu; auto d = gpu.acquire("follow_b", cuport::one_thread().work(19.0 * (bands - 1)),
       cuport::update(level, 0, bands)))
     follow_b_kernel<<<1, 1, 0, d.stream>>>(d(level), target);
   else
@@ -105,7 +105,7 @@ void equalise(std::vector<double> &signal, int passes) {
     measure(smoothed.data(), level.data(), width);
     const double target = 0.5 + 0.1 * weight;
     follow(level.data(), target);
-    if (auto d = gpu.acquire("equalise_i", cuport::shape(n).work(4), cuport::write(signal, 0, n),
+    if (auto d = gpu.acquire("equalise_i", cuport::shape(n).work(8), cuport::write(signal, 0, n),
         cuport::read(smoothed), cuport::read(level)))
       equalise_i_kernel<<<d.grid, d.block, 0, d.stream>>>(d(signal), n, width, d(smoothed), d(level));
     else

@@ -31,7 +31,7 @@ static __global__ void exposure_i_kernel(const double* __restrict__ sources, int
 
 double exposure(const double *sources, int m, int n) {
   double total = 0;
-  if (cuport::region gpu; auto d = gpu.acquire("exposure_i", cuport::shape(m).work(18.0 * n).teams(n).pauses(1, 1),
+  if (cuport::region gpu; auto d = gpu.acquire("exposure_i", cuport::shape(m).work(21.0 * n).teams(n).pauses(1, 1),
       cuport::read(sources, 0, n), cuport::reduce(total))) {
     do
       exposure_i_kernel<<<d.grid, d.block, 0, d.stream>>>(d(sources), m, n, d.result(total), cuport::team_of(d));

@@ -48,7 +48,7 @@ static __global__ void exposure_i_continuation(const double* __restrict__ source
 double exposure(const double *sources, int m, int n) {
   double total = 0;
   if (cuport::region gpu; auto d = gpu.acquire("exposure_i",
-      cuport::shape(m).work(18.0 * n).teams(n).pauses(1, 1).children(), cuport::read(sources, 0, n),
+      cuport::shape(m).work(21.0 * n).teams(n).pauses(1, 1).children(), cuport::read(sources, 0, n),
       cuport::reduce(total))) {
     exposure_i_parent<<<d.grid, d.block, 0, d.stream>>>(d(sources), m, n, d.result(total), cuport::team_of(d));
     while (d.next_pass())

@@ -245,31 +245,49 @@ unsigned offsetOf(const Access &A) {
   return (Tells || !A.Through ? A.Source : A.Through)->Where.Begin;
 }
 
-bool overwritesAll(const ArrayUse &Use, const Cond &Context, Trace &Nest, Solver &Isl) {
+std::optional<Cond> overwritesAll(const ArrayUse &Use, const Cond &Context, Trace &Nest,
+                                  Solver &Isl) {
   if (Use.Linked || Use.Array->Ty->isRow() || Use.Array->Parent->InPlace || !Use.Shape ||
       !Use.Shape->low() || !Use.Shape->high())
-    return false;
+    return std::nullopt;
   const Layout &Shape = *Use.Shape;
-  Cond Box = Context;
+  Cond Box = Context, Provided;
   for (size_t D = 0; D < Shape.Strides.size(); ++D) {
     const Poly Low = Shape.Lowest[D].value_or(0), High = Shape.Highest[D].value_or(0);
-    if (!Isl.implies(Context, atMost(Low, High)) ||
-        (D > 0 && (High - Low + 1) * Shape.Strides[D] != Shape.Strides[D - 1]))
-      return false;
+    if (!Isl.implies(Context, atMost(Low, High)))
+      return std::nullopt;
+    if (D > 0)
+      Provided = Provided && equal((High - Low + 1) * Shape.Strides[D], Shape.Strides[D - 1]);
     const Symbol &X = coordinate(Nest, std::to_string(D));
     Box = Box && atMost(Low, X) && atMost(X, High);
   }
+  std::vector<Cond> Written;
+  const Access *Write = nullptr;
+  for (const auto &[I, A] : llvm::enumerate(Use.Accesses))
+    if (A->Writes && llvm::none_of(A->Path, [](const PathStep &Step) { return Step.Selected; })) {
+      Written.push_back(touches(Use, I, Nest));
+      Write = A;
+    }
+  Cond ReachesEnds;
   std::string Position;
-  for (const Type *T = Use.Array->Ty; T->isInlineArray(); T = T->Element) {
+  size_t Level = 1;
+  for (const Type *T = Use.Array->Ty; T->isInlineArray(); T = T->Element, ++Level) {
     const Symbol &X = coordinate(Nest, Position += "[]");
     Box = Box && atMost(0, X) && less(X, int64_t(T->Count));
+    if (Write && Level < Write->Path.size())
+      // Only a count that is a plain length is likely to be the array's.
+      if (const std::optional<Poly> Last = Isl.highest({{Write->Path[Level].Index, Write->Under}});
+          Last && !(*Last + 1).terms().contains({}))
+        ReachesEnds = ReachesEnds && atMost(int64_t(T->Count), *Last + 1);
   }
-  std::vector<Cond> Written;
-  for (size_t I = 0; I < Use.Accesses.size(); ++I)
-    if (Use.Accesses[I]->Writes &&
-        llvm::none_of(Use.Accesses[I]->Path, [](const PathStep &Step) { return Step.Selected; }))
-      Written.push_back(touches(Use, I, Nest));
-  return Isl.covers(Written, Box);
+  if (Provided.isOpaque() || !Isl.possible(Context && Provided))
+    return std::nullopt;
+  if (Isl.covers(Written, Box))
+    return Provided;
+  if (ReachesEnds.isTrue() || ReachesEnds.isOpaque() || !Isl.possible(Context && ReachesEnds) ||
+      !Isl.covers(Written, Box && ReachesEnds))
+    return std::nullopt;
+  return Provided && ReachesEnds;
 }
 
 } // namespace cuport

@@ -50,6 +50,8 @@ struct ArrayUse {
   std::vector<Route> Routes;
   /// The range, if every element in it is overwritten before it is read.
   std::optional<std::pair<Poly, Poly>> Overwritten;
+  /// Or else, what must hold for that to be so of Range.
+  std::optional<Cond> OverwrittenIf;
 
   /// What the shape and the ranges rest on.
   Guards Needed;
@@ -98,8 +100,10 @@ Cond liesBelow(const Poly &End, Trace &Nest);
 
 Diagnostic unknownExtent(const Program &Prog, const ArrayUse &Use);
 
-/// Whether, given Context, the nest writes every element in the bounds of Use's shape.
-bool overwritesAll(const ArrayUse &Use, const Cond &Context, Trace &Nest, Solver &Isl);
+/// A condition on the parameters under which, given Context, the nest writes every element in the
+/// bounds of Use's shape: that its rows are as long as the array's.
+std::optional<Cond> overwritesAll(const ArrayUse &Use, const Cond &Context, Trace &Nest,
+                                  Solver &Isl);
 
 /// The access as the user wrote it, or the call through which it happens.
 std::string quote(const Program &Prog, const Access &A);

@@ -20,7 +20,26 @@ int64_t highest(const Type &T) {
 }
 
 /// The operations in a call of a function like exp, roughly.
-constexpr unsigned MathCost = 10;
+/// In simple operations, such as an addition or a load.
+unsigned costOf(const Expr &E) {
+  constexpr unsigned Division = 4, Root = 10, Transcendental = 40;
+  if (E.Is == Expr::Math) {
+    const auto IsOneOf = [&](std::initializer_list<llvm::StringRef> Stems) {
+      return llvm::any_of(
+          Stems, [&](llvm::StringRef Stem) { return llvm::StringRef(E.Name).contains(Stem); });
+    };
+    return IsOneOf({"abs", "fmin", "fmax", "fma", "sign", "isnan", "isinf", "isfinite"}) ? 1
+           : IsOneOf({"sin", "cos", "tan", "exp", "log", "pow", "erf", "gamma", "cbrt", "hypot"})
+               ? Transcendental
+               : Root;
+  }
+  if ((E.Is == Expr::Binary || E.Is == Expr::Assign) &&
+      (E.Operator == Op::Divide || E.Operator == Op::Remainder) && E[1].Is != Expr::Integer)
+    return Division;
+  return E.Is == Expr::Assign || (E.Is == Expr::Binary && E.Ty->Is == Type::Floating) ||
+         (E.Is == Expr::Load && E[0].Is != Expr::Var) || E.Is == Expr::Select ||
+         E.Is == Expr::Min || E.Is == Expr::Max || E.Is == Expr::Swap;
+}
 
 } // namespace
 
@@ -268,12 +287,7 @@ Value Executor::evaluate(const Expr &E) {
   if (Failure)
     return {};
   if (Recording && CurrentLoop)
-    CurrentLoop->Operations +=
-        E.Is == Expr::Math
-            ? MathCost
-            : E.Is == Expr::Assign || (E.Is == Expr::Binary && E.Ty->Is == Type::Floating) ||
-                  (E.Is == Expr::Load && E[0].Is != Expr::Var) || E.Is == Expr::Select ||
-                  E.Is == Expr::Min || E.Is == Expr::Max || E.Is == Expr::Swap;
+    CurrentLoop->Operations += costOf(E);
   const Value V = compute(E);
   if (V.Is == Value::Integer && V.Exact.Value.isOpaque() && E.Ty->Is == Type::Integer &&
       isInvariantText(E))

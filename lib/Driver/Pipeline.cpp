@@ -8,6 +8,7 @@
 #include "IR/Printer.h"
 #include "Plan/Chains.h"
 #include "Plan/ChooseNests.h"
+#include "Plan/LookAhead.h"
 #include "Plan/Pools.h"
 #include "Plan/Transfers.h"
 #include "Plan/Verdicts.h"
@@ -63,6 +64,7 @@ std::vector<PortedFile> portText(Program &Prog, const PortOptions &Options,
 
   // What host code must announce depends on all the arrays that any kernel of the file holds.
   planTransfers(Prog, Plan);
+  widenRanges(Prog, Plan);
   if (Options.Dump == Stage::Transfers)
     printTransfers(Prog, Plan, DumpStream);
 

@@ -52,6 +52,7 @@ void reconcile(llvm::ArrayRef<NestPlan *> Instances) {
     // An estimate need not be exact.
     for (auto [K, Model] : llvm::zip(Nest->Kernels, Instances[0]->Kernels)) {
       K.PerThread = Model.PerThread;
+      K.InPatches = Model.InPatches;
       if (K.Teams && Model.Teams) {
         K.Teams->AlongRows = Model.Teams->AlongRows;
         K.Teams->Trips = Model.Teams->Trips;

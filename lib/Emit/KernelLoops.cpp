@@ -149,7 +149,9 @@ private:
     else if (A.Along == Axis::X)
       Call = K.BlockPerRow || K.Strided ? "stride_x(" : "grid_x(";
     else if (A.Along == Axis::Y)
-      Call = K.RowsPerThread > 1 ? "grid_y<" + std::to_string(K.RowsPerThread) + ">(" : "grid_y(";
+      Call = K.RowsPerThread > 1 ? (K.Axes.size() > 2 ? "plane_y<" : "grid_y<") +
+                                       std::to_string(K.RowsPerThread) + ">("
+                                 : "grid_y(";
     return "cuport::" + Call + bounds(*N.Counted) + ")";
   }
 

@@ -96,6 +96,7 @@ private:
     return "cuport::shape" +
            (K.RowsPerThread > 1 ? "<" + std::to_string(K.RowsPerThread) + ">" : "") + "(" +
            llvm::join(Extents, ", ") + ")" + (K.BlockPerRow ? ".block_per_row()" : "") +
+           (K.InPatches ? ".patches()" : "") +
            (K.Wave && K.Wave->Middle ? ".front(" + Formula(K.Wave->Front) + ")" : "") + work(K) +
            (K.Teams ? teams(*K.Teams) : "");
   }

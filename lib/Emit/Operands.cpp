@@ -115,7 +115,8 @@ private:
       All.push_back(array("cuport::reduce(" + Holder + range({How.First, How.End}) + ")", Use));
     else if (How.Is != Sharing::Scratch || How.KeepsLast)
       All.push_back(
-          array((Use.Overwritten            ? "cuport::write("
+          array((Use.Overwritten     ? "cuport::write("
+                 : Use.OverwrittenIf ? "cuport::write_if(" + Formula(*Use.OverwrittenIf) + ", "
                  : Use.writesBesideRoutes() ? "cuport::update("
                                             : "cuport::read(") +
                     (Use.Linked && Use.Array->Ty->isRow() ? "cuport::inside(" + elements(Use) + ")"

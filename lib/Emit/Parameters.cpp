@@ -186,12 +186,22 @@ private:
                                  ", " + Count + ");");
       return;
     }
-    takeOwn("cuport::scratch_space<", *C.Ty, "> ", Space,
-            D + ".scratch(" + C.Source->spelling() + ")");
+    const std::string Launched = D + ".scratch(" + C.Source->spelling() + ")",
+                      Length = W.fresh(C.Name + "_length");
+    if (K.Teams) {
+      takeOwn("cuport::scratch_space<", *C.Ty, "> ", Space, Launched);
+    } else {
+      // nvcc keeps an element in a register only through a parameter that is restricted.
+      take(
+          Space, pointerTo(*C.Ty),
+          [&](const Type &Each) { return W.typeName(Each, "__restrict__ " + Space); },
+          Launched + ".data()");
+      takeOwn("long ", Length, Launched + ".length()");
+      Frame.Unpacked.push_back(
+          bindScratch(W, C, "cuport::own_part(" + Space + ", " + Length + ")", Loops.IsLast));
+    }
     if (How.KeepsLast)
       takeArray(C, Real);
-    if (!K.Teams)
-      Frame.Unpacked.push_back(bindScratch(W, C, Space + ".mine()", Loops.IsLast));
   }
 
   void addOwnCopy(const Capture &C, const Sharing &How) {

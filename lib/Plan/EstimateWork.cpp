@@ -3,6 +3,8 @@
 
 #include "Plan/Schedule.h"
 
+#include "Plan/Strides.h"
+
 namespace cuport {
 namespace {
 
@@ -11,6 +13,8 @@ constexpr double UnknownTrips = 32;
 /// A thread whose iteration is light takes this many rows, which share their loads of neighbours.
 constexpr unsigned RowsOfLightThreads = 4;
 constexpr double LightWork = 64;
+/// What it costs to go to another cache line at every iteration, in operations.
+constexpr unsigned MissCost = 8;
 
 void multiplyByTrips(const Scheduler &S, const Loop &L, Work &W) {
   std::optional<Poly> Distance;
@@ -31,6 +35,36 @@ void multiplyByTrips(const Scheduler &S, const Loop &L, Work &W) {
     W.Factors.push_back(*Distance);
 }
 
+/// The arrays that L goes down a column of.
+unsigned countMisses(const Trace &Nest, const Loop &L) {
+  llvm::SetVector<const Object *> Arrays;
+  for (const Access &A : Nest.Accesses)
+    if (A.In == &L && strideOf(A, L) == Stride::Far)
+      Arrays.insert(A.Array);
+  return Arrays.size();
+}
+
+/// Whether some access goes along y, where others go along x; or a point computes until it has
+/// converged, and so takes about as long as those around it.
+bool suitsPatches(const Trace &Nest, const Kernel &K) {
+  const auto Along = [&](Axis::Direction Wanted, const Access &A) {
+    for (const Axis &Each : K.Axes)
+      if (const Node *L = Each.Along == Wanted ? Each.around(*A.At) : nullptr)
+        return strideOf(A, *L->Counted);
+    return Stride::None;
+  };
+  const auto Crosses = [&](const Access &A) {
+    return K.Nodes.contains(A.At) && Along(Axis::X, A) == Stride::Far &&
+           Along(Axis::Y, A) == Stride::Adjacent;
+  };
+  const auto Converges = [&](const Loop &L) {
+    return K.Nodes.contains(L.At) && (!L.Header || !L.Header->MoreTests.empty()) &&
+           llvm::none_of(Nest.Accesses, [&](const Access &A) { return A.In && A.In->isInside(L); });
+  };
+  return K.Axes.size() > 1 && !K.BlockPerRow && !K.Wave &&
+         (llvm::any_of(Nest.Accesses, Crosses) || llvm::any_of(Nest.Loops, Converges));
+}
+
 } // namespace
 
 void estimateWork(const Scheduler &S, Kernel &K) {
@@ -38,7 +72,8 @@ void estimateWork(const Scheduler &S, Kernel &K) {
   for (const Loop &Innermost : S.Nest.Loops) {
     if (!K.Nodes.contains(Innermost.At) || Innermost.Operations == 0)
       continue;
-    Work W{static_cast<double>(Innermost.Operations), {}};
+    Work W{static_cast<double>(Innermost.Operations + MissCost * countMisses(S.Nest, Innermost)),
+           {}};
     for (const Loop *L = &Innermost; L; L = L->Parent) {
       const Axis *A = L->At->Counted == L ? K.axisOf(*L->At) : nullptr;
       if (A && !(K.Wave && A == &K.Wave->Inner))
@@ -52,9 +87,11 @@ void estimateWork(const Scheduler &S, Kernel &K) {
       K.PerThread.Scale += W.Scale;
   }
   const auto Plain = [](const Axis &A) { return A.loop().isRectangular() && A.Loops.size() == 1; };
-  if (K.Axes.size() == 2 && K.Axes[0].Along == Axis::Y && llvm::all_of(K.Axes, Plain) &&
-      !K.BlockPerRow && !K.Strided && !HasInnerLoop && K.PerThread.Scale <= LightWork)
+  if (K.Axes.size() >= 2 && K.Axes.end()[-2].Along == Axis::Y && K.Axes.back().Along == Axis::X &&
+      llvm::all_of(K.Axes, Plain) && !K.BlockPerRow && !K.Strided && !HasInnerLoop &&
+      K.PerThread.Scale <= LightWork)
     K.RowsPerThread = RowsOfLightThreads;
+  K.InPatches = suitsPatches(S.Nest, K);
 }
 
 } // namespace cuport

@@ -147,6 +147,7 @@ std::optional<Diagnostic> planExtents(const Program &Prog, NestPlan &Plan, bool 
         return unknownExtent(Prog, Use);
     if ((Use.Loose || (FromCallers && Use.needsRange() && !Use.Range)) && FindSize(Use)) {
       Use.Range.reset();
+      Use.OverwrittenIf.reset();
       continue;
     }
     if ((Use.needsRange() && !Use.Range) || Use.InnerRanges.size() != Use.levelsWithRanges() ||

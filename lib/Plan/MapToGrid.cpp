@@ -10,6 +10,7 @@
 
 #include "IR/Walk.h"
 #include "Plan/Captures.h"
+#include "Plan/Strides.h"
 
 #include <cmath>
 
@@ -71,10 +72,21 @@ private:
     return !A.loop().First.involves(Foreign) && !A.loop().End.involves(Foreign);
   }
 
+  /// The threads of a reduction each take many iterations. They can keep a few partial results in
+  /// registers only if a short innermost loop is theirs alone.
+  bool isBetterUnrolled(const Axis &A) const {
+    constexpr int64_t LongestUnrolled = 8;
+    return S.OneKernel && K.Axes.size() == 1 &&
+           knownValue(K.Axes[0].Distance).value_or(INT64_MAX) > LongestUnrolled * MinThreads &&
+           knownValue(A.loop().distance()).value_or(INT64_MAX) <= LongestUnrolled &&
+           llvm::none_of(S.Nest.Loops,
+                         [&](const Loop &L) { return L.Parent && L.Parent->isInside(A.loop()); });
+  }
+
   void tryAxis(Axis A) {
     // Axes must nest the same way everywhere.
     const auto Inside = [&](const Node *L) { return K.Axes.empty() || K.Axes.back().around(*L); };
-    if (K.BlockPerRow || !llvm::all_of(A.Loops, Inside) || !boundsFit(A) ||
+    if (K.BlockPerRow || !llvm::all_of(A.Loops, Inside) || isBetterUnrolled(A) || !boundsFit(A) ||
         S.Legal.checkScalars(A, K.Nodes))
       return;
     const Node *Outer = K.Axes.empty() ? nullptr : K.Axes.back().Loops[0];
@@ -111,17 +123,9 @@ private:
       const Node *L = K.Nodes.contains(Each.At) ? A.around(*Each.At) : nullptr;
       if (!L)
         continue;
-      const auto IsCounter = [&](const Symbol &Other) { return &Other == L->Counted->Counter; };
-      const PathStep *Last = nullptr;
-      bool Adjacent = false, Strided = false;
-      for (const PathStep &Step : Each.Path)
-        Last = Step.Selected ? Last : &Step;
-      for (const PathStep &Step : Each.Path)
-        for (const auto &[M, Coefficient] : Step.Index.terms())
-          if (Poly(M, 1).involves(IsCounter))
-            (&Step == Last && M.size() == 1 && std::abs(Coefficient) == 1 ? Adjacent : Strided) =
-                true;
-      Score += (Strided ? -1 : Adjacent) * (Each.Writes ? 1.5 : 1) * std::pow(8, Each.At->Depth);
+      const Stride Moves = strideOf(Each, *L->Counted);
+      Score += (Moves > Stride::Adjacent ? -1 : Moves == Stride::Adjacent) *
+               (Each.Writes ? 1.5 : 1) * std::pow(8, Each.At->Depth);
     }
     return Score;
   }

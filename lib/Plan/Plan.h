@@ -205,6 +205,8 @@ struct Kernel {
   bool BlockPerRow = false;
   /// The adjacent iterations of the Y axis that one thread takes.
   unsigned RowsPerThread = 1;
+  /// Whether a warp takes a patch of the X and Y axes, rather than a piece of a row.
+  bool InPatches = false;
   /// The variables to set from their closed forms at the start of each iteration of an axis.
   std::vector<std::pair<const Node *, const Variable *>> Restored;
 

@@ -319,12 +319,18 @@ private:
     Cond Context = mainRuns();
     for (const Poly &Guard : Plan.Needed)
       Context = Context && atMost(0, Guard);
-    for (ArrayUse &Use : Plan.Deps.Arrays)
-      if (Use.Writes && !Plan.Shared.contains(Use.Array) &&
-          (!Use.Reads ||
-           (Nest.Loops.size() == 1 && findPrivateScope(Use, std::nullopt, Nest, Isl))) &&
-          overwritesAll(Use, Context, Nest, Isl))
-        Use.Overwritten = {Use.Shape->low().value_or(0), Use.Shape->high().value_or(0) + 1};
+    for (ArrayUse &Use : Plan.Deps.Arrays) {
+      const std::optional<Cond> If = Use.Writes && !Plan.Shared.contains(Use.Array)
+                                         ? overwritesAll(Use, Context, Nest, Isl)
+                                         : std::nullopt;
+      if (!If || (Use.Reads && !findPrivateScope(Use, std::nullopt, Nest, Isl)))
+        continue;
+      const std::pair Whole(Use.Shape->low().value_or(0), Use.Shape->high().value_or(0) + 1);
+      if (If->isTrue())
+        Use.Overwritten = Whole;
+      else if (Use.Range == Whole)
+        Use.OverwrittenIf = If;
+    }
   }
 
   const Program &Prog;

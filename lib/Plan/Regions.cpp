@@ -6,8 +6,31 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <cmath>
+
 namespace cuport {
 namespace {
+
+/// A host loop as short as this marks each element that it touches, and leaves all else in place.
+constexpr double MostMarkedRepeats = 32;
+
+/// How often one run of S may run a statement inside it.
+double mostRepeats(const Stmt &S) {
+  double Inner = 1;
+  for (const Stmt *Child : S.Children)
+    Inner = std::max(Inner, mostRepeats(*Child));
+  if (!S.IsLoop)
+    return Inner;
+  const auto Match = matchHeader(S);
+  const auto *Header = std::get_if<LoopHeader>(&Match);
+  const auto IsKnown = [](const Expr *E) {
+    return E && withoutCasts(*E).Is == Expr::Integer && !withoutCasts(*E).IsTemplateArgument;
+  };
+  if (!Header || S.Range || !IsKnown(Header->First) || !IsKnown(Header->Limits[0].Bound))
+    return HUGE_VAL;
+  return Inner * std::abs(static_cast<double>(withoutCasts(*Header->Limits[0].Bound).Value) -
+                          static_cast<double>(withoutCasts(*Header->First).Value));
+}
 
 /// What is known of the current region at some point of a function.
 struct RegionState {
@@ -316,14 +339,15 @@ private:
     if (S.Is == Stmt::Block || S.Is == Stmt::If || (S.IsLoop && Launches))
       return planCompound(S, State, InBlock, More);
 
-    const bool Repeats = holds(S, [](const Stmt &Inner) { return Inner.IsLoop; });
+    const bool Repeats = mostRepeats(S) > MostMarkedRepeats;
     const bool Markable = canMark(All, S), IsSimple = S.Children.empty() || S.Is == Stmt::Group;
     All.Unknown |= (All.frees() || !All.Copied.empty()) && (!IsSimple || !Markable);
     // A clock is read only once the kernels are done, which cannot be said in mid-statement.
     All.Unknown |= All.ReadsClock && Launches;
     if (All.ReadsClock && !All.Unknown && State.MayHold && More)
       before(Transfer::Wait, S, State, InBlock);
-    if (!All.Unknown && !All.HiddenReads && !Launches && More && Repeats &&
+    if (!All.Unknown && !All.HiddenReads && !Launches && More &&
+        holds(S, [](const Stmt &Inner) { return Inner.IsLoop; }) &&
         markVectors(All, S, State, InBlock))
       return announce(All, S, State);
     const bool ReadsAll = All.HiddenReads || (!All.Reads.empty() && (Repeats || !Markable));

@@ -28,7 +28,7 @@ std::vector<Kernel> distribute(const Scheduler &S);
 
 std::optional<Kernel> mapToWavefront(const Scheduler &S);
 
-/// Fills in how much each thread of K does, and how many rows it takes.
+/// Fills in how much each thread of K does, how many rows it takes, and the shape of its warps.
 void estimateWork(const Scheduler &S, Kernel &K);
 
 NodeSet allNodes(const Trace &Nest);

@@ -31,6 +31,7 @@ __thread unsigned *armed_flag;
 namespace {
 
 constexpr unsigned warp_size = 32;
+constexpr unsigned group_size = 8;
 constexpr unsigned most_warps = most_threads_per_block / warp_size;
 
 /// Blocks take turns on sets of fibers, about this many in all. Threads that share a fiber are one
@@ -67,6 +68,7 @@ struct barrier {
 struct block_barriers {
   barrier of_block;
   barrier of_warp[most_warps];
+  barrier of_group[most_threads_per_block / group_size];
 };
 
 /// Initialised as a constant and never destroyed, so static constructors and destructors can
@@ -235,7 +237,7 @@ void abandon_launch() {
 
 bool block_barrier(bool vote) { return wait_at(state.barriers->of_block, state.threads, vote); }
 
-const void *const *warp_barrier(const void *mine) {
+const void *const *warp_barrier(const void *mine, unsigned mask) {
   const unsigned rank = state.running->thread->rank;
   const unsigned first_lane = rank - rank % warp_size;
   const unsigned rest = state.threads - first_lane;
@@ -244,7 +246,12 @@ const void *const *warp_barrier(const void *mine) {
       stop("a reduction needs a block of whole warps");
     state.offered[rank] = mine;
   }
-  wait_at(state.barriers->of_warp[rank / warp_size], rest < warp_size ? rest : warp_size, false);
+  if (mask == ~0U)
+    wait_at(state.barriers->of_warp[rank / warp_size], rest < warp_size ? rest : warp_size, false);
+  else if (mask == ((1U << group_size) - 1) << (rank % warp_size / group_size * group_size))
+    wait_at(state.barriers->of_group[rank / group_size], group_size, false);
+  else
+    stop("a warp's mask must name all its lanes, or the caller's eight");
   return state.offered + first_lane;
 }
 

@@ -7,9 +7,12 @@ namespace cuport::detail {
 namespace {
 
 constexpr long widest_tile = 128;
+constexpr long patch_width = 8;
 constexpr long deepest_block = 64;
 
 constexpr long most_blocks_yz = 65535;
+/// In each multiprocessor.
+constexpr long schedulers = 4;
 
 struct extent {
   long x;
@@ -54,17 +57,31 @@ long block_width(extent threads, long size) {
   return width;
 }
 
-extent choose_block(extent threads, bool whole_warps, long size) {
+extent choose_block(extent threads, bool whole_warps, bool in_patches, long size) {
   const auto fit = [&](long count, long room) {
     return whole_warps ? power_of_two_for(count, room) : std::min(count, room);
   };
   extent block{};
-  block.x = fit(block_width(threads, size), size);
+  block.x = fit(in_patches && threads.y >= size / patch_width ? std::min(threads.x, patch_width)
+                                                              : block_width(threads, size),
+                size);
   block.y = fit(threads.y, size / block.x);
   block.z = fit(threads.z, std::min(deepest_block, size / (block.x * block.y)));
   if (whole_warps)
     block.x = std::max(block.x, warp / (block.y * block.z));
   return block;
+}
+
+/// A few threads with long loops wait for memory at every step at which any lane of their warp
+/// misses the cache. So they get as few lanes as gives each of the device's schedulers a warp.
+bool spreads_thinly(const nest_shape &shape, int multiprocessors) {
+  constexpr double long_work = 1000;
+  return shape.y == 1 && shape.z == 1 && shape.operations >= long_work * shape.launch_count &&
+         shape.x < warp * schedulers * multiprocessors;
+}
+
+extent thin_block(long threads, int multiprocessors) {
+  return {power_of_two_for(divide_up(threads, schedulers * multiprocessors), warp), 1, 1};
 }
 
 extent block_for_row(long length, long most_threads) {
@@ -85,11 +102,15 @@ long rows_to_stride(const nest_shape &shape, extent grid, int multiprocessors) {
       static_cast<double>(grid.x) * static_cast<double>(grid.y) * static_cast<double>(grid.z);
   const bool large =
       blocks >= static_cast<double>(rows * fewest_rounds * resident_blocks(multiprocessors));
-  return shape.z > 1 && !shape.row_per_block && light && large ? rows : 1;
+  return shape.z > 1 && shape.rows_per_thread == 1 && !shape.row_per_block && light && large ? rows
+                                                                                             : 1;
 }
 
 extent capped(extent grid, long most_blocks) {
-  grid.x = std::min(grid.x, most_blocks);
+  // A thread sets up its range along x anew in each row, so it should find several iterations
+  // there. The blocks along y still need several rows each, to end together.
+  constexpr long fewest_rows = 8;
+  grid.x = std::min({grid.x, most_blocks, divide_up(most_blocks * fewest_rows, grid.y * grid.z)});
   grid.y = std::min(grid.y, most_blocks / grid.x);
   grid.z = std::min(grid.z, most_blocks / (grid.x * grid.y));
   return grid;
@@ -122,14 +143,23 @@ std::optional<geometry> choose_geometry(const nest_shape &shape, bool strided, i
   const long limit = most_threads.value_or(LONG_MAX);
   const extent threads{shape.front_width > 0 ? std::min(shape.x, shape.front_width) : shape.x,
                        divide_up(shape.y, shape.rows_per_thread), shape.z};
-  const extent block =
-      shape.row_per_block
-          ? block_for_row(shape.x, limit)
-          : choose_block(threads, strided, threads_per_block(threads, multiprocessors, limit));
+  extent block = shape.row_per_block ? block_for_row(shape.x, limit)
+                 : !strided && spreads_thinly(shape, multiprocessors)
+                     ? thin_block(threads.x, multiprocessors)
+                     : choose_block(threads, strided, shape.in_patches,
+                                    threads_per_block(threads, multiprocessors, limit));
   extent grid{shape.row_per_block ? 1 : divide_up(threads.x, block.x),
               divide_up(threads.y, block.y), divide_up(threads.z, block.z)};
 
-  if (shape.rows_per_thread > 1) {
+  if (shape.rows_per_thread > 1 && shape.has_planes) {
+    // These rows do not stride and cannot be folded, so only a taller block reaches more of them.
+    if (grid.y > most_blocks_yz) {
+      block = {1, largest_block, 1};
+      grid = {threads.x, divide_up(threads.y, block.y), threads.z};
+    }
+    if (strided || grid.y > most_blocks_yz)
+      return std::nullopt;
+  } else if (shape.rows_per_thread > 1) {
     // These rows do not stride, so the grid can be folded but not cut down.
     grid.z = divide_up(grid.y, most_blocks_yz);
     grid.y = divide_up(grid.y, grid.z);

@@ -40,6 +40,12 @@ long choose_width(const nest_shape &shape, long useful, bool pauses, long enough
   const auto fills = [&](long width) { return is_ragged || useful >= width * fewest_each; };
   if (!is_ragged && shape.x <= enough / warp / 4 && fills(largest_block))
     return largest_block;
+  if (!is_ragged && shape.x <= enough / warp && useful >= largest_block * most_each_of_block)
+    return largest_block;
+  // The teams of one warp then share their loads, of one element or of neighbours.
+  if (!is_ragged && !pauses && !shape.inner.along_rows && shape.inner.innermost_trips == 0 &&
+      shape.x > enough / warp && shape.x <= enough / 2 && fills(warp))
+    return narrow_team;
   return fills(warp) && (shape.x <= enough / 4 || (shape.inner.along_rows && !is_ragged)) ? warp
                                                                                           : 1;
 }

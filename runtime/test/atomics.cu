@@ -62,7 +62,7 @@ __host__ __device__ void count(int n, int first, int end, unsigned *counts,
     const int bin = first + int(i * 7919L % (end - first));
     ++cuport::atomic(counts[bin]);
     cuport::atomic(weights[bin]) += double(weights.size() + i % 4) / 4;
-    cuport::atomic(pairs[bin][i % 3]) -= i;
+    cuport::atomic(pairs[bin][i % 3]) -= i * (i % 2 == 0 ? 1 : -3000000007L);
   }
 }
 
@@ -114,7 +114,7 @@ TEST_CASE(local_memory_is_updated_plainly) {
 TEST_CASE(private_copies_that_fit_and_that_do_not) {
   constexpr int n = 20011;
   constexpr int first = 5;
-  for (const int bins : {1, 341, 342, 1024, 1025, 2048, 2049}) {
+  for (const int bins : {1, 10, 31, 100, 341, 342, 1024, 1025, 2048, 2049}) {
     const int end = first + bins;
     tables actual(end + 2);
     tables expected(end + 2);

@@ -115,6 +115,20 @@ struct cube {
   }
 };
 
+struct slabs {
+  long width, height, depth;
+  __host__ __device__ void operator()(int *visits) const {
+    const auto rows = cuport::plane_y<4>(0, height);
+    for (long k : cuport::grid_z(0, depth))
+      for (long j : rows)
+        for (long i : cuport::grid_x(0, width))
+          ++visits[(k * height + j) * width + i];
+    if (cuport::grid_z(0, depth).has_last() && rows.has_last() &&
+        cuport::grid_x(0, width).has_last())
+      ++visits[width * height * depth];
+  }
+};
+
 struct five_deep {
   __host__ __device__ void operator()(int *visits) const {
     const auto outer = cuport::grid_z(cuport::range<int>(0, 3), cuport::range<int>(1, 10, 2),
@@ -182,6 +196,12 @@ TEST_CASE(planes_of_every_width) {
 
 TEST_CASE(a_cube_whose_threads_take_several_rows) {
   expect_each_once(cuport::shape(171, 171, 171), 171 * 171 * 171, cube{171});
+}
+
+TEST_CASE(adjacent_rows_in_planes) {
+  for (const long depth : {1, 5})
+    expect_each_once(cuport::shape<4>(37, 30, depth), 37 * 30 * depth, slabs{37, 30, depth});
+  expect_each_once(cuport::shape<4>(128, 530001, 1), 530001, slabs{1, 530001, 1});
 }
 
 TEST_CASE(collapsed_levels) {

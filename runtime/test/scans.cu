@@ -213,9 +213,9 @@ namespace {
 constexpr int digits = 1000;
 
 __global__ void __launch_bounds__(cuport::scan_block)
-    digits_kernel(int n, cuport::scratch_space<int> space, cuport::scan<long> scan) {
+    digits_kernel(int n, int *space, cuport::scan<long> scan) {
   const auto step = [&](int i, long &running) {
-    const cuport::span<int> own = space.mine();
+    const cuport::span<int> own = cuport::own_part(space, digits);
     for (int k = 0; k < digits; ++k)
       own[k] = i;
     running += own[0] + own[digits - 1];
@@ -233,7 +233,7 @@ TEST_CASE(every_thread_of_a_scan_has_scratch_space) {
   if (auto d = gpu.acquire("digits", cuport::shape(n), cuport::scratch(own, digits),
                            cuport::reduce(total), cuport::scanned<long>(n)))
     digits_kernel<<<cuport::scan_grid<long>(n), cuport::scan_block, 0, d.stream>>>(
-        n, d.scratch(own), cuport::scan_of(d, total));
+        n, d.scratch(own).data(), cuport::scan_of(d, total));
   EXPECT(total == long{n} * (n - 1));
 }
 

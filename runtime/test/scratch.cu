@@ -11,14 +11,14 @@ namespace scratch_suite {
 
 namespace {
 
-__global__ void windows_kernel(long *sums, int rows, int n, cuport::scratch_space<long> window,
-                               cuport::scratch_space<int[2]> pairs) {
+__global__ void windows_kernel(long *sums, int rows, int n, long *window, long length,
+                               int (*pairs)[2]) {
   for (int row : cuport::grid_y(0, rows)) {
     for (int i : cuport::stride_x(0, n)) {
-      const cuport::span<long> mine = window.mine();
+      const cuport::span<long> mine = cuport::own_part(window, length);
       mine[0] = mine[2] = row * n + i;
-      pairs.mine()[1][1] = 1;
-      sums[row * n + i] = mine[0] + mine[2] + pairs.mine().back()[1];
+      cuport::own_part(pairs, 2)[1][1] = 1;
+      sums[row * n + i] = mine[0] + mine[2] + cuport::own_part(pairs, 2).back()[1];
     }
   }
 }
@@ -35,8 +35,9 @@ long check_windows(int rows, int n, long window_size, bool row_per_block = false
     auto d =
         gpu.acquire("windows", shape, cuport::write(sums), cuport::scratch(window, window_size),
                     cuport::scratch(pairs, 2), cuport::no_fallback);
-    windows_kernel<<<d.grid, d.block, 0, d.stream>>>(d(sums), rows, n, d.scratch(window),
-                                                     d.scratch(pairs));
+    windows_kernel<<<d.grid, d.block, 0, d.stream>>>(d(sums), rows, n, d.scratch(window).data(),
+                                                     d.scratch(window).length(),
+                                                     d.scratch(pairs).data());
     threads = 1L * d.grid.x * d.grid.y * d.block.x * d.block.y;
   }
   long wrong = 0;

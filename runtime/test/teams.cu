@@ -1,5 +1,6 @@
 // Teams share inner loops, pause at long ones, and leave those to helpers or to child launches.
 #include "harness.h"
+#include "team_size.h"
 
 #include <cuport/reduce.h>
 #include <cuport/team.h>
@@ -58,7 +59,7 @@ __global__ void rows_kernel(const int *start, const int *value, long *out, int *
 enum class mapping : unsigned char { teams, helpers, children };
 
 /// `trips` is what the shape says of the rows.
-bool rows_agree(const std::vector<int> &lengths, long trips, mapping how) {
+bool rows_agree(const std::vector<int> &lengths, long trips, mapping how, bool along_rows = true) {
   const int rows = static_cast<int>(lengths.size());
   std::vector<int> start(rows + 1);
   std::partial_sum(lengths.begin(), lengths.end(), start.begin() + 1);
@@ -69,7 +70,8 @@ bool rows_agree(const std::vector<int> &lengths, long trips, mapping how) {
   long total = 5, plain_total = 5;
   rows_r(start.data(), value.data(), plain.data(), plain_visits.data(), rows, plain_total, {});
 
-  auto shape = cuport::shape(rows).teams(trips).along_rows();
+  auto shape = cuport::shape(rows).teams(trips);
+  shape = along_rows ? shape.along_rows() : shape;
   shape = how == mapping::teams ? shape : shape.pauses(2, 2);
   shape = how == mapping::children ? shape.children() : shape;
   const auto kernel = how == mapping::children ? rows_kernel<true> : rows_kernel<false>;
@@ -99,6 +101,17 @@ TEST_CASE(every_width_of_team_gives_the_same_totals) {
   for (const mapping how : {mapping::teams, mapping::helpers, mapping::children})
     for (const auto &[rows, length] : {std::pair(3000, 3), {70, 100}, {5, 1500}, {2, 9001}, {1, 0}})
       EXPECT(rows_agree(std::vector<int>(rows, length), length, how));
+}
+
+TEST_CASE(teams_that_share_a_warp_keep_apart) {
+  int processors = 0;
+  cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
+  std::vector<int> lengths(processors * 32 + 3);
+  for (std::size_t r = 0; r < lengths.size(); ++r)
+    lengths[r] = static_cast<int>(r * 7 % 71);
+  const auto shape = cuport::shape(lengths.size()).teams(70);
+  EXPECT(cuport::detail::size_teams(shape, true, processors).width == 8);
+  EXPECT(rows_agree(lengths, 70, mapping::teams, false));
 }
 
 TEST_CASE(long_rows_among_short_and_empty_ones_go_to_helpers) {

@@ -110,7 +110,7 @@ void host_code(Vec &state, Vec &other) {
       std::printf("%g\n", state[i]);
     // Which elements `state` has changes as the loop runs.
     // CHECK-NEXT: line [[@LINE+1]]: sync
-    for (int turn = 0; turn < 2; ++turn) {
+    for (int turn = 0; turn < 34; ++turn) {
       std::printf("%g\n", state[3]);
       state.swap(other);
     }

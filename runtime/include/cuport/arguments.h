@@ -167,6 +167,13 @@ detail::argument write(Array &&array, First first, End end) {
   return detail::part(detail::role::write, array, static_cast<long>(first), static_cast<long>(end));
 }
 
+/// A `write` if the condition holds, and otherwise an `update`.
+template <class Array, class First, class End>
+detail::argument write_if(bool overwrites, Array &&array, First first, End end) {
+  return detail::part(overwrites ? detail::role::write : detail::role::update, array,
+                      static_cast<long>(first), static_cast<long>(end));
+}
+
 /// Each thread touches the same element of all the arrays so marked, which therefore may be one
 /// array.
 template <class Argument> constexpr Argument in_step(Argument array) {

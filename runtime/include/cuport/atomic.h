@@ -38,6 +38,23 @@ __device__ __forceinline__ void change_element(Element *element, Change change) 
   }
 }
 
+__device__ __forceinline__ void add_to_word(unsigned *word, unsigned amount) {
+  atomicAdd(word, amount);
+}
+
+/// Shared memory adds only 32 bits at a time, and CUDA would loop until no other thread interferes.
+__device__ __forceinline__ void add_to_word(unsigned long long *word, unsigned long long amount) {
+  if (!__isShared(word)) {
+    atomicAdd(word, amount);
+    return;
+  }
+  auto *halves = reinterpret_cast<unsigned *>(word);
+  const auto low = static_cast<unsigned>(amount);
+  const bool carries = atomicAdd(halves, low) + low < low;
+  if (const unsigned high = static_cast<unsigned>(amount >> 32) + (carries ? 1 : 0); high != 0)
+    atomicAdd(halves + 1, high);
+}
+
 template <class Element> class atomic_element {
   static_assert(std::is_arithmetic_v<Element> && !std::is_const_v<Element> &&
                     (sizeof(Element) == 4 || sizeof(Element) == 8),
@@ -105,7 +122,7 @@ private:
     if constexpr (std::is_floating_point_v<Element>)
       atomicAdd(element_, Sign * static_cast<Element>(operand));
     else if constexpr (std::is_integral_v<wide>)
-      atomicAdd(as<word>(), static_cast<word>(Sign) * static_cast<word>(operand));
+      add_to_word(as<word>(), static_cast<word>(Sign) * static_cast<word>(operand));
     else // it is the sum that is truncated, not the operand
       change_element(element_, [=](Element before) {
         return static_cast<Element>(wide(before) + Sign * wide(operand));
@@ -168,15 +185,28 @@ __device__ __forceinline__ void in_shared_memory(Array array, First first, End e
     return;
   }
   const auto scalars = static_cast<unsigned>(elements * per_element);
-  for (unsigned at = detail::thread_in_block(); at < scalars; at += detail::threads_in_block())
+  // Where there is room, the lanes of a warp get different copies, in different banks. Only the
+  // addition of 32-bit integers is as quick where they collide.
+  const unsigned apart = scalars | 1;
+  unsigned copies = std::is_integral_v<scalar> && sizeof(scalar) == 4 ? 1 : detail::lanes_in_warp;
+  while (copies > 1 && copies * apart > room)
+    copies /= 2;
+  const unsigned thread = detail::thread_in_block();
+  for (unsigned at = thread; at < (copies - 1) * apart + scalars; at += detail::threads_in_block())
     copy[at] = 0;
   __syncthreads();
-  body(detail::moved_to(array, reinterpret_cast<element *>(copy) - static_cast<long>(first)));
+  scalar *own = copy + (thread & (copies - 1)) * apart;
+  body(detail::moved_to(array, reinterpret_cast<element *>(own) - static_cast<long>(first)));
   __syncthreads();
   auto *whole = reinterpret_cast<scalar *>(detail::start_of(array) + static_cast<long>(first));
-  for (unsigned at = detail::thread_in_block(); at < scalars; at += detail::threads_in_block())
-    if (copy[at] != 0)
-      atomic(whole[at]) += copy[at];
+  for (unsigned at = thread; at < scalars; at += detail::threads_in_block()) {
+    // Integers wrap, as the atomics did.
+    std::conditional_t<std::is_integral_v<scalar>, detail::unsigned_word<scalar>, scalar> total = 0;
+    for (unsigned each = 0; each < copies; ++each)
+      total += static_cast<decltype(total)>(copy[each * apart + at]);
+    if (total != 0)
+      atomic(whole[at]) += total;
+  }
 }
 
 } // namespace cuport

@@ -75,11 +75,13 @@ struct striding_z : rarely_striding<striding_z> {
   }
 };
 
-/// `Rows` adjacent iterations a thread, with the blocks beyond gridDim.y's limit folded into z.
-template <int Rows> struct adjacent_y {
+/// `Rows` adjacent iterations a thread, with the blocks beyond gridDim.y's limit folded into z
+/// unless that is an axis.
+template <int Rows, bool Folds> struct adjacent_y {
   CUPORT_INLINE static unsigned long start() {
     const unsigned long block =
-        CUPORT_BUILTIN(blockIdx).z * CUPORT_BUILTIN(gridDim).y + CUPORT_BUILTIN(blockIdx).y;
+        (Folds ? CUPORT_BUILTIN(blockIdx).z * CUPORT_BUILTIN(gridDim).y : 0) +
+        CUPORT_BUILTIN(blockIdx).y;
     return (block * CUPORT_BUILTIN(blockDim).y + CUPORT_BUILTIN(threadIdx).y) * Rows;
   }
   CUPORT_INLINE static unsigned stride() { return 1; }

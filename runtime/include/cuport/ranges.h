@@ -219,8 +219,15 @@ CUPORT_INLINE auto stride_x(First first, End end, Step step = {}) {
 template <int Rows = 1, class First, class End, class Step = detail::unit_step>
 CUPORT_INLINE auto grid_y(First first, End end, Step step = {}) {
   static_assert(Rows >= 1, "a thread takes at least one row");
-  using axis = std::conditional_t<Rows == 1, detail::striding_y, detail::adjacent_y<Rows>>;
+  using axis = std::conditional_t<Rows == 1, detail::striding_y, detail::adjacent_y<Rows, true>>;
   return detail::along<axis>(first, end, step);
+}
+
+/// `grid_y<Rows>`, for a kernel that has a z axis.
+template <int Rows, class First, class End, class Step = detail::unit_step>
+CUPORT_INLINE auto plane_y(First first, End end, Step step = {}) {
+  static_assert(Rows > 1, "with one row a thread, use grid_y");
+  return detail::along<detail::adjacent_y<Rows, false>>(first, end, step);
 }
 
 /// The threads of the z axis share the iterations.

@@ -36,7 +36,7 @@ CUPORT_INLINE size_type rank_in_grid() {
 
 } // namespace detail
 
-/// The kernel's parameter for a `scratch` argument. The kernel must run with `d.grid` and
+/// What a `scratch` argument gives a launch. The kernel must run with `d.grid` and
 /// `d.block`.
 template <class Element> class scratch_space {
 public:
@@ -44,8 +44,10 @@ public:
       : data_(static_cast<Element *>(memory.data)),
         count_(static_cast<detail::size_type>(memory.count)) {}
 
-  /// The calling thread's elements, uninitialised.
-  CUPORT_INLINE span<Element> mine() const { return copy(detail::rank_in_grid()); }
+  /// The arguments of `own_part`.
+  Element *data() const { return data_; }
+  long length() const { return static_cast<long>(count_); }
+
   CUPORT_INLINE span<Element> copy(detail::size_type number) const {
     return {data_ + number * count_, count_};
   }
@@ -56,6 +58,12 @@ private:
   Element *data_;
   detail::size_type count_;
 };
+
+/// The calling thread's elements of some scratch space, uninitialised.
+template <class Element> CUPORT_INLINE span<Element> own_part(Element *data, long length) {
+  const auto count = static_cast<detail::size_type>(length);
+  return {data + detail::rank_in_grid() * count, count};
+}
 
 /// Every thread gets `count` elements like those of `key`. Implies `strided`.
 template <class Key, class Count, class Element = detail::element_of<Key>>

@@ -47,6 +47,9 @@ struct nest_shape {
   bool in_tiles = false;
   /// The most of x that one launch takes; 0 for all.
   long front_width = 0;
+  bool in_patches = false;
+  /// Whether z is an axis, however short.
+  bool has_planes = false;
 
   /// The simple operations that one grid point does, over the whole nest.
   [[nodiscard]] constexpr nest_shape work(double per_point) const {
@@ -66,6 +69,14 @@ struct nest_shape {
   [[nodiscard]] constexpr nest_shape tiles() const {
     nest_shape changed = *this;
     changed.in_tiles = true;
+    return changed;
+  }
+
+  /// Gives each warp a patch of 8 by 4 points, not a piece of a row. That suits a nest which walks
+  /// one array along x and another along y, or whose points take as long as their neighbours.
+  [[nodiscard]] constexpr nest_shape patches() const {
+    nest_shape changed = *this;
+    changed.in_patches = true;
     return changed;
   }
 
@@ -147,9 +158,13 @@ constexpr detail::nest_shape shape(Width x, Height y = 1) {
   return {static_cast<long>(x), static_cast<long>(y), 1, Rows};
 }
 
-template <class Width, class Height, class Depth>
+/// Here `Rows` is that of `plane_y<Rows>`.
+template <int Rows = 1, class Width, class Height, class Depth>
 constexpr detail::nest_shape shape(Width x, Height y, Depth z) {
-  return {static_cast<long>(x), static_cast<long>(y), static_cast<long>(z), 1};
+  detail::nest_shape made = shape<Rows>(x, y);
+  made.z = static_cast<long>(z);
+  made.has_planes = true;
+  return made;
 }
 
 } // namespace cuport

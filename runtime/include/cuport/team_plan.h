@@ -19,11 +19,12 @@ struct pause {
 using team_word = unsigned long;
 constexpr unsigned no_iteration = ~0U;
 constexpr unsigned helper_block = 256;
+constexpr unsigned narrow_team = 8;
 
 enum class team_pass : unsigned char { first, helpers, continuation };
 
 struct team_plan {
-  /// The threads of a team: one, a warp or the whole block.
+  /// The threads of a team: one, a `narrow_team`, a warp or the whole block.
   unsigned width = 1;
   unsigned teams_in_block = 1;
   /// Whether a loop that holds shared loops gives each of its iterations to a warp.

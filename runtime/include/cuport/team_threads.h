@@ -1,5 +1,5 @@
 // How the threads of a team wait for each other and combine their values. A team is one thread, a
-// warp or a block, along x.
+// quarter of a warp, a warp or a block, along x.
 #pragma once
 
 #include <cuport/team_plan.h>
@@ -16,15 +16,36 @@ template <class Count> CUPORT_INLINE Count over(Count count, unsigned size) {
 #endif
 }
 
+/// The first lane of the calling thread's narrow team, and the mask of them all.
+__device__ __forceinline__ unsigned first_narrow_lane() {
+  return threadIdx.x % lanes_in_warp / narrow_team * narrow_team;
+}
+__device__ __forceinline__ unsigned narrow_lanes() {
+  return ((1U << narrow_team) - 1) << first_narrow_lane();
+}
+
 __device__ __forceinline__ void sync_threads(unsigned width) {
   if (width > lanes_in_warp)
     __syncthreads();
-  else if (width > 1)
+  else if (width == lanes_in_warp)
     __syncwarp();
+  else if (width > 1)
+    __syncwarp(narrow_lanes());
 }
 
-template <class Value> __device__ __forceinline__ Value from_lane(Value value, unsigned lane) {
-  return static_cast<Value>(__shfl_sync(all_lanes, +value, static_cast<int>(lane)));
+template <class Value>
+__device__ __forceinline__ Value from_lane(Value value, unsigned lane, unsigned lanes = all_lanes) {
+  return static_cast<Value>(__shfl_sync(lanes, +value, static_cast<int>(lane)));
+}
+
+/// Gives the same total to the `Count` lanes of the mask, which start at `first`.
+template <unsigned Count, class Value, class Combine>
+__device__ __forceinline__ Value combine_lanes(Value value, Combine combine, unsigned first,
+                                               unsigned lanes) {
+  CUPORT_UNROLL(5)
+  for (unsigned apart = Count / 2; apart != 0; apart /= 2)
+    value = combine(value, from_lane(value, (threadIdx.x % lanes_in_warp) ^ apart, lanes));
+  return from_lane(value, first, lanes);
 }
 
 template <class Value> __device__ __forceinline__ void store_word(team_word &word, Value value) {
@@ -42,13 +63,10 @@ template <class Value> __device__ __forceinline__ Value load_word(team_word word
 template <class Value, class Combine>
 __device__ __forceinline__ Value combine_team(Value value, Combine combine, unsigned width,
                                               unsigned group) {
-  if (width > 1 && group == 1) {
-    const unsigned lane = threadIdx.x % lanes_in_warp;
-    CUPORT_UNROLL(5)
-    for (unsigned apart = lanes_in_warp / 2; apart != 0; apart /= 2)
-      value = combine(value, from_lane(value, lane ^ apart));
-    value = from_lane(value, 0);
-  }
+  if (width == narrow_team)
+    return combine_lanes<narrow_team>(value, combine, first_narrow_lane(), narrow_lanes());
+  if (width > 1 && group == 1)
+    value = combine_lanes<lanes_in_warp>(value, combine, 0, all_lanes);
   if (width <= lanes_in_warp)
     return value;
   __shared__ team_word of_warp[lanes_in_warp];

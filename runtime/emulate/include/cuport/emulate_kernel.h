@@ -16,9 +16,10 @@ extern __thread dim3 gridDim;
 /// Waits for the whole block, and returns whether any thread's `vote` was true.
 bool block_barrier(bool vote);
 
-/// Waits for the whole warp, and returns the pointer that each lane gave. The table holds until a
-/// lane calls again with a pointer; null only waits.
-const void *const *warp_barrier(const void *mine);
+/// Waits for the lanes in `mask`, and returns the pointer that each lane of the warp gave. They are
+/// all 32, or an aligned 8. The table holds until a lane calls again with a pointer; null only
+/// waits.
+const void *const *warp_barrier(const void *mine, unsigned mask);
 
 void fence();
 
@@ -41,23 +42,26 @@ using cuport::emulate::threadIdx;
 
 inline void __syncthreads() { cuport::emulate::block_barrier(false); }
 inline int __syncthreads_or(int vote) { return cuport::emulate::block_barrier(vote != 0) ? 1 : 0; }
-inline void __syncwarp() { cuport::emulate::warp_barrier(nullptr); }
+inline void __syncwarp(unsigned mask = ~0U) { cuport::emulate::warp_barrier(nullptr, mask); }
 inline void __threadfence() { cuport::emulate::fence(); }
 inline void __nanosleep(unsigned /*nanoseconds*/) {}
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 
 /// A fiber's stack takes atomics as any memory does.
 inline bool __isLocal(const void * /*address*/) { return false; }
+/// Any memory can stand for shared memory, whose code is the longer.
+inline bool __isShared(const void * /*address*/) { return true; }
 
 namespace cuport::emulate {
 
 constexpr unsigned lanes = 32;
 
 /// Returns what `look` makes of the value of each lane of the warp, given as `of(lane)`.
-template <class Value, class Look> auto across_warp(const Value &mine, Look look) {
-  const void *const *values = warp_barrier(&mine);
+template <class Value, class Look>
+auto across_warp(const Value &mine, Look look, unsigned mask = ~0U) {
+  const void *const *values = warp_barrier(&mine, mask);
   const auto seen = look([&](unsigned lane) { return *static_cast<const Value *>(values[lane]); });
-  __syncwarp(); // keeps each lane's value alive until the others have read it
+  __syncwarp(mask); // keeps each lane's value alive until the others have read it
   return seen;
 }
 
@@ -86,9 +90,9 @@ inline unsigned __ballot_sync(unsigned /*all_lanes*/, int vote) {
   });
 }
 
-template <class Value> Value __shfl_sync(unsigned /*all_lanes*/, Value value, int lane) {
-  return cuport::emulate::across_warp(value,
-                                      [=](auto of) { return of(static_cast<unsigned>(lane)); });
+template <class Value> Value __shfl_sync(unsigned mask, Value value, int lane) {
+  return cuport::emulate::across_warp(
+      value, [=](auto of) { return of(static_cast<unsigned>(lane)); }, mask);
 }
 
 inline int __syncthreads_count(int vote) {
