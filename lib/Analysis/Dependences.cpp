@@ -264,7 +264,8 @@ std::optional<Cond> overwritesAll(const ArrayUse &Use, const Cond &Context, Trac
   std::vector<Cond> Written;
   const Access *Write = nullptr;
   for (const auto &[I, A] : llvm::enumerate(Use.Accesses))
-    if (A->Writes && llvm::none_of(A->Path, [](const PathStep &Step) { return Step.Selected; })) {
+    if (A->Writes &&
+        llvm::none_of(A->Path, [](const PathStep &Step) { return Step.Selected; })) {
       Written.push_back(touches(Use, I, Nest));
       Write = A;
     }

@@ -111,7 +111,7 @@ private:
   }
 
   /// A function that calls itself counts its depth. It must change nothing, and pass on only
-  /// values, and what it was given.
+  /// values, and what it was given or a pointer into that.
   void checkRecursion(const Expr &E) {
     const Function &Callee = *E.Callee;
     bool Fits = Calls.back()->Callee == &Callee && !Callee.Changes && !Callee.ReturnsReference &&
@@ -124,7 +124,7 @@ private:
           (!Parameter->IsReference || (!Parameter->Ty->isIntegral() &&
                                        (Argument->Is == Expr::Temporary ||
                                         (Root && !Root->IsReference && Root->Owner == &Callee))));
-      Fits &= IsValue || passesOn(*Argument, *Parameter);
+      Fits &= IsValue || passesOn(*Argument, *Parameter) || movesOn(*Argument, *Parameter);
     }
     if (!Fits)
       return fail({Diag::Recursion, {Callee.Name}}, E.Where);
@@ -171,11 +171,20 @@ private:
     const bool Shadowed = llvm::any_of(Prog.Variables, [&](const Variable &Other) {
       return Other.Name == V.Name && Other.Owner && &Other.Owner->outermost() == User;
     });
-    if (V.Is != Variable::Global || Shadowed || Calls.back()->Callee->IsLambda)
+    // A lambda captures that parameter, and so must not outlive the call.
+    const bool InLambda = Calls.back()->Callee->IsLambda;
+    const auto Outlives = [&](const Expr *Call) {
+      return Call->Callee == User &&
+             (Call->Ty->IsClosure || !(Call->Ty->Plain || Call->Ty->Is == Type::Void));
+    };
+    if (V.Is != Variable::Global || Shadowed ||
+        (InLambda &&
+         (User->IsLambda || llvm::any_of(Calls, Outlives) ||
+          llvm::none_of(Calls, [&](const Expr *Call) { return Call->Callee == User; }))))
       return failOnGlobal(V, *User, Where);
     if (canTakeParameters(Prog, *User) && Prog.canName(V, *User, User->ParameterEnds.front()))
       Result.Globals[User].insert(&V);
-    else if (V.IsConstexpr && !User->RunsOnDevice && User->Body->Is == Stmt::Block &&
+    else if (V.IsConstexpr && !InLambda && !User->RunsOnDevice && User->Body->Is == Stmt::Block &&
              User->Body->Where.editable() && Prog.Text[User->Body->Where.Begin] == '{' &&
              (V.VisibleFrom <= User->Body->Where.Begin ||
               (User->Class && User->Class->Bare == V.Class)))
@@ -362,6 +371,17 @@ bool canTakeParameters(const Program &Prog, const Function &F) {
 bool passesOn(const Expr &Argument, const Variable &Parameter) {
   return Parameter.IsReference ? Argument.Is == Expr::Var && Argument.Named == &Parameter
                                : loadedVariable(Argument) == &Parameter && !Parameter.Assigned;
+}
+
+bool movesOn(const Expr &Argument, const Variable &Parameter) {
+  const Expr &Sum = Argument.Is == Expr::Address ? Argument[0] : Argument;
+  const bool Offsets =
+      Argument.Is == Expr::Address
+          ? Sum.Is == Expr::Index
+          : Sum.Is == Expr::Binary && (Sum.Operator == Op::Add || Sum.Operator == Op::Subtract);
+  return Parameter.Ty->Is == Type::Pointer && !Parameter.IsReference &&
+         Parameter.Ty->Element->Plain && Offsets &&
+         (passesOn(Sum[0], Parameter) || movesOn(Sum[0], Parameter));
 }
 
 std::string whyNotPlain(const Type &T) {

@@ -51,6 +51,9 @@ bool canTakeParameters(const Program &Prog, const Function &F);
 /// Whether a recursive call's Argument is the function's own Parameter, unchanged.
 bool passesOn(const Expr &Argument, const Variable &Parameter);
 
+/// Whether it is that pointer, plus or minus something.
+bool movesOn(const Expr &Argument, const Variable &Parameter);
+
 /// What keeps values of type T off the device, in a few words.
 std::string whyNotPlain(const Type &T);
 

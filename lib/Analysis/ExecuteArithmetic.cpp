@@ -169,7 +169,14 @@ Value Executor::assign(const Expr &E, Place &Target) {
   const Number By = Walks ? subscript(E[1]) : Number();
   Value New = Walks ? Value() : evaluate(E[1]);
   Target = place(E[0]);
-  const Value Old = E.Operator == Op::None ? Value() : load(Target, E[0]);
+  // An assignment to a base class leaves the rest of the object as it was.
+  const Type *Whole =
+      Target.Is == Place::Cell && Target.Path.empty() ? Target.Var->Ty : typeAt(Target);
+  const bool Slices =
+      Whole && Whole->Is == Type::Record && E.Ty->Is == Type::Record && Whole->Bare != E.Ty->Bare;
+  if (Slices)
+    New = Value();
+  const Value Old = E.Operator == Op::None && !Slices ? Value() : load(Target, E[0]);
   if (Walks) {
     New = Value::pointerTo(
         shifted(Old.Target, {By.Value * (E.Operator == Op::Add ? 1 : -1), By.Assumes}));

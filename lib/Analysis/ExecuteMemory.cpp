@@ -357,6 +357,10 @@ Value Executor::call(const Expr &E) {
          llvm::zip(Callee.Parameters, Deeper->Operands, Arguments)) {
       if (Deeper->Callee != &Callee || passesOn(*Passed, *Parameter))
         continue;
+      if (movesOn(*Passed, *Parameter) && Argument.Is == Value::Pointer) {
+        Argument.Target = shifted(Argument.Target, {Symbols.unknown(), {}});
+        continue;
+      }
       if (Parameter->IsReference)
         load(Argument.Target, *E.Operands[&Argument - Arguments.data()]);
       Argument = Parameter->IsReference ? Value::pointerTo({.Is = Place::Scratch}) : Value();

@@ -8,7 +8,8 @@ namespace {
 /// The rows that the runtime follows from an array, one inside the other.
 constexpr int MaxRows = 4;
 
-/// The type of what is at P, if that lies outside the nest.
+} // namespace
+
 const Type *typeAt(const Place &P) {
   if (P.Is != Place::Invariant && P.Is != Place::Element)
     return nullptr;
@@ -17,8 +18,6 @@ const Type *typeAt(const Place &P) {
     T = Step.Selected ? Step.Selected->Ty : T ? T->Element : nullptr;
   return T;
 }
-
-} // namespace
 
 /// Whether the text under way goes into the kernel, rather than being called from it.
 bool Executor::inOwnText() const {

@@ -31,6 +31,18 @@ unsigned stepsOfTrial(const Loop *Around) {
   return Depth * Depth * Depth / 32;
 }
 
+/// Whether V may depend on the iteration of L.
+bool isMadeIn(const Loop &L, const Value &V) {
+  const auto IsInner = [&](const Symbol &S) { return S.Varies && S.Id >= L.Counter->Id; };
+  const auto RestsOn = [&](const Assumption &A) {
+    return A.NonNegative.involves(IsInner) || A.Under.involves(IsInner);
+  };
+  const Place &To = V.Target;
+  return V.Exact.Value.involves(IsInner) || llvm::any_of(V.Exact.Assumes, RestsOn) || To.Held ||
+         To.Window || llvm::any_of(To.Assumes, RestsOn) ||
+         llvm::any_of(To.Path, [&](const PathStep &Step) { return Step.Index.involves(IsInner); });
+}
+
 } // namespace
 
 void append(Assumptions &To, const Assumptions &More) {
@@ -157,15 +169,15 @@ void Executor::leave(Exits *To, Value With) {
   Jumps += To && To == Returns;
   if (To && Now.Reachable) {
     // A jump out of a loop happens in some iteration that nothing outside can name.
-    const bool FromLoop = To->Around != CurrentLoop;
+
+    const Loop *Left = nullptr;
     for (const Loop *L = CurrentLoop; L && L != To->Around; L = L->Parent)
-      With = outside(*L, std::move(With));
+      With = outside(*(Left = L), std::move(With));
     To->Taken.emplace_back(Now, std::move(With));
-    if (FromLoop) {
+    if (Left) {
       To->Taken.back().first.Path.push_back(Cond::unknown());
       for (auto &[V, Cell] : To->Taken.back().first.Cells)
-        if (Cell.Held.Exact.Value.varies() || Cell.Held.Is == Value::Pointer ||
-            Cell.Held.Is == Value::Window)
+        if (isMadeIn(*Left, Cell.Held))
           Cell.Held = {};
     }
   }

@@ -86,6 +86,15 @@ struct Lessons {
   }
 };
 
+/// The type of what is at P, if that lies outside the nest.
+const Type *typeAt(const Place &P);
+/// An integer, or a pointer's last subscript.
+Number numberOf(const Value &V);
+/// Whether a kernel can work V out from its numberOf.
+bool hasFormula(const Value &V);
+/// An integer or pointer of type T, moved on.
+Value advanced(Value V, const Type &T, const Number &By);
+
 class Executor {
 public:
   Executor(const Program &Prog, const Function &In, const Stmt &Nest, const DeviceCode &Code,

@@ -57,6 +57,44 @@ std::optional<Keyed> findWindows(const ArrayUse &Use, const Trace &Nest, Solver 
   return Found;
 }
 
+std::optional<Keyed> findSpacedWindows(const ArrayUse &Use, const Trace &Nest, Solver &Isl) {
+  const Loop &Root = *Nest.root().Counted;
+  const auto AtCounter = llvm::make_filter_range(Nest.LoadedValues, [&](const LoadedValue &Each) {
+    return Each.Inspectable && Each.Path.size() == 1 && Each.Path[0].Index == *Root.Counter &&
+           !Each.Array->Parent->InPlace && Each.Array->Ty->Is == Type::Integer &&
+           !Each.Array->Ty->IsEnum;
+  });
+  const Poly &Subscript = Use.Accesses[0]->Path[0].Index;
+  const auto Start = llvm::find_if(AtCounter, [&](const LoadedValue &Each) {
+    return Subscript.coefficientOf(*Each.Value) == 1;
+  });
+  if (Start == AtCounter.end() || Root.step() != 1 || Root.Stride || Root.Header->walks())
+    return std::nullopt;
+  Keyed Found{.Index = Start->Array, .Positions = {Root.First, Root.End}};
+  std::vector<Sample> Offsets;
+  for (const Access *A : Use.Accesses) {
+    Offsets.push_back({A->Path[0].Index - *Start->Value, A->Under});
+    Found.Subscripts.push_back({*Root.Counter});
+  }
+  const auto StayBelow = [&](const Poly &End) {
+    return llvm::all_of(Offsets, [&](const Sample &Each) {
+      return Isl.implies(Each.Under, atMost(0, Each.Value) && less(Each.Value, End));
+    });
+  };
+  for (const LoadedValue &Length : AtCounter)
+    if (Length.Array != Start->Array && StayBelow(*Length.Value)) {
+      Found.Lengths = Length.Array;
+      return Found;
+    }
+  const std::optional<Poly> Last = Isl.highest(Offsets);
+  if (!Last || *Last == 0 ||
+      Last->involves([](const Symbol &S) { return S.Inspects != nullptr; }) ||
+      !StayBelow(*Last + 1))
+    return std::nullopt;
+  Found.Length = *Last + 1;
+  return Found;
+}
+
 std::optional<Keyed> findPermutation(const ArrayUse &Use, const Trace &Nest) {
   Keyed Found{.Subscripts = subscriptsOf(Use)};
   std::optional<Poly> Shift;

@@ -15,10 +15,17 @@ struct Keyed {
   /// For each access, its subscripts, with the position in the index array for what was found
   /// there.
   std::vector<std::vector<Poly>> Subscripts;
+  /// For windows that have lengths instead: the array of those, or the one that all have. The loop
+  /// looks at these positions of Index.
+  const Object *Lengths = nullptr;
+  std::optional<Poly> Length = {};
+  std::pair<Poly, Poly> Positions = {};
 };
 
 /// `out[k]` for `start[r] <= k < start[r + 1]`.
 std::optional<Keyed> findWindows(const ArrayUse &Use, const Trace &Nest, Solver &Isl);
+/// `out[start[r] + k]` for `0 <= k < length[r]`, or for `0 <= k < n`.
+std::optional<Keyed> findSpacedWindows(const ArrayUse &Use, const Trace &Nest, Solver &Isl);
 /// `out[where[i]]`, or a row of out that is found so.
 std::optional<Keyed> findPermutation(const ArrayUse &Use, const Trace &Nest);
 

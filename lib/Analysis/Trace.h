@@ -10,6 +10,7 @@
 #include "Analysis/Symbols.h"
 #include "Analysis/Updates.h"
 #include "Analysis/Variables.h"
+#include "IR/Walk.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -89,6 +90,8 @@ struct Loop {
   bool isInside(const Loop &Outer) const {
     return this == &Outer || (Parent && Parent->isInside(Outer));
   }
+  /// With a header: whether it may end before its counter gets to the limit.
+  bool endsEarly() const { return findExit(*Source) || !Header->MoreTests.empty(); }
   bool isRectangular() const { return Regular && !First.varies() && !End.varies(); }
 };
 

@@ -128,7 +128,11 @@ private:
     for (const Route &Each : Use.Routes)
       All.push_back({(Each.Writes ? "cuport::update(" : "cuport::read(") + route(Use, Each) + ")",
                      Each.Row->Element, pathOf(Use, Each), /*IsIndexed=*/true});
-    if (How.Index && How.Is != Sharing::Apart)
+    if (How.Is == Sharing::Spaced)
+      All.push_back({"cuport::require(cuport::spaced(" + How.Index->Parent->spelling() + ", " +
+                     (How.Lengths ? How.Lengths->Parent->spelling() : Formula(How.Length)) +
+                     range({How.First, How.End}) + "))"});
+    else if (How.Index && How.Is != Sharing::Apart)
       All.push_back({(How.Is == Sharing::Rising ? "cuport::require(cuport::rising("
                                                 : "cuport::require(cuport::distinct(") +
                      indices(*How.Index) + "))"});

@@ -16,7 +16,7 @@ public:
     if (K.Wave)
       takeOwn("long ", W.fresh("wave"), W.fresh("wave"));
     for (const Capture &C : Plan.Captures)
-      if (const Sharing *How = Plan.sharing(C))
+      if (const Sharing *How = Plan.sharing(C); How && How->Is == Sharing::Own)
         Names.Formula(How->First);
     for (const Capture &C : Plan.Captures)
       if (C.Is == Capture::Constant || C.Name == "this" || Names.Used.contains(&C) ||

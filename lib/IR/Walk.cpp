@@ -164,4 +164,9 @@ const Stmt *findJump(const Stmt &Body, Stmt::Kind Jump) {
   return nullptr;
 }
 
+const Stmt *findExit(const Stmt &Loop) {
+  const Stmt *Break = findJump(Loop.body(), Stmt::Break);
+  return Break ? Break : findJump(Loop.body(), Stmt::Return);
+}
+
 } // namespace cuport

@@ -54,6 +54,8 @@ const Expr *returnedMember(const Function &F);
 std::vector<const Stmt *> statementsOf(const Stmt &S);
 /// A statement of kind Jump in Body that belongs to the loop around Body, or null.
 const Stmt *findJump(const Stmt &Body, Stmt::Kind Jump);
+/// A `break` or `return` that leaves Loop, or null.
+const Stmt *findExit(const Stmt &Loop);
 
 } // namespace cuport
 

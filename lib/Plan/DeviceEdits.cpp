@@ -92,6 +92,29 @@ private:
     });
   }
 
+  /// The same for a callee's lambdas. Returns those of Globals that S uses.
+  VariableSet captureParameters(const Stmt &S, const VariableSet &Globals) {
+    VariableSet Used;
+    forEachExpr(S, [&](const Expr &E) {
+      if (E.Is == Expr::Var && Globals.contains(E.Named))
+        Used.insert(E.Named);
+      if (E.Is == Expr::Call)
+        Used.insert_range(Plan.Code.Globals.lookup(E.Callee));
+      if (E.Is != Expr::Closure)
+        return;
+      VariableSet Inside;
+      for (const Function *Body : E.Bodies)
+        Inside.insert_range(captureParameters(*Body->Body, Globals));
+      std::vector<std::string> Names;
+      for (const Variable *V : Inside)
+        Names.push_back("&" + V->Name);
+      if (!Names.empty())
+        addCaptures(E.Where, llvm::join(Names, ", "));
+      Used.insert_range(Inside);
+    });
+    return Used;
+  }
+
   void addCaptures(const Span &Lambda, const std::string &Names) {
     llvm::StringRef Rest = Prog.text(Lambda);
     if (!Lambda.Exact || !Rest.consume_front("[")) {
@@ -195,6 +218,7 @@ private:
       else
         Failure = {Diag::GlobalInCallee, {M.Name, Callee.Name}};
     }
+    captureParameters(*Callee.Body, Globals);
     if (Recurs)
       prepend(Callee, "cuport::check_depth(" + Depth + ");");
     for (const Expr *Call : Plan.Code.Calls) {

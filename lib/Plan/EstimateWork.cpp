@@ -58,7 +58,7 @@ bool suitsPatches(const Trace &Nest, const Kernel &K) {
            Along(Axis::Y, A) == Stride::Adjacent;
   };
   const auto Converges = [&](const Loop &L) {
-    return K.Nodes.contains(L.At) && (!L.Header || !L.Header->MoreTests.empty()) &&
+    return K.Nodes.contains(L.At) && (!L.Header || L.endsEarly()) &&
            llvm::none_of(Nest.Accesses, [&](const Access &A) { return A.In && A.In->isInside(L); });
   };
   return K.Axes.size() > 1 && !K.BlockPerRow && !K.Wave &&

@@ -87,8 +87,7 @@ VariableSet InnerLoops::outputs(const Visit &V) const {
 bool InnerLoops::hasPlainHeader(const Visit &V, const Function &F) const {
   const Stmt &Source = *V.Source;
   if (!V.Runs->Header || Source.Is != Stmt::For || !Source.Where.editable() ||
-      !Source.Header.editable() || findJump(Source.body(), Stmt::Break) ||
-      findJump(Source.body(), Stmt::Return))
+      !Source.Header.editable() || findExit(Source))
     return false;
   if (Source.Range)
     return Source.Init->Declared && Source.Range->Where.editable() &&

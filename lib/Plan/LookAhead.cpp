@@ -21,15 +21,18 @@ public:
       : Plan(Plan), Nest(*Plan.Nest), Around(Around), Isl(Nest.Symbols, Nest.Facts) {}
 
   void widen() {
-    if (!findLast())
+    if (!findLast() ||
+        !llvm::all_of(Plan.main().Axes, [&](const Axis &A) { return lasts(less(0, A.Distance)); }))
       return;
+    for (const Axis &A : Plan.main().Axes)
+      Launches = Launches && less(0, A.Distance);
+    for (const Poly &Guard : Plan.Needed)
+      Launches = Launches && atMost(0, Guard);
     for (ArrayUse &Use : Plan.Deps.Arrays) {
       const Object &Holder = *Use.Array->Parent;
       if (!Use.Range || Use.Overwritten || Use.OverwrittenIf || Use.Linked ||
           Use.Array->Ty->isRow() || Holder.Parent || !isSteady(Holder.Var) ||
-          llvm::any_of(Use.Accesses, [&](const Access *A) {
-            return !Isl.possible(A->Under && equal(*Counter, Last));
-          }))
+          !isTouchedToTheEnd(Use))
         continue;
       extend(Use.Range->first, -1);
       extend(Use.Range->second, 1);
@@ -39,6 +42,27 @@ public:
 private:
   bool isSteady(const Variable *V) const {
     return V && !Around.Assigned.contains(V) && !Around.Declared.contains(V->Name);
+  }
+
+  /// Whether C, once it holds, does so for the rest of the loop.
+  bool lasts(const Cond &C) const {
+    const auto Changes = [&](const Symbol &S) {
+      return S.Is == Symbol::Element || (S.Source && !isSteady(S.Source->Var));
+    };
+    const int64_t Pace =
+        C.Is == Cond::NonNegative ? C.Value.coefficientOf(*Counter).constant().value_or(0) : 0;
+    return !C.isOpaque() && Pace * Around.Step >= 0 &&
+           !(C.Value - *Counter * Poly(Pace)).involves(Changes) &&
+           llvm::all_of(C.Parts, [&](const Cond &Part) { return lasts(Part); });
+  }
+
+  /// Whether the pieces to come are sure to be touched, and so to be part of the array.
+  bool isTouchedToTheEnd(const ArrayUse &Use) {
+    return llvm::all_of(
+               Use.Accesses,
+               [&](const Access *A) { return A->Under == A->In->Inside && lasts(A->Under); }) &&
+           llvm::any_of(Use.Accesses,
+                        [&](const Access *A) { return Isl.covers({A->Under}, Launches); });
   }
 
   /// Finds the counter's last value among the nest's facts.
@@ -63,11 +87,6 @@ private:
                      [&](const Monomial &M) { return llvm::count(M, Counter) > 1; }))
       return;
     const Poly Pace = Bound.coefficientOf(*Counter), Final = Bound + Pace * (Last - *Counter);
-    Cond Launches;
-    for (const Axis &A : Plan.main().Axes)
-      Launches = Launches && less(0, A.Distance);
-    for (const Poly &Guard : Plan.Needed)
-      Launches = Launches && atMost(0, Guard);
     if (!Final.involves(Moves) && Isl.implies(Launches, atMost(0, Pace * Around.Step * Outwards)))
       Bound = Final;
   }
@@ -78,6 +97,7 @@ private:
   Solver Isl;
   const Symbol *Counter = nullptr;
   Poly Last;
+  Cond Launches;
 };
 
 /// Empty unless Loop counts by one to its end, and calls nothing that launches.
@@ -85,9 +105,8 @@ std::optional<Walk> walkOf(const Stmt &Loop, const FunctionSet &Launchers) {
   const auto Match = matchHeader(Loop);
   const auto *Header = std::get_if<LoopHeader>(&Match);
   if (!Header || std::abs(Header->Step) != 1 || Header->Stride || Header->Limits.size() > 1 ||
-      !Header->MoreTests.empty() || !callsTo(Loop, Launchers).empty() ||
-      llvm::any_of(std::array{Stmt::Break, Stmt::Continue, Stmt::Return},
-                   [&](Stmt::Kind Jump) { return findJump(Loop.body(), Jump); }))
+      !Header->MoreTests.empty() || !callsTo(Loop, Launchers).empty() || findExit(Loop) ||
+      findJump(Loop.body(), Stmt::Continue))
     return std::nullopt;
   Walk Found{Header->Counter, Header->Step, assignedVariables(Loop)};
   Found.Assigned.insert(Header->Counter);

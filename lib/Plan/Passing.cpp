@@ -11,8 +11,9 @@ namespace {
 
 /// Whether evaluating E is sure to evaluate Call, and to assign nothing before it.
 bool leadsTo(const Expr &E, const Expr &Call, bool IsRoot) {
+  // A call's arguments may run in any order, which shows only if they have effects.
   const bool Orders =
-      E.Is == Expr::Select || E.Is == Expr::Call || E.Is == Expr::Closure ||
+      E.Is == Expr::Select || (E.Is == Expr::Call && !isPure(E)) || E.Is == Expr::Closure ||
       (E.Is == Expr::Assign && !IsRoot) ||
       (E.Is == Expr::Binary &&
        llvm::is_contained({Op::And, Op::Or, Op::Comma, Op::ShiftLeft, Op::ShiftRight}, E.Operator));

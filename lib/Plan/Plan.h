@@ -78,6 +78,7 @@ struct Scan {
 struct Sharing {
   enum Kind {
     Rising,   ///< They keep to windows, given that Index never decreases.
+    Spaced,   ///< They keep to windows that start at Index, given that those do not meet.
     Distinct, ///< They keep to their own elements, given that Index has no repeats.
     Apart,    ///< They read through Index, given that it leads outside all that they write.
     Scratch,  ///< Each has a copy, of End elements, that lasts an iteration of Scope.
@@ -95,6 +96,10 @@ struct Sharing {
   bool OnStack = false;
   Poly First = {}, End = {};
   llvm::SetVector<const Update *> Updates = {};
+  /// For spaced windows, those at the positions from First to End: their lengths, or their one
+  /// length.
+  const Object *Lengths = nullptr;
+  Poly Length = {};
 
   bool replacesArray() const { return Is == Scratch || Is == Own || Is == PerBlock; }
 };

@@ -182,10 +182,16 @@ private:
     const size_t PlainMain = Plan.Main;
     const bool Enough =
         !Plain.empty() && fixedThreads(Plain[PlainMain]).value_or(MinThreads) >= MinThreads;
-    const bool Fine = Enough && (!Obstacle || Plain.size() > 1 || !Plain[0].Wave);
+    // A short inner loop leaves most of the device idle, where the root could fill it.
+    constexpr int64_t FewThreads = 1024;
+    const bool Narrow =
+        Enough && Obstacle && !Plain[PlainMain].Wave &&
+        fixedThreads(Plain[PlainMain]).value_or(FewThreads) < FewThreads &&
+        knownValue(Nest.root().Counted->distance()).value_or(FewThreads) >= FewThreads;
+    const bool Fine = Enough && !Narrow && (!Obstacle || Plain.size() > 1 || !Plain[0].Wave);
     if (!Fine && Nest.Appends.empty()) {
       const Dependences Before = Plan.Deps;
-      if (shareArrays(Schedule, Plan, Options, /*MayAccumulate=*/!Enough))
+      if (shareArrays(Schedule, Plan, Options, /*MayAccumulate=*/!Enough || Narrow))
         Plan.Kernels = chooseKernels();
       if (Plan.Kernels.empty() || !Plan.main().axisOf(Nest.root())) {
         Plan.Deps = Before;

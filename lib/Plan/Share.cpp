@@ -57,7 +57,7 @@ public:
       // The keys of a sum usually repeat, so a guard against repeats would fail.
       const std::optional<Keyed> Permuted = findPermutation(Use, S.Nest);
       if (!((MayAccumulate || Permuted) && tryAccumulating(Use)) && !tryPromise(Use) &&
-          !tryKeyed(Use, Permuted))
+          !tryKeyed(Use, Permuted) && !tryKeyed(Use, findSpacedWindows(Use, S.Nest, S.Isl)))
         return false;
     }
     return !Plan.Shared.empty();
@@ -168,6 +168,13 @@ private:
       S.Nest.Prerequisites.insert(S.Nest.root().Counted);
     Plan.Shared[Use.Array] = {.Is = Key->Rising ? Sharing::Rising : Sharing::Distinct,
                               .Index = Key->Index};
+    if (Key->Lengths || Key->Length)
+      Plan.Shared[Use.Array] = {.Is = Sharing::Spaced,
+                                .Index = Key->Index,
+                                .First = Key->Positions.first,
+                                .End = Key->Positions.second,
+                                .Lengths = Key->Lengths,
+                                .Length = Key->Length.value_or(0)};
     return true;
   }
 

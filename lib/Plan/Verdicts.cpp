@@ -49,7 +49,9 @@ Diagnostic whyParallel(const NestPlan &Nest, const Kernel &K) {
       return {Diag::Promised, {Array->spelling()}};
     else if (How.Index)
       return {Diag::IndexGuard,
-              {How.Index->spelling(), How.Is == Sharing::Rising  ? "never decreases"
+              {How.Index->spelling(), How.Is == Sharing::Rising ? "never decreases"
+                                      : How.Is == Sharing::Spaced
+                                          ? "starts windows that do not meet"
                                       : How.Is == Sharing::Apart ? "leads outside what they write"
                                                                  : "has no repeats"}};
     else if (Names.empty() && &Array == &Nest.Shared.back().first)

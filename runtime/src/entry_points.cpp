@@ -217,6 +217,12 @@ void discard_range(const volatile void *first, size_type size, site where) noexc
     context::current()->clear();
 }
 
+void claim_range(const volatile void *first, size_type size) noexcept {
+  const user_call call({nullptr, 0});
+  const context_lock lock;
+  table_for_host_code().claim(bytes_from(first, static_cast<long>(size)));
+}
+
 void discard_allocation(const volatile void *first, site where) noexcept {
   discard_range(first, malloc_usable_size(const_cast<void *>(first)), where);
 }

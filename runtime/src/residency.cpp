@@ -186,6 +186,16 @@ bool residency::discard(host_range range) {
   return !listed_.overlaps(range);
 }
 
+void residency::claim(host_range array) {
+  bool is_foreign = false;
+  for_each_block(array, [&](const block &found, host_range /*part*/) {
+    is_foreign |=
+        !array.contains(found.used()) || found.anchor() < array.first || found.anchor() > array.end;
+  });
+  if (is_foreign)
+    to_host(array, true);
+}
+
 void residency::fetch(host_range range, bool writes) {
   for_each_block(range, [&](block &found, host_range part) {
     found.to_host(part);

@@ -68,6 +68,8 @@ public:
 
   /// Drops the copy of an array that nothing will read again. False if it held rows of a table.
   bool discard(host_range range);
+  /// Makes stale what another array's block holds of this one.
+  void claim(host_range array);
   /// As `to_host`, for one object. Host code that keeps missing gets ever more of its surroundings.
   void access(host_range object, bool writes);
   void note_launch() {

@@ -51,6 +51,31 @@ void windows(int *a, int *b, int n) {
       a[k] = b[r];
 }
 
+void spaced(int *a, int *b, int n) {
+  std::vector<int> start(n), length(n);
+  for (int r = 0; r < n; ++r) {
+    start[r] = r * (r + 3);
+    length[r] = r % 3 * r;
+  }
+  // CHECK: :[[@LINE+1]]:{{.*}} 'start' starts windows that do not meet{{.*}} [index-guard]
+  for (int r = 0; r < n; ++r) // EXPECT parallel
+    for (int k = 0; k < length[r]; ++k)
+      a[start[r] + k] = b[r] + k;
+  // CHECK: :[[@LINE+1]]:{{.*}} 'start' starts windows that do not meet{{.*}} [index-guard]
+  for (int r = 0; r < n; ++r) // EXPECT parallel
+    for (int k = 0; k < 4; ++k)
+      a[start[r] + k] = a[start[r] + k] / 2 + r;
+  // These windows meet, so the guard fails.
+  // CHECK: :[[@LINE+1]]:{{.*}} 'length' starts windows that do not meet{{.*}} [index-guard]
+  for (int r = 0; r < n; ++r)
+    for (int k = 0; k < start[r]; ++k)
+      a[length[r] + k] = a[length[r] + k] / 2 + r;
+  // CHECK: :[[@LINE+1]]:{{.*}} [dependence]
+  for (int r = 0; r < n; ++r)
+    for (int k = 0; k <= length[r]; ++k)
+      a[start[r] + k] = b[r];
+}
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, gathers, gathers_in_place, permutes, repeats, windows);
+  exercise(argc, argv, gathers, gathers_in_place, permutes, repeats, windows, spaced);
 }

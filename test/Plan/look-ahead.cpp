@@ -34,6 +34,18 @@ void may_stop(int *a, int *b, int n) {
   }
 }
 
+// The nest stops touching `b` long before the loop ends.
+// CHECK-LABEL: void runs_dry(
+// CHECK: cuport::read(b, t, t + 1)
+// CHECK: cuport::read(b, t, t + 1)
+void runs_dry(int *a, int *b, int n) {
+  for (int t = 0; t < 9000; ++t) {
+    for (int i = 0; i < n - t; ++i) a[i] = a[i + n + 1] + b[t];
+    for (int i = 0; i < n - t; ++i)
+      if (t < 5) a[i + n + 1] = a[n - 1 - i] / 2 + b[t];
+  }
+}
+
 // At the launch, the name of the loop's bound means something else.
 // CHECK-LABEL: void hidden_bound(
 // CHECK: cuport::read(b, t, t + 1)
@@ -56,5 +68,5 @@ void host_writes(int *a, int *b, int n) {
 }
 
 int main(int argc, char **argv) {
-  exercise(argc, argv, forwards, backwards, may_stop, hidden_bound, host_writes);
+  exercise(argc, argv, forwards, backwards, may_stop, runs_dry, hidden_bound, host_writes);
 }

@@ -53,6 +53,37 @@ void skip_first_column(int (*a)[37], int n) {
     for (int j = 1; j < n; ++j) a[i][j] = i * j;
 }
 
+struct Base {
+  int x;
+};
+struct Derived : Base {
+  int y;
+};
+
+// CHECK-LABEL: void set_bases(
+// CHECK: cuport::update(all, 0, n)
+void set_bases(Derived *all, int n) {
+  for (int i = 0; i < n; ++i) static_cast<Base &>(all[i]) = Base{i};
+}
+
+// CHECK-LABEL: void set_whole(
+// CHECK: cuport::write(all, 0, n)
+void set_whole(Derived *all, int n) {
+  for (int i = 0; i < n; ++i) all[i] = Derived{{i}, 2};
+}
+
+void records(int *a, int *b, int n) {
+  Derived all[40], spare[2];
+  set_whole(all, n);
+  set_bases(all, n);
+  spare[0] = spare[1] = {{3}, 4};
+  for (int i = 0; i < n; ++i) {
+    static_cast<Base &>(spare[0]) = all[i];
+    a[i] = spare[0].x + spare[0].y;
+  }
+  for (int i = 0; i < n; ++i) b[i] = all[i].y;
+}
+
 void pitches(int *a, int *b, int n) {
   fill_pitched(a, n, n);
   fill_pitched(b, n, n + 1);
@@ -64,5 +95,5 @@ void rows(int *a, int *b, int n) {
 }
 
 int main(int argc, char **argv) {
-  exercise(argc, argv, cleared_first, cleared_sometimes, reads_ahead, pitches, rows);
+  exercise(argc, argv, cleared_first, cleared_sometimes, reads_ahead, pitches, rows, records);
 }

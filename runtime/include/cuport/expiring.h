@@ -7,6 +7,20 @@
 #include <initializer_list>
 
 namespace cuport {
+namespace detail {
+
+/// For a vector or plain variable whose memory is new. The device may hold what lay there before,
+/// as part of a range that reached past the end of its array.
+template <class Value> void claim(const Value &value) {
+  if (!this_thread.resident)
+    return;
+  if constexpr (std::is_trivially_copyable_v<Value>)
+    claim_range(&value, sizeof value);
+  else
+    claim_range(value.data(), value.capacity() * sizeof(*value.data()));
+}
+
+} // namespace detail
 
 /// For a vector or plain variable that nothing will read again, as before `v = std::move(other)`.
 template <class Value> Value &discard(Value &value, detail::site where = detail::site::here()) {
@@ -34,7 +48,13 @@ template <class Vector> class reallocating {
 
 public:
   explicit reallocating(Vector &vector, detail::site where = detail::site::here())
-      : vector_(vector), where_(where) {}
+      : vector_(vector), where_(where), before_(vector.data()) {}
+  reallocating(const reallocating &) = delete;
+  reallocating &operator=(const reallocating &) = delete;
+  ~reallocating() {
+    if (vector_.data() != before_)
+      detail::claim(vector_);
+  }
 
   void resize(size_type size) const {
     if (size != vector_.size())
@@ -69,6 +89,7 @@ private:
 
   Vector &vector_;
   detail::site where_;
+  const value_type *before_;
 };
 
 /// Discards what its vectors hold when it ends. Declare it after them, and after the region.
@@ -80,7 +101,9 @@ public:
 template <class Vector, class... Others> class expiring<Vector, Others...> {
 public:
   explicit expiring(Vector &&vector, Others &&...others)
-      : vector_(vector), others_(static_cast<Others &&>(others)...) {}
+      : vector_(vector), others_(static_cast<Others &&>(others)...) {
+    detail::claim(vector_);
+  }
   expiring(const expiring &) = delete;
   expiring &operator=(const expiring &) = delete;
   ~expiring() {

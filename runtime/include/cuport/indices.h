@@ -62,4 +62,33 @@ template <class Array, class... Bounds> bool distinct(Array &&array, Bounds... b
   return detail::ask(detail::question::distinct, array, bounds...).known;
 }
 
+/// True if each window `[starts[i], starts[i] + lengths[i])` that is not empty lies after those
+/// before it, for i from `first` up to `end`. `lengths` may also be one number.
+template <class Starts, class Lengths, class First, class End>
+bool spaced(Starts &&starts, Lengths &&lengths, First first, End end) {
+  constexpr bool is_one = std::is_integral_v<std::remove_reference_t<Lengths>>;
+  // These also make the host's copies current.
+  detail::argument range =
+      detail::part(detail::role::read, starts, static_cast<long>(first), static_cast<long>(end));
+  if (!values(starts, range.first, range.end).known)
+    return false;
+  if constexpr (!is_one) {
+    range = detail::part(detail::role::read, lengths, range.first, range.end);
+    if (!values(lengths, range.first, range.end).known)
+      return false;
+  }
+  long reach = -(1L << 62);
+  for (long i = range.first; i < range.end; ++i) {
+    long length = 0;
+    if constexpr (is_one)
+      length = static_cast<long>(lengths);
+    else
+      length = static_cast<long>(detail::data_of(lengths)[i]);
+    const auto start = static_cast<long>(detail::data_of(starts)[i]);
+    if (length > 0 && (start < reach || __builtin_add_overflow(start, length, &reach)))
+      return false;
+  }
+  return true;
+}
+
 } // namespace cuport

@@ -36,6 +36,7 @@ extern const bool runtime_loaded;
 void access_on_host(const volatile void *object, size_type size, bool writes, site where) noexcept;
 void fetch_range(const volatile void *first, size_type size, bool writes, site where) noexcept;
 void discard_range(const volatile void *first, size_type size, site where) noexcept;
+void claim_range(const volatile void *first, size_type size) noexcept;
 void discard_allocation(const volatile void *first, site where) noexcept;
 void wait_for_device(site where) noexcept;
 void sync_host(site where) noexcept;
