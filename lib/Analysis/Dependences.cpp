@@ -248,7 +248,7 @@ unsigned offsetOf(const Access &A) {
 std::optional<Cond> overwritesAll(const ArrayUse &Use, const Cond &Context, Trace &Nest,
                                   Solver &Isl) {
   if (Use.Linked || Use.Array->Ty->isRow() || Use.Array->Parent->InPlace || !Use.Shape ||
-      !Use.Shape->low() || !Use.Shape->high())
+      !Use.Shape->low() || !Use.Shape->high() || (Use.Array->Ty->LendsPadding && Use.needsRange()))
     return std::nullopt;
   const Layout &Shape = *Use.Shape;
   Cond Box = Context, Provided;
@@ -264,8 +264,7 @@ std::optional<Cond> overwritesAll(const ArrayUse &Use, const Cond &Context, Trac
   std::vector<Cond> Written;
   const Access *Write = nullptr;
   for (const auto &[I, A] : llvm::enumerate(Use.Accesses))
-    if (A->Writes &&
-        llvm::none_of(A->Path, [](const PathStep &Step) { return Step.Selected; })) {
+    if (A->Writes && llvm::none_of(A->Path, [](const PathStep &Step) { return Step.Selected; })) {
       Written.push_back(touches(Use, I, Nest));
       Write = A;
     }

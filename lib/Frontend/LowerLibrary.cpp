@@ -34,7 +34,7 @@ bool isMathFunction(llvm::StringRef Name) {
 
 const Expr *Lowering::extremeCall(const clang::CallExpr *E, llvm::StringRef Name) {
   if (!E->getType()->isArithmeticType())
-    return nullptr;
+    return extremeOfRecords(E, Name);
   std::vector<const clang::Expr *> Arguments(E->arg_begin(), E->arg_end());
   if (const auto *List =
           llvm::dyn_cast<clang::CXXStdInitializerListExpr>(Arguments[0]->IgnoreImplicit());
@@ -78,9 +78,10 @@ const Expr *Lowering::swapCall(const clang::CallExpr *E) {
   if (T->isInlineArray() || !movesNoElements(*T))
     return nullptr;
   Expr *Result = make(Expr::Swap, E, {lvalue(E->getArg(0)), lvalue(E->getArg(1))});
-  if (Context.getLangOpts().CPlusPlus20 && T->From != Type::Vector)
+  if (Context.getLangOpts().CPlusPlus20 && T->From != Type::Vector &&
+      E->getArg(0)->getType()->isLiteralType(Context))
     return Result;
-  // Before C++20, std::swap is not constexpr, so device code cannot call it.
+  // Device code can call std::swap only where that is constexpr.
   const Span Name = span(E->getCallee()->getSourceRange());
   Result->HostOnly = !Name.editable();
   Result->DeviceEdits = {{Name.Begin, Name.End, "cuport::swap"}};
@@ -187,6 +188,12 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
     return Output;
   if (const Expr *Time = clockCall(E, Callee, {E->getArgs(), E->getNumArgs()}))
     return Time;
+  if (const auto *Object = Name == "operator()" && llvm::isa<clang::CXXOperatorCallExpr>(E)
+                               ? llvm::dyn_cast<clang::DeclRefExpr>(E->getArg(0)->IgnoreImpCasts())
+                               : nullptr;
+      Object &&
+      llvm::StringRef(Object->getDecl()->getQualifiedNameAsString()).starts_with("std::ranges::"))
+    return rangeCall(E, Object->getDecl()->getName(), /*OfContainer=*/true);
   const auto *MemberCall = llvm::dyn_cast<clang::CXXMemberCallExpr>(E);
   const Type *First = MemberCall        ? type(MemberCall->getObjectType())
                       : E->getNumArgs() ? type(E->getArg(0)->getType())

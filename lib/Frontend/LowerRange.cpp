@@ -44,6 +44,12 @@ std::vector<const clang::FunctionDecl *> calleesOf(const clang::Expr &Less,
   return Found;
 }
 
+void callOwnVersion(Expr &Call, const Span &Called, llvm::StringRef Name) {
+  Call.HostOnly = !Called.editable();
+  Call.DeviceEdits = {{Called.Begin, Called.End, "cuport::" + Name.str()}};
+  Call.Header = "algorithm";
+}
+
 } // namespace
 
 const Expr *Lowering::within(const Expr *First, const Expr *Last, bool WithLast) {
@@ -117,23 +123,57 @@ const Expr *Lowering::comparison(const clang::Expr *Less, clang::QualType Elemen
   return Callees.empty() ? nullptr : Result;
 }
 
-const Expr *Lowering::rangeCall(const clang::CallExpr *E, llvm::StringRef Name) {
+/// `std::min` or `std::max` of two records.
+const Expr *Lowering::extremeOfRecords(const clang::CallExpr *E, llvm::StringRef Name) {
+  const auto *Named = llvm::dyn_cast<clang::DeclRefExpr>(E->getCallee()->IgnoreParenImpCasts());
+  if (Name == "clamp" || E->getNumArgs() != 2 || !E->isGLValue() || !type(E->getType())->Plain ||
+      !Named || Named->hasExplicitTemplateArgs())
+    return nullptr;
+  const Expr *Left = lvalue(E->getArg(0)), *Right = lvalue(E->getArg(1));
+  const Expr *Compared =
+      isPure(*Left) && isPure(*Right) ? comparison(nullptr, E->getType(), Left, Right) : nullptr;
+  if (!Compared)
+    return nullptr;
+  Expr *Result = make(Expr::Temporary, E, {then(Compared, derive(Expr::Literal, Left->Ty, Left))});
+  callOwnVersion(*Result, span(E->getCallee()->getSourceRange()), Name);
+  return Result;
+}
+
+const Expr *Lowering::rangeCall(const clang::CallExpr *E, llvm::StringRef Name, bool OfContainer) {
   const bool Searches = Name == "lower_bound" || Name == "upper_bound" || Name == "binary_search";
   const bool HasMiddle = llvm::is_contained({"nth_element", "partial_sort", "rotate"}, Name);
   // The device runs the library's own versions of these, which are constexpr from C++20.
   const bool Borrowed = llvm::is_contained(
       {"nth_element", "partial_sort", "unique", "make_heap", "push_heap", "pop_heap", "sort_heap"},
       Name);
+  // In `std::ranges::sort(v)` the function object and the container stand where the iterators
+  // would.
   const unsigned Fixed = Searches || HasMiddle ? 3 : 2;
+  const size_t Written = writtenArguments({E->getArgs(), E->getNumArgs()}).size();
   if ((!Searches && !Borrowed &&
        !llvm::is_contained({"sort", "stable_sort", "reverse", "rotate"}, Name)) ||
-      E->getNumArgs() < Fixed)
+      Written < Fixed || (OfContainer && (Borrowed || HasMiddle || Written > Fixed + 1)))
     return nullptr;
-  const clang::QualType Iterator = E->getArg(0)->getType();
-  if (!type(Iterator)->isForward() || !type(Iterator)->Element->Plain)
+  clang::QualType Iterator = E->getArg(OfContainer)->getType();
+  const Expr *First = nullptr, *Second = nullptr;
+  if (OfContainer) {
+    const Type &Whole = *type(Iterator);
+    if (Whole.Is != Type::Container || Whole.From == Type::String || !Whole.Element->Plain ||
+        !E->getArg(1)->isLValue())
+      return nullptr;
+    Iterator = Context.getPointerType(elementOf(Iterator));
+    const Expr *Container = lvalue(E->getArg(1));
+    First = derive(Expr::Data, type(Iterator), Container, {Container});
+    Expr *End = derive(Expr::Binary, First->Ty, First, {First, sizeOf(Container)});
+    End->Operator = Op::Add;
+    Second = End;
+  } else if (type(Iterator)->isForward() && type(Iterator)->Element->Plain) {
+    First = value(E->getArg(0));
+    Second = value(E->getArg(1));
+  } else {
     return nullptr;
-  const Expr *First = value(E->getArg(0)), *Second = value(E->getArg(1)),
-             *Last = HasMiddle ? value(E->getArg(2)) : Second;
+  }
+  const Expr *Last = HasMiddle ? value(E->getArg(2)) : Second;
   const auto Element = [&] { return deref(within(First, Last, /*WithLast=*/false), E); };
   const Expr *Left = Element(), *Right = Searches ? lvalue(E->getArg(2)) : Element();
   if (!isPure(*Left) || !isPure(*Right) || !isPure(*Second) ||
@@ -143,7 +183,7 @@ const Expr *Lowering::rangeCall(const clang::CallExpr *E, llvm::StringRef Name) 
       Name == "reverse" || Name == "rotate"
           ? load(Left)
           : comparison(
-                E->getNumArgs() > Fixed ? E->getArg(Fixed) : nullptr,
+                Written > Fixed ? E->getArg(Fixed) : nullptr,
                 (Iterator->isPointerType() ? Iterator : elementOf(Iterator))->getPointeeType(),
                 Name == "upper_bound" ? Right : Left, Name == "upper_bound" ? Left : Right);
   if (!Compared)
@@ -163,11 +203,10 @@ const Expr *Lowering::rangeCall(const clang::CallExpr *E, llvm::StringRef Name) 
     Result->HostOnly = !Context.getLangOpts().CPlusPlus20;
     return Result;
   }
-  const Span Called = span(E->getCallee()->getSourceRange());
-  Result->HostOnly = !Called.editable() || (Borrowed && !Context.getLangOpts().CPlusPlus20);
-  Result->DeviceEdits = {{Called.Begin, Called.End, "cuport::" + Name.str()}};
-  Result->Header = "algorithm";
-  Result->MayFail = Name == "sort" && (E->getNumArgs() > Fixed || !Left->Ty->isIntegral());
+  callOwnVersion(*Result, span((OfContainer ? E->getArg(0) : E->getCallee())->getSourceRange()),
+                 (OfContainer ? "ranges::" : "") + Name.str());
+  Result->HostOnly |= Borrowed && !Context.getLangOpts().CPlusPlus20;
+  Result->MayFail = Name == "sort" && (Written > Fixed || !Left->Ty->isIntegral());
   return Result;
 }
 

@@ -2,6 +2,8 @@
 
 #include "Frontend/Lowering.h"
 
+#include "clang/AST/RecordLayout.h"
+
 #include "llvm/ADT/StringSwitch.h"
 
 namespace cuport {
@@ -173,6 +175,9 @@ void Lowering::describeRecord(Type &T, const clang::CXXRecordDecl *D) {
   }
   T.Plain = Plain;
   T.IsClosure = D->isLambda();
+  T.LendsPadding =
+      !D->isInvalidDecl() && !D->isDependentType() &&
+      Context.getASTRecordLayout(D).getDataSize() < Context.getASTRecordLayout(D).getSize();
   T.MovesByFields = !isLibrary(D) && D->getNumBases() == 0 && !D->hasUserDeclaredDestructor() &&
                     !D->hasUserDeclaredCopyConstructor() && !D->hasUserDeclaredCopyAssignment() &&
                     !D->hasUserDeclaredMoveOperation();

@@ -153,7 +153,8 @@ private:
   /// Adds the calls of the constructors that may make an element from that many arguments.
   void addConstruction(Expr &To, clang::QualType Element, unsigned Arguments);
   std::string vectorName(const clang::TypeLoc &Written, const Type &T);
-  const Expr *rangeCall(const clang::CallExpr *E, llvm::StringRef Name);
+  const Expr *rangeCall(const clang::CallExpr *E, llvm::StringRef Name, bool OfContainer = false);
+  const Expr *extremeOfRecords(const clang::CallExpr *E, llvm::StringRef Name);
 
   const Expr *extremeCall(const clang::CallExpr *E, llvm::StringRef Name);
   const Expr *swapCall(const clang::CallExpr *E);

@@ -54,7 +54,9 @@ public:
 private:
   size_t count() const { return Arguments.size(); }
   const Type &typeOf(size_t I) const { return *Lower.type(Arguments[I]->getType()); }
-  bool isContiguous(size_t I) const { return (Range && I < 2) || typeOf(I).isForward(); }
+  bool isContiguous(size_t I) const {
+    return (Range && I < 2) || typeOf(I).isForward() || reversedContainer(I);
+  }
   const Type &elementType() const { return *typeOf(0).Element; }
 
   /// The container of `v.begin()` or `std::begin(v)`, given "begin"; otherwise null.
@@ -100,8 +102,20 @@ private:
     return T && (T->Is == Type::Container || T->Is == Type::Array) ? Whole : nullptr;
   }
 
+  /// The container whose `rbegin()` is argument I, or null.
+  const clang::Expr *reversedContainer(size_t I) const {
+    const clang::Expr *Whole =
+        callsUser(Arguments[I]) ? nullptr : containerOf(Arguments[I], "rbegin");
+    return Whole && typeOf(I).Reversed && Lower.type(Whole->getType())->Is == Type::Container
+               ? Whole
+               : nullptr;
+  }
+
   Draft at(size_t I, const Draft &Position) {
     Out.Valid &= isContiguous(I);
+    if (const clang::Expr *Backwards = reversedContainer(I))
+      return Out.operand(Backwards) + "[" + Out.operand(Backwards) + ".size() - 1 - (" + Position +
+             ")]";
     const clang::Expr *Whole = wholeContainer(I);
     return (Whole ? Out.operand(Whole) : iterator(I)) + "[" + Position + "]";
   }
@@ -109,10 +123,11 @@ private:
 
   /// Adds the loop, around one statement or several.
   void loop(const std::vector<Draft> &Body, const char *First = "0") {
-    const clang::Expr *Whole = wholeContainer(0), *Ended = Range ? Range
-                                                           : Counted
-                                                               ? nullptr
-                                                               : containerOf(Arguments[1], "end");
+    const clang::Expr *Backwards = reversedContainer(0),
+                      *Whole = Backwards ? Backwards : wholeContainer(0);
+    const clang::Expr *Ended = Range     ? Range
+                               : Counted ? nullptr
+                                         : containerOf(Arguments[1], Backwards ? "rend" : "end");
     const auto Text = [&](const clang::Expr *E) {
       return Lower.Prog.text(Lower.span(E->getSourceRange()));
     };

@@ -104,6 +104,8 @@ struct Type {
   bool Reversed = false;
   /// Whether it is a record of the user's that is moved field by field.
   bool MovesByFields = false;
+  /// Whether a derived class may keep members in the padding at its end.
+  bool LendsPadding = false;
   /// Whether a pointer to this record is cast to point at something else. Set on Bare.
   bool Punned = false;
 

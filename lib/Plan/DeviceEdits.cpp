@@ -219,6 +219,13 @@ private:
         Failure = {Diag::GlobalInCallee, {M.Name, Callee.Name}};
     }
     captureParameters(*Callee.Body, Globals);
+    // A parameter that is a reference, or a lambda that captures, has another type than before.
+    bool Retypes =
+        llvm::any_of(Globals, [](const Variable *V) { return V->Ty->Is != Type::Array; });
+    forEachExpr(*Callee.Body, [&](const Expr &E) { Retypes |= E.Is == Expr::Closure; });
+    if (Retypes && !Globals.empty() &&
+        llvm::StringRef(Prog.text(Callee.Body->Where)).contains("decltype"))
+      Failure = {Diag::GlobalInCallee, {Globals[0]->Name, Callee.Name}};
     if (Recurs)
       prepend(Callee, "cuport::check_depth(" + Depth + ");");
     for (const Expr *Call : Plan.Code.Calls) {
@@ -241,6 +248,7 @@ private:
     forEachStmt(*F.Body,
                 [&](const Stmt &S) { Whole |= Names(S.Range) || (S.Declared && Names(S.Value)); });
     forEachExpr(*F.Body, [&](const Expr &E) {
+      Whole |= llvm::any_of(E.Bodies, [&](const Function *Body) { return usesWhole(*Body, V); });
       Whole |= E.Is == Expr::Call &&
                (llvm::any_of(E.Operands, Names) ||
                 (E.Callee != &F && Plan.Code.Globals.lookup(E.Callee).contains(&V) &&

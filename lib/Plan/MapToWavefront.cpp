@@ -105,11 +105,15 @@ std::optional<Kernel> mapToWavefront(const Scheduler &S) {
     return L->Source->Header.editable() && !L->Counted->Stride &&
            L->Counted->step() == W.Inner.loop().step();
   };
-  if (W.Inner.Loops.empty() || !Root.Source->Header.editable() || S.OneKernel ||
-      Root.Counted->Stride || std::abs(Root.Counted->step()) != 1 ||
-      std::abs(W.Inner.loop().step()) != 1 || !llvm::all_of(W.Inner.Loops, Fits) ||
-      S.Legal.checkScalars(K.Axes[0], K.Nodes) || S.Legal.checkScalars(W.Inner, K.Nodes) ||
-      !placeStatements(S, W))
+  // A diagonal is no longer than the inner loop.
+  if (llvm::all_of(W.Inner.Loops, [](const Node *L) {
+        return knownValue(L->Counted->distance()).value_or(MinThreads) < MinThreads;
+      }))
+    return std::nullopt;
+  if (!Root.Source->Header.editable() || S.OneKernel || Root.Counted->Stride ||
+      std::abs(Root.Counted->step()) != 1 || std::abs(W.Inner.loop().step()) != 1 ||
+      !llvm::all_of(W.Inner.Loops, Fits) || S.Legal.checkScalars(K.Axes[0], K.Nodes) ||
+      S.Legal.checkScalars(W.Inner, K.Nodes) || !placeStatements(S, W))
     return std::nullopt;
   while (!S.Legal.respectsOrder(W))
     if (++W.Skew > MaxSkew)

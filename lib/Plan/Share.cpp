@@ -200,7 +200,11 @@ private:
     if (const Node *Scope = findPrivateScope(Use, Size, S.Nest, S.Isl))
       return Scope;
     const auto IsOpaque = [](const Access *A) { return A->Path[0].Index.isOpaque(); };
-    if (!Size || llvm::none_of(Use.Accesses, IsOpaque))
+    const auto MayPassWrites = [&](const Access *A) {
+      return IsOpaque(A) ||
+             A->Under.involves([&](const Symbol &Each) { return Size == Poly(Each); });
+    };
+    if (!Size || llvm::none_of(Use.Accesses, MayPassWrites))
       return nullptr;
     for (const Access *A : Use.Accesses) {
       if (!A->Writes || A->Accumulates || IsOpaque(A))

@@ -164,6 +164,40 @@ CUPORT_INLINE void sort_heap(Iterator first, Iterator end, Less less = {}) {
   std::sort_heap(first, end, less);
 }
 
+template <class Value> CUPORT_INLINE const Value &min(const Value &a, const Value &b) {
+  CUPORT_LIBRARY_ON_HOST(min(a, b));
+  return detail::is_less()(b, a) ? b : a;
+}
+
+template <class Value> CUPORT_INLINE const Value &max(const Value &a, const Value &b) {
+  CUPORT_LIBRARY_ON_HOST(max(a, b));
+  return detail::is_less()(a, b) ? b : a;
+}
+
+/// The forms that take a whole container.
+namespace ranges {
+
+#define CUPORT_SEARCH_OF(name)                                                                     \
+  template <class Container, class... Rest>                                                        \
+  CUPORT_INLINE auto name(Container &&all, const Rest &...rest) {                                  \
+    return cuport::name(all.begin(), all.end(), rest...);                                          \
+  }
+CUPORT_SEARCH_OF(lower_bound)
+CUPORT_SEARCH_OF(upper_bound)
+CUPORT_SEARCH_OF(binary_search)
+#undef CUPORT_SEARCH_OF
+
+#define CUPORT_ORDER_OF(name)                                                                      \
+  template <class Container, class... Less> CUPORT_INLINE auto name(Container &&all, Less... less) { \
+    cuport::name(all.begin(), all.end(), less...);                                                 \
+    return all.end();                                                                              \
+  }
+CUPORT_ORDER_OF(sort)
+CUPORT_ORDER_OF(stable_sort)
+CUPORT_ORDER_OF(reverse)
+#undef CUPORT_ORDER_OF
+
+} // namespace ranges
 } // namespace cuport
 
 #undef CUPORT_LIBRARY_ON_HOST
