@@ -159,11 +159,11 @@ const Expr *Lowering::rangeCall(const clang::CallExpr *E, llvm::StringRef Name, 
   if (OfContainer) {
     const Type &Whole = *type(Iterator);
     if (Whole.Is != Type::Container || Whole.From == Type::String || !Whole.Element->Plain ||
-        !E->getArg(1)->isLValue())
+        !(E->getArg(1)->isLValue() || Whole.From == Type::StdSpan))
       return nullptr;
     Iterator = Context.getPointerType(elementOf(Iterator));
     const Expr *Container = lvalue(E->getArg(1));
-    First = derive(Expr::Data, type(Iterator), Container, {Container});
+    First = dataOf(Container);
     Expr *End = derive(Expr::Binary, First->Ty, First, {First, sizeOf(Container)});
     End->Operator = Op::Add;
     Second = End;

@@ -457,9 +457,15 @@ private:
                          });
       if (C.Is == Capture::Mirror && &O != &Source && Leads)
         C.Parts.push_back(&O);
-      if (C.Is == Capture::Mirror && (O.InPlace || (Leads && O.Ty->isInlineArray())))
+      // The mirror holds such an array by value.
+      const auto Changes = [&](const ArrayUse &Use) {
+        return Use.Array->Parent == &O && (Use.Writes || Use.Array->Ty->isRow() || Use.Linked);
+      };
+      if (C.Is == Capture::Mirror && (O.InPlace || O.Ty->isInlineArray()) &&
+          llvm::any_of(Plan.Deps.Arrays, Changes))
         fail({Diag::Unsupported,
-              {"the array '" + O.spelling() + "', inside an object that also holds pointers,"}});
+              {"a change to the array '" + O.spelling() +
+               "', inside an object that also holds pointers,"}});
     }
     Plan.KeepsOriginal |=
         !Plan.Overlapping.empty() ||
