@@ -121,6 +121,23 @@ const Expr *Lowering::splitCall(const clang::CallExpr *E, llvm::StringRef Name) 
               derive(Expr::Literal, type(E->getType()), Part));
 }
 
+/// `std::exchange` of a number, which reads its target and then assigns to it.
+const Expr *Lowering::exchangeCall(const clang::CallExpr *E) {
+  const Expr *Target = lvalue(E->getArg(0)), *Value = value(E->getArg(1));
+  if (!isPure(*Target) || !isPure(*Value))
+    return nullptr;
+  Expr *Old = derive(Expr::Load, Target->Ty, Target, {Target}),
+       *Store = derive(Expr::Assign, Target->Ty, Target,
+                       {Target, derive(Expr::Cast, Target->Ty, Value, {Value})});
+  Old->Where.Exact = Store->Where.Exact = false;
+  Expr *Result = make(Expr::Math, E, {Old, Store});
+  Result->Name = "exchange";
+  const Span Name = span(E->getCallee()->getSourceRange());
+  Result->HostOnly = !Name.editable();
+  Result->DeviceEdits = {{Name.Begin, Name.End, "cuport::exchange"}};
+  return Result;
+}
+
 /// `std::begin` and its like. In a kernel a C array may be only a pointer, so they are written out.
 const Expr *Lowering::edgeCall(const clang::CallExpr *E, llvm::StringRef Name) {
   const Expr *Whole = lvalue(E->getArg(0));
@@ -267,12 +284,14 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
     Result->Operator = Op::Subtract;
     return Result;
   }
-  if (Name == "size" && E->getNumArgs() == 1 && First->Is == Type::Container &&
+  if ((Name == "size" || Name == "ssize") && E->getNumArgs() == 1 && OfContainer &&
       !sizeOf(lvalue(E->getArg(0)))->NeedsView) {
-    Expr *Result = sizeOf(lvalue(E->getArg(0)));
-    Result->Where = span(E->getSourceRange());
-    return Result;
+    Expr *Size = sizeOf(lvalue(E->getArg(0)));
+    Size->Where = span(E->getSourceRange());
+    return Name == "size" ? Size : make(Expr::Cast, E, {Size});
   }
+  if (Name == "exchange" && First->isNumber() && type(E->getArg(1)->getType())->isNumber())
+    return exchangeCall(E);
 
   if (Name == "min" || Name == "max" || Name == "clamp")
     return extremeCall(E, Name);

@@ -115,6 +115,7 @@ private:
   const Expr *pointerCall(const clang::CallExpr *E, const std::string &Name);
   const Expr *reversedCall(const clang::CallExpr *E, const std::string &Name);
   const Expr *edgeCall(const clang::CallExpr *E, llvm::StringRef Name);
+  const Expr *exchangeCall(const clang::CallExpr *E);
   const Expr *splitCall(const clang::CallExpr *E, llvm::StringRef Name);
   const Expr *textComparison(const clang::Expr *E, const clang::Expr *Left,
                              const clang::Expr *Right);

@@ -127,6 +127,36 @@ void fills_a_base(int *a, int *, int n) {
   a[0] = all[1].last;
 }
 
+constexpr int spent = -1;
+
+void exchanges(int *a, int *b, int n) {
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    b[i] += std::exchange(a[i], spent);
+  for (int i = 0; i < n; ++i) { // EXPECT parallel
+    int low = 0, high = b[i] % 7;
+    for (int k = 0; k < 5; ++k)
+      low = std::exchange(high, low + high);
+    a[i] = low;
+  }
+  int before = 0;
+  // CHECK: :[[@LINE+1]]:3: {{.*}} [carried-scalar]
+  for (int i = 0; i < n; ++i)
+    b[i] = std::exchange(before, before / 2 + a[i]);
+  // CHECK: :[[@LINE+1]]:3: {{.*}} [carried-scalar]
+  for (int i = 0; i < n; ++i)
+    a[i] = std::exchange(before, before + 1) + std::exchange(before, b[i] % 9);
+  // CHECK: :[[@LINE+1]]:3: {{.*}} [dependence]
+  for (int i = 1; i < n; ++i)
+    b[i] = std::exchange(b[i - 1], a[i]);
+}
+
+void signed_size(int *a, int *b, int n) {
+  std::vector<int> all(a, a + n);
+  for (int i = 0; i < std::ssize(all) - 1; ++i) // EXPECT parallel
+    b[i] = all[i + 1] + (i - std::ssize(all) < -3);
+}
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, reversed, whole_containers, records, scratch_by_its_size, assembles, globals, fills_a_base);
+  exercise(argc, argv, reversed, whole_containers, records, scratch_by_its_size, assembles, globals, fills_a_base,
+           exchanges, signed_size);
 }

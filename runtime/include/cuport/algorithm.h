@@ -188,7 +188,8 @@ CUPORT_SEARCH_OF(binary_search)
 #undef CUPORT_SEARCH_OF
 
 #define CUPORT_ORDER_OF(name)                                                                      \
-  template <class Container, class... Less> CUPORT_INLINE auto name(Container &&all, Less... less) { \
+  template <class Container, class... Less>                                                        \
+  CUPORT_INLINE auto name(Container &&all, Less... less) {                                         \
     cuport::name(all.begin(), all.end(), less...);                                                 \
     return all.end();                                                                              \
   }

@@ -60,6 +60,12 @@ template <class Value> CUPORT_INLINE void swap(Value &a, Value &b) {
   b = saved;
 }
 
+template <class Value, class Other> CUPORT_INLINE Value exchange(Value &target, Other value) {
+  const Value old = target;
+  target = static_cast<Value>(value);
+  return old;
+}
+
 /// Waits for the other threads of the block. The host runs the whole loop alone, so it goes on.
 CUPORT_INLINE void sync_block() {
 #if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
