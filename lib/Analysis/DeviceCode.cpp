@@ -70,6 +70,9 @@ public:
         fail({Diag::Unsupported,
               {"a loop over '" + Prog.quote(S.Range->Where) + "', which has effects,"}},
              S.Where);
+      for (const Expr *E : {S.Is == Stmt::Evaluate ? S.Value : nullptr, S.Step})
+        if (E)
+          checkDiscarded(*E);
       if (S.Is == Stmt::Other)
         fail({Diag::Unsupported, {S.Name}}, S.Where);
       if (S.Declared && !IsOwnVector)
@@ -99,11 +102,31 @@ private:
     Failure = std::move(Why);
   }
 
+  /// Nothing would empty a value that is thrown away.
+  void checkDiscarded(const Expr &E) {
+    if (!E.IsLValue && E.Ty->OwnsVectors && E.Is != Expr::Resize && E.Is != Expr::Assign)
+      fail({Diag::Unsupported, {"discarding the result of '" + Prog.quote(E.Where) + "'"}},
+           E.Where);
+  }
+
+  void noteOwner(const Type &T) {
+    if (!T.OwnsVectors || T.Is != Type::Record || !Result.Owners.insert(T.Bare))
+      return;
+    Result.Headers.insert("own");
+    for (const Field *Each : T.Fields)
+      noteOwner(*Each->Ty);
+  }
+
   void checkLocal(const Variable &V, const Stmt &S) {
+    if (V.Is == Variable::Parameter && !V.IsReference && V.Ty->OwnsVectors)
+      Result.Headers.insert("own");
     if (V.Ty->From == Type::Iterator && !V.IsDeduced && V.Ty->GenericName.empty())
       Result.Iterators.push_back(&V);
     if (!V.isAutomatic() && !V.IsTable)
       fail({Diag::Unsupported, {"the static variable '" + V.Name + "'"}}, S.Where);
+    else if (!V.IsReference && V.Ty->OwnsVectors && (S.Declared == &V || !V.Name.empty()) &&
+             V.Ty->Size <= MaxLocalBytes)
+      noteOwner(*V.Ty);
     else if (!V.IsReference && (V.Ty->HasDestructor || V.Ty->Is == Type::Other))
       fail({Diag::UnsupportedType, {V.Name, whyNotPlain(*V.Ty)}}, S.Where);
     else if (!V.IsReference && V.Ty->Size > MaxLocalBytes)
@@ -302,6 +325,11 @@ private:
     if (E.Header)
       Result.Headers.insert(E.Header);
     Result.MayFail |= E.MayFail;
+    if (E.Owns || E.Is == Expr::Temporary)
+      noteOwner(*E.Ty);
+    if (E.Operator == Op::Comma || (E.Is == Expr::Cast && E.Ty->Is == Type::Void))
+      checkDiscarded(E[0]);
+
     if (renews(E) && Calls.empty() && isBuffer(*E[0].Named))
       Result.Renewed.insert(E[0].Named);
     const bool IsComplex = E.Ty->Is == Type::Complex ||
@@ -316,6 +344,8 @@ private:
             {E.Is == Expr::Closure ? "a lambda that is mutable or copies '*this'"
                                    : "this use of '" + Prog.quote(E.Where) + "'"}},
            E.Where);
+    else if (E.Owns)
+      return;
     else if (E.Is == Expr::Opaque && isBits(E))
       fail({Diag::UnsupportedType,
             {Prog.quote(E.Where), "a std::vector<bool> holds bits; use std::vector<char>"}},

@@ -34,6 +34,8 @@ struct DeviceCode {
   llvm::SetVector<const Expr *> Forks;
   /// The vectors from before it that each iteration starts afresh.
   VariableSet Renewed;
+  /// The classes of its own objects that hold vectors.
+  llvm::SetVector<const Type *> Owners;
   /// The runtime's headers that its edits need.
   std::set<std::string> Headers;
   bool UsesComplex = false, CapturesThis = false;

@@ -19,7 +19,6 @@ int64_t highest(const Type &T) {
   return T.Is == Type::Bool ? 1 : llvm::maxIntN(8 * T.Size + !T.Signed);
 }
 
-/// The operations in a call of a function like exp, roughly.
 /// In simple operations, such as an addition or a load.
 unsigned costOf(const Expr &E) {
   constexpr unsigned Division = 4, Root = 10, Transcendental = 40;
@@ -203,8 +202,15 @@ Value Executor::assign(const Expr &E, Place &Target) {
 
 Cond Executor::compare(const Expr &E) {
   const Value A = evaluate(E[0]), B = evaluate(E[1]);
+  // Nothing from outside leads to a variable of the iteration's own.
+  const auto IsOwn = [&](const Place &P) {
+    return P.Is == Place::Cell && !Result.Assigned.contains(P.Var);
+  };
+  const bool Differ = (E.Operator == Op::Equal || E.Operator == Op::NotEqual) &&
+                      (IsOwn(A.Target) || IsOwn(B.Target)) && A.Target.Is != Place::Lost &&
+                      B.Target.Is != Place::Lost;
   if (E[0].Ty->Is == Type::Pointer && E[0].Is != Expr::Literal && E[1].Is != Expr::Literal &&
-      A.Is != Value::Null && B.Is != Value::Null && !inOneArray(A.Target, B.Target))
+      !Differ && A.Is != Value::Null && B.Is != Value::Null && !inOneArray(A.Target, B.Target))
     fail({Diag::Unsupported, {"a comparison of pointers into different arrays"}}, E.Where);
   if (A.Is != Value::Integer || B.Is != Value::Integer)
     return Cond::unknown();
@@ -312,6 +318,8 @@ Value Executor::compute(const Expr &E) {
     place(E);
     return {};
   }
+  if (Place Unused; E.Owns)
+    return executeOwnership(E, Unused);
   if (T.Is == Type::Bool && (E.Is == Expr::Cast || E.Is == Expr::Unary ||
                              (E.Is == Expr::Binary && E.Operator != Op::Comma)))
     return Value::of(Symbols.select(condition(E), 1, 0));

@@ -22,8 +22,7 @@ void Executor::noteLocalBytes(Number Count, uint64_t Size) {
 }
 
 /// Reads all of the container that E is, and returns its size.
-Number Executor::readWhole(const Expr &E) {
-  const Place Whole = place(E);
+Number Executor::readWhole(const Place &Whole, const Expr &E) {
   if (Whole.Is == Place::Invariant)
     Result.Viewed.insert(Whole.Outer);
   Number Count = size(Whole, E, lengthType()).Exact;
@@ -44,12 +43,14 @@ Number Executor::readWhole(const Expr &E) {
 Number Executor::fillLocal(llvm::ArrayRef<const Expr *> Arguments, const Type &T) {
   const size_t First = Result.LocalBlocks.size();
   Number Count;
-  if (!Arguments.empty() && Arguments[0]->Ty->isIntegral())
-    Count = subscript(*Arguments.consume_front());
-  else if (!Arguments.empty() && Arguments[0]->Ty->Is == Type::Container)
-    Count = readWhole(*Arguments.consume_front());
+  if (!Arguments.empty() &&
+      (Arguments[0]->Ty->isIntegral() || Arguments[0]->Ty->Is == Type::Container)) {
+    const Expr &Given = *Arguments.consume_front();
+    Count = Given.Ty->isIntegral() ? subscript(Given) : readWhole(place(Given), Given);
+  }
   for (const Expr *Each : Arguments)
-    Each->Ty->isRow() && Each->IsLValue ? void(readWhole(*Each)) : void(evaluate(*Each));
+    Each->Ty->isRow() && Each->IsLValue ? void(readWhole(place(*Each), *Each))
+                                        : void(evaluate(*Each));
   // Each row is a copy of the one that was given.
   for (LocalBlock &Row : llvm::drop_begin(Result.LocalBlocks, First))
     Row.Bytes.Value = Symbols.product(Row.Bytes.Value, Count.Value + 1);
@@ -87,7 +88,8 @@ void Executor::executeFree(const Expr &E) {
 }
 
 bool Executor::isLocalVector(const Place &P) const {
-  return P.Is == Place::Cell && !P.Window && P.Var->Ty->From == Type::Vector;
+  return P.Is == Place::Cell && !P.Window &&
+         (P.Var->Ty->From == Type::Vector || P.Var->Ty->OwnsVectors);
 }
 
 /// Notes that the vector at P may get another size, or other elements.
@@ -100,15 +102,19 @@ void Executor::changeLocal(const Place &P, const Expr &E) {
   Result.LocalsMayOverflow = true;
   noteRead(*P.Var, E.Where);
   define(*P.Var, {}, /*Whole=*/false);
-  if (Recording)
+  if (Recording && !E.Owns)
     Result.Resizes.insert(&E);
 }
 
+void Executor::renew(const Expr &E) {
+  if (!renews(E) || !Code.Renewed.contains(E[0].Named))
+    return;
+  define(*E[0].Named, {}, /*Whole=*/true);
+  noteLocalBytes({}, 1);
+}
+
 void Executor::executeResize(const Expr &E) {
-  if (renews(E) && Code.Renewed.contains(E[0].Named)) {
-    define(*E[0].Named, {}, /*Whole=*/true);
-    noteLocalBytes({}, 1);
-  }
+  renew(E);
   const llvm::ArrayRef<const Expr *> Arguments = llvm::ArrayRef(E.Operands).drop_front();
   const Place Vector = place(E[0]);
   if (E.Is == Expr::Append) {

@@ -160,7 +160,7 @@ Value Executor::loadOuter(const Object &O, const Expr &E) {
     return Value::of(Symbols.parameter(&O, "", &T));
   if (T.Is == Type::Pointer && !O.isSplit())
     return Value::pointerTo(firstElement(outer(O), E));
-  if (T.HasDestructor && T.Is != Type::Container)
+  if (T.HasDestructor && !T.isRow())
     fail({Diag::Unsupported, {"a copy of '" + O.spelling() + "'"}}, E.Where);
   needWhole(O);
   if (T.Is == Type::Pointer)
@@ -373,7 +373,9 @@ Value Executor::call(const Expr &E) {
       continue;
     }
     notePointer(*Parameter, Argument);
-    define(*Parameter, Argument, /*Whole=*/true);
+    define(*Parameter, Parameter->Ty->OwnsVectors ? Value() : Argument, /*Whole=*/true);
+    if (Parameter->Ty->OwnsVectors)
+      initialise(*Parameter, Argument);
   }
 
   Exits Returned{.Around = CurrentLoop};

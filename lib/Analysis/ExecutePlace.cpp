@@ -46,7 +46,8 @@ void Executor::needWhole(const Object &O) {
 }
 
 void Executor::noteLibraryUse(const Expr &E, const Place &Of) {
-  if (E.NeedsView && Recording && (Of.Is != Place::Cell || E[0].Ty->From == Type::Vector))
+  if (E.NeedsView && Recording &&
+      (Of.Is != Place::Cell || E[0].Ty->From == Type::Vector || E[0].Ty->From == Type::StdArray))
     Result.LibraryUses.emplace_back(&E[0], Of.isOuterScalar() && inOwnText() ? Of.Outer : nullptr);
 }
 
@@ -220,8 +221,7 @@ Place Executor::element(const Expr &E) {
   const Place First = Direct ? firstElement(Array, E[0][0]) : evaluate(E[0]).Target;
   const Number Subscript = subscript(E[1]);
   if (E.Name == "at") {
-    if (E[0][0].Ty->isInlineArray() && !Array.isOuterScalar())
-      fail({Diag::OpaqueCall, {"array::at", "use [] on this array"}}, E.Where);
+
     const Number Size = size(Array, E[0][0], *E[1].Ty).Exact;
     check(atMost(0, Subscript.Value) && less(Subscript.Value, Size.Value) &&
               (Subscript.Assumes.empty() ? Cond() : Cond::unknown()),
@@ -234,6 +234,8 @@ Place Executor::element(const Expr &E) {
 }
 
 Place Executor::place(const Expr &E) {
+  if (Place Target; E.Owns)
+    return executeOwnership(E, Target), Target;
   switch (E.Is) {
   case Expr::Var:
     return variable(*E.Named, E.Where);
@@ -260,6 +262,11 @@ Place Executor::place(const Expr &E) {
     return place(E[1]);
   case Expr::Temporary: {
     const Value Held = evaluate(E[0]);
+    if (E.Named) {
+      define(*E.Named, {}, /*Whole=*/true);
+      initialise(*E.Named, Held);
+      return {.Is = Place::Cell, .Var = E.Named};
+    }
     if (Held.Is == Value::Window)
       return {.Is = Place::Scratch, .Window = std::make_shared<Value>(Held)};
     return {.Is = Place::Scratch,

@@ -120,7 +120,10 @@ std::optional<Cond> Executor::findRange(Loop &L, const Value &Start, Assumptions
   Cond Range = atMost(0, Gone) && less(Gone, L.distance());
   if (std::abs(Step) > 1)
     Range = Range && equal(Gone, Symbols.quotient(Gone, std::abs(Step)) * std::abs(Step));
-  return L.Regular && !L.Stride && !L.endsEarly() ? Range : Range && Cond::unknown();
+  if (!L.Regular || L.endsEarly())
+    return Range && Cond::unknown();
+  // Which values a stride skips is not known, but it is the same throughout an iteration.
+  return L.Stride ? Range && atMost(0, Symbols.unknown()) : Range;
 }
 
 } // namespace cuport

@@ -169,7 +169,6 @@ void Executor::leave(Exits *To, Value With) {
   Jumps += To && To == Returns;
   if (To && Now.Reachable) {
     // A jump out of a loop happens in some iteration that nothing outside can name.
-
     const Loop *Left = nullptr;
     for (const Loop *L = CurrentLoop; L && L != To->Around; L = L->Parent)
       With = outside(*(Left = L), std::move(With));
@@ -208,9 +207,8 @@ void Executor::declare(const Variable &V, const Expr *Init) {
   if (!Init)
     return;
   const Value Held = evaluate(*Init);
-  if (V.Ty->From == Type::Vector) {
-    Sizes[&V] = Held.Exact;
-    Addressed.insert(&V);
+  if (V.Ty->From == Type::Vector || V.Ty->OwnsVectors) {
+    initialise(V, Held);
   } else {
     notePointer(V, Held);
     define(V, Held, /*Whole=*/true);

@@ -1,7 +1,8 @@
 // Runs a nest on symbols to make its Trace. ExecuteStmt.cpp has control flow, ExecuteLoop.cpp
 // loops, ExecutePlace.cpp lvalues, ExecuteMemory.cpp loads, stores and calls, ExecuteUpdate.cpp
-// reductions and checks, ExecuteLocals.cpp its own memory, ExecutePointers.cpp inexact pointers,
-// ExecuteFacts.cpp what holds on entry, and ExecuteArithmetic.cpp values.
+// reductions and checks, ExecuteLocals.cpp its own memory, ExecuteOwners.cpp copies and moves of
+// that, ExecutePointers.cpp inexact pointers, ExecuteFacts.cpp what holds on entry, and
+// ExecuteArithmetic.cpp values.
 //
 // Each loop's body runs once, for an arbitrary iteration: what the loop assigns is forgotten on
 // entry, unless it has a closed form. Whatever is not understood becomes an unknown, so the trace
@@ -181,14 +182,21 @@ private:
 
   // ExecuteLocals.cpp
   void noteLocalBytes(Number Count, uint64_t Size);
-  Number readWhole(const Expr &E);
+  Number readWhole(const Place &Whole, const Expr &E);
   Number fillLocal(llvm::ArrayRef<const Expr *> Arguments, const Type &T);
   /// For a vector, its size.
   Value allocate(const Expr &E);
   void executeFree(const Expr &E);
   bool isLocalVector(const Place &P) const;
   void changeLocal(const Place &P, const Expr &E);
+  void renew(const Expr &E);
   void executeResize(const Expr &E);
+
+  // ExecuteOwners.cpp
+  /// Follows the definition of a variable that owns vectors.
+  void initialise(const Variable &V, const Value &Held);
+  Value copyOwned(const Place &From, const Expr &E);
+  Value executeOwnership(const Expr &E, Place &Target);
 
   // ExecutePointers.cpp
   std::vector<Place> &targetsOf(const Variable &V);

@@ -24,6 +24,20 @@ bool isWithin(const Loop *Inner, const Loop &Outer) {
   return Inner && (Inner == &Outer || isWithin(Inner->Parent, Outer));
 }
 
+llvm::ArrayRef<Cond> partsOf(const Cond &C) {
+  return C.Is == Cond::And ? llvm::ArrayRef(C.Parts) : llvm::ArrayRef(C);
+}
+
+/// C without what holds throughout an iteration of Scope.
+Cond within(const Loop &Scope, const Cond &C) {
+  Cond Rest;
+  for (const Cond &Part : partsOf(C))
+    if ((Part.isOpaque() && Part.Is != Cond::NonNegative) ||
+        !llvm::is_contained(partsOf(Scope.Inside), Part))
+      Rest = Rest && Part;
+  return Rest;
+}
+
 /// That Write happens before Read in the same iteration of Scope, with twins for Write's counters.
 Cond comesFirst(const Access &Write, const Access &Read, const Loop &Scope, SymbolTable &Symbols) {
   Cond Before = &Write < &Read ? Cond() : Cond::never();
@@ -125,7 +139,7 @@ const Node *findPrivateScope(const ArrayUse &Use, const std::optional<Poly> &Siz
               Write->Path.begin(), Write->Path.end(), Read.Path.begin(),
               [](const PathStep &A, const PathStep &B) { return A.Selected == B.Selected; }) &&
           !Write->Accumulates)
-        Writes.emplace_back(touches(Use, Other, Nest),
+        Writes.emplace_back(within(Scope, touches(Use, Other, Nest)),
                             comesFirst(*Write, Read, Scope, Nest.Symbols));
     const Cond InRange = Size && Use.Shape->Strides.size() == 1 ? liesBelow(*Size, Nest) : Cond();
     return Isl.follows(touches(Use, Index, Nest) && InRange, Writes);
@@ -148,14 +162,12 @@ bool writesAlike(const ArrayUse &Use, const Node &Scope) {
       Around |= &S == L->Counter;
     return Around || S.Opaque;
   };
-  const auto PartsOf = [](const Cond &C) {
-    return C.Is == Cond::And ? llvm::ArrayRef(C.Parts) : llvm::ArrayRef(C);
-  };
+
   const auto IsAlike = [&](const Access *A) {
     return llvm::none_of(A->Path,
                          [&](const PathStep &Step) { return Step.Index.involves(Differs); }) &&
-           llvm::all_of(PartsOf(A->Under), [&](const Cond &Part) {
-             return llvm::is_contained(PartsOf(Shared.Inside), Part) ||
+           llvm::all_of(partsOf(A->Under), [&](const Cond &Part) {
+             return llvm::is_contained(partsOf(Shared.Inside), Part) ||
                     (!Part.isOpaque() && !Part.involves(Differs));
            });
   };

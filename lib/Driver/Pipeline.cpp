@@ -44,10 +44,8 @@ std::string findCapturingMacro(const Program &Prog, const std::string &Port) {
   return "";
 }
 
-} // namespace
-
-std::vector<PortedFile> portText(Program &Prog, const PortOptions &Options,
-                                 llvm::raw_ostream &DumpStream) {
+std::vector<PortedFile> portAsWritten(Program &Prog, const PortOptions &Options,
+                                      llvm::raw_ostream &DumpStream) {
   Prog.Closed = !Options.HasOtherFiles && !(Prog.Parts && Prog.LacksBodies) &&
                 llvm::any_of(Prog.Functions, [](const Function &F) { return F.IsMain; });
   findEscapes(Prog);
@@ -72,7 +70,7 @@ std::vector<PortedFile> portText(Program &Prog, const PortOptions &Options,
   if (const std::string Macro = Prog.Facts.Unpinnable ? "" : findCapturingMacro(Prog, Port.Text);
       !Macro.empty()) {
     Prog.Facts.Unpinnable = {Diag::NameClash, {Macro}};
-    return portText(Prog, Options, llvm::nulls());
+    return portAsWritten(Prog, Options, llvm::nulls());
   }
   std::vector<PortedFile> Files =
       Prog.Parts ? renderFiles(Prog, Plan, Options, Port.Text)
@@ -100,6 +98,19 @@ std::vector<PortedFile> portText(Program &Prog, const PortOptions &Options,
   for (const Note &Each : Prog.LaunchFaults)
     Files.front().Warnings.push_back({positionOf(Prog, Each.Offset), Each.Text});
   return Files;
+}
+
+} // namespace
+
+std::vector<PortedFile> portText(Program &Prog, const PortOptions &Options,
+                                 llvm::raw_ostream &DumpStream) {
+  const auto Placed = [&](Program &Each) {
+    return llvm::count_if(portAsWritten(Each, Options, llvm::nulls()).front().Loops,
+                          [](const LoopReport &Loop) { return Loop.Place != Placement::Host; });
+  };
+  // Another file would still see the bits.
+  const bool Retypes = Prog.InBytes && Placed(*Prog.InBytes) > Placed(Prog) && Prog.Closed;
+  return portAsWritten(Retypes ? *Prog.InBytes : Prog, Options, DumpStream);
 }
 
 } // namespace cuport

@@ -17,6 +17,8 @@ std::set<std::string> runtimeHeaders(const Program &Prog, const PortPlan &Plan, 
     // A class declares the kernel's parameters too.
     const bool Holds = IsHere(Nest->Source->Where.Begin) ||
                        (Nest->InClass && IsHere(Nest->In->outermost().Class->BodyEnd));
+    if (llvm::any_of(Nest->Code.Owners, [&](const Type *T) { return IsHere(T->BodyEnd); }))
+      Headers.insert("own");
     if (!Holds && llvm::none_of(Nest->Code.Callees, [&](const Function *F) {
           return llvm::any_of(F->Declarations, IsHere);
         }))

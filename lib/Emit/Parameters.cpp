@@ -28,6 +28,9 @@ public:
     }
     for (const Result &R : Plan.Results)
       addResult(R);
+    for (const auto &[Array, How] : Plan.Shared)
+      if (How.Is == Sharing::Own && &Array->Parent->carrier() != Array->Parent)
+        addOwnMember(*Array->Parent, How);
     if (!Plan.Nest->LocalBlocks.empty()) {
       takeOwn("cuport::local_space ", W.fresh("locals"), "cuport::locals_of(" + D + ")");
       Frame.Before.push_back(W.fresh("locals") + ".open();");
@@ -222,6 +225,23 @@ private:
       Frame.Before.push_back(W.typeName(pointerTo(*C.Ty), C.Name) + " = " + Own + " - " +
                              Names.Formula.factor(How.First, true) + ";");
     Frame.After.push_back(Results + "." + Verb + "(" + Own + ");");
+  }
+
+  /// The same for an array that lies in the thread's copy of a mirror.
+  void addOwnMember(const Object &Holder, const Sharing &How) {
+    const Capture &C = *Plan.capture(Holder.carrier());
+    const std::string Count = std::to_string(Holder.Ty->Count),
+                      Results = W.fresh(Holder.Selected->Name + "_result"),
+                      Own = Holder.spelling(*C.Source, "*" + W.fresh(C.Name + "_mirror"));
+    takeOwn("cuport::results<", withConst(*Holder.Ty->Element, false), ", " + Count + "> ", Results,
+            "cuport::results_of<" + Count + ">(" + D + ", " + Holder.spelling() + ")");
+    const auto [Start, Verb] = reductionWords(How.Updates[0]->Is);
+    if (const std::string Each = W.fresh("each"); !Start.empty())
+      Frame.Before.push_back("for (auto& " + Each + " : " + Own + ") " + Each + " = " + Start +
+                             ";");
+    Frame.After.push_back(Results + "." + Verb + "(" +
+                          (Holder.Ty->Is == Type::Array ? Own : Results + ".in(" + Own + ")") +
+                          ");");
   }
 
   void addArray(const Capture &C) {

@@ -275,7 +275,21 @@ private:
       Add("auto& ", "");
   }
 
+  void listMembers(const Type &Owner) {
+    // In a template, a member that is plain here may hold vectors elsewhere.
+    const bool IsTemplate = llvm::StringRef(Owner.Name).contains('<');
+    Lines Names;
+    for (const Field *Each : Owner.Fields)
+      if (!Each->Ty->Plain || (IsTemplate && Each->hasAddress()))
+        Names.push_back(Each->Name);
+    Members[Owner.BodyEnd].insert(
+        "__host__ __device__ auto members_for_gpu() { return cuport::members(" +
+        llvm::join(Names, ", ") + "); }\n");
+  }
+
   void addAccessors(const NestPlan &Nest) {
+    for (const Type *Owner : Nest.Code.Owners)
+      listMembers(*Owner);
     for (const auto &[Member, Mutable] : Nest.Accessors)
       addAccessor(*Member->Selected, Member->Used.Accessor, Mutable);
     for (const auto &[Member, Name] : Nest.RouteAccessors)

@@ -37,14 +37,14 @@ Expr *Lowering::opaqueCall(const clang::Expr *E, const clang::FunctionDecl *Call
           [](const clang::ParmVarDecl *Each) { return Each->getType()->isScalarType(); }) &&
       (Callee->getReturnType()->isVoidType() || Callee->getReturnType()->isArithmeticType());
   const auto *Constructor = llvm::dyn_cast<clang::CXXConstructorDecl>(Callee);
-  if (!Result->Ty->isFlatVector())
-    return Result;
-  if (Constructor && Constructor->isMoveConstructor() && Result->Operands.size() == 1) {
+  const bool IsFlat = Result->Ty->isFlatVector();
+  if (IsFlat && Constructor && Constructor->isMoveConstructor() && Result->Operands.size() == 1) {
     Result->Hands = Expr::Moved;
-  } else if (Method && Method->isMoveAssignmentOperator() &&
+  } else if (Result->Ty->From == Type::Vector && Method && Method->isMoveAssignmentOperator() &&
              llvm::isa<clang::CXXOperatorCallExpr>(E) && Result->Operands.size() == 3) {
-    Result->Hands = Expr::MoveAssigned;
+    Result->Hands = IsFlat ? Expr::MoveAssigned : Expr::NoHandover;
     Result->Operands.erase(Result->Operands.begin());
+    ownAssignment(*Result, Call);
   }
   return Result;
 }
@@ -57,14 +57,20 @@ const Expr *Lowering::construct(const clang::CXXConstructExpr *E) {
     return Known;
   if (const Expr *Time = clockCall(E, Constructor, {E->getArgs(), E->getNumArgs()}))
     return Time;
-  if (isLibrary(Constructor) || !hasFinalBody(*Constructor) || Constructor->isVariadic())
-    return opaqueCall(E, Constructor);
+  if (isLibrary(Constructor) || !hasFinalBody(*Constructor) || Constructor->isVariadic()) {
+    Expr *Unknown = opaqueCall(E, Constructor);
+    ownConstruction(*Unknown, E);
+    return Unknown;
+  }
   Expr *Result = make(Expr::Call, E);
-  Result->Operands = {derive(Expr::Temporary, Result->Ty, Result, {make(Expr::Aggregate, E)})};
+  Expr *Object = derive(Expr::Temporary, Result->Ty, Result, {make(Expr::Aggregate, E)});
+  Object->Named = Result->Ty->OwnsVectors ? temporaryFor(*Result) : nullptr;
+  Result->Operands = {Object};
   for (const clang::Expr *Argument : E->arguments())
     Result->Operands.push_back(expr(Argument));
   Result->Callee = function(Constructor);
   Result->FixedArguments = true;
+  ownConstruction(*Result, E);
   return Result;
 }
 
@@ -120,6 +126,7 @@ const Expr *Lowering::call(const clang::CallExpr *E) {
     Result->Operands.push_back(Result->Callee->Parameters[Result->Operands.size()]->IsReference
                                    ? lvalue(Argument)
                                    : value(Argument));
+  ownAssignment(*Result, E);
   return Result;
 }
 

@@ -162,8 +162,8 @@ const Expr *Lowering::pointerCall(const clang::CallExpr *E, const std::string &N
   const clang::Expr *Object = objectOf(E);
   if (Object->getType()->isPointerType())
     return nullptr;
-  if (type(Object->getType())->From == Type::UniquePointer) {
-    if (Name != "get" && Name != "operator[]")
+  if (type(Object->IgnoreImpCasts()->getType())->From == Type::UniquePointer) {
+    if (!llvm::is_contained({"get", "operator[]", "operator->", "operator*"}, Name))
       return nullptr;
     const Expr *Owner = lvalue(Object);
     Expr *Pointer = derive(Expr::Load, Owner->Ty, Owner, {Owner});
@@ -172,7 +172,9 @@ const Expr *Lowering::pointerCall(const clang::CallExpr *E, const std::string &N
       Pointer->HostOnly = !Call.Exact || !Owner->Where.Exact || Call.Begin != Owner->Where.Begin;
       Pointer->DeviceEdits = {{Owner->Where.End, Call.End, ""}};
     }
-    return Name == "get" ? Pointer : make(Expr::Index, E, {Pointer, value(E->getArg(1))});
+    return Name == "operator[]"  ? make(Expr::Index, E, {Pointer, value(E->getArg(1))})
+           : Name == "operator*" ? deref(Pointer, E)
+                                 : Pointer;
   }
   if (type(Object->getType())->Reversed && Name != "operator->" && Name != "operator*")
     return reversedCall(E, Name);
@@ -278,8 +280,10 @@ const Expr *Lowering::functorCall(const clang::CallExpr *E, const clang::CXXMeth
 
 const Expr *Lowering::libraryConstruct(const clang::CXXConstructExpr *E) {
   const Type &T = *type(E->getType());
-  if (T.From == Type::Vector)
-    return vectorConstruct(E);
+  if (Expr *Made = T.From == Type::Vector ? vectorConstruct(E) : nullptr) {
+    ownConstruction(*Made, E);
+    return Made;
+  }
   const auto Arguments = writtenArguments({E->getArgs(), E->getNumArgs()});
   const Type *First = Arguments.empty() ? nullptr : type(Arguments[0]->getType());
   if (Arguments.size() == 1 && T.From == First->From && T.Reversed == First->Reversed &&

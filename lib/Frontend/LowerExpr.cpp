@@ -246,6 +246,15 @@ const Expr *Lowering::cast(const clang::CastExpr *E) {
     if (llvm::any_of(E->path(),
                      [](const clang::CXXBaseSpecifier *Base) { return Base->isVirtual(); }))
       break;
+    if (const Type &Base = *type(E->isGLValue() || !E->getType()->isPointerType()
+                                     ? E->getType()
+                                     : E->getType()->getPointeeType());
+        Base.From == Type::StdArray && Base.Plain && E->getCastKind() != clang::CK_BaseToDerived) {
+      if (E->isGLValue())
+        return arrayBase(lvalue(From), Base);
+      if (llvm::isa<clang::CXXThisExpr>(From->IgnoreParenCasts()))
+        return make(Expr::Address, E, {arrayBase(deref(value(From), From), Base)});
+    }
     // A derived class has its bases' fields. Other objects of it are not laid out as bases are.
     if (E->isGLValue() || llvm::isa<clang::CXXThisExpr>(From->IgnoreParenCasts()))
       return expr(From);
@@ -405,8 +414,11 @@ const Expr *Lowering::expr(const clang::Expr *E) {
     return make(
         Expr::Select, E,
         {expr(Select->getCond()), expr(Select->getTrueExpr()), expr(Select->getFalseExpr())});
-  if (const auto *Temporary = llvm::dyn_cast<clang::MaterializeTemporaryExpr>(E))
-    return make(Expr::Temporary, E, {value(Temporary->getSubExpr())});
+  if (const auto *Temporary = llvm::dyn_cast<clang::MaterializeTemporaryExpr>(E)) {
+    Expr *Held = make(Expr::Temporary, E, {value(Temporary->getSubExpr())});
+    ownTemporary(*Held, Temporary);
+    return Held;
+  }
   if (const auto *List = llvm::dyn_cast<clang::InitListExpr>(E)) {
     Expr *Result = make(Expr::Aggregate, E);
     for (const clang::Expr *Init : List->inits())
@@ -420,6 +432,9 @@ const Expr *Lowering::expr(const clang::Expr *E) {
   Expr *Unknown = opaque(E, describe(E));
   if (llvm::isa<clang::CXXBindTemporaryExpr>(E) && Unknown->Ty->isFlatVector())
     Unknown->Hands = Expr::Made;
+  if (llvm::isa<clang::CXXBindTemporaryExpr>(E) && Unknown->Ty->OwnsVectors &&
+      !Unknown->Operands.empty())
+    Unknown->Owns = Expr::Holds;
   return Unknown;
 }
 

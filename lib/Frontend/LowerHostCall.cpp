@@ -42,28 +42,6 @@ const Expr *Lowering::hostCall(const clang::CallExpr *E, const clang::FunctionDe
   return HasStream ? Result : nullptr;
 }
 
-/// The object that a smart pointer owns.
-const Expr *Lowering::ownerCall(const clang::CallExpr *E, const clang::FunctionDecl *Callee) {
-  const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(Callee);
-  const std::string Name = Callee->getNameAsString();
-  if (!Method || !Method->getParent()->isInStdNamespace() ||
-      !llvm::is_contained({"unique_ptr", "__shared_ptr", "__shared_ptr_access"},
-                          Method->getParent()->getName()) ||
-      !llvm::is_contained({"operator->", "operator*", "get"}, Name))
-    return nullptr;
-  const clang::Expr *Owner = objectOf(E)->IgnoreParenImpCasts();
-  if (!Owner->isLValue() || Owner->getType()->isPointerType())
-    return nullptr;
-  Expr *Pointer = make(Expr::HostCall, E, {lvalue(Owner)});
-  Pointer->Name =
-      (Method->getParent()->getName() == "unique_ptr" ? "unique_ptr::" : "shared_ptr::") + Name;
-  if (Name != "operator*")
-    return Pointer;
-  Pointer->Ty = type(Context.getPointerType(E->getType()));
-  Pointer->IsLValue = false;
-  return deref(Pointer, E);
-}
-
 /// Reading a clock, and arithmetic on what it gave.
 const Expr *Lowering::clockCall(const clang::Expr *E, const clang::FunctionDecl *Callee,
                                 llvm::ArrayRef<const clang::Expr *> Arguments) {

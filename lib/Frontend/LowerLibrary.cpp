@@ -215,14 +215,17 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
   const Type *First = MemberCall        ? type(MemberCall->getObjectType())
                       : E->getNumArgs() ? type(E->getArg(0)->getType())
                                         : nullptr;
+  // The members of a shared_ptr are those of its bases.
+  if (const Type *Owner = First ? type(objectOf(E)->IgnoreImpCasts()->getType()) : nullptr;
+      Owner && Owner->From == Type::UniquePointer && llvm::isa<clang::CXXMethodDecl>(Callee))
+    First = Owner;
   const auto IsComplex = [&](const clang::Expr *Part) {
     return type(Part->getType())->Is == Type::Complex;
   };
   if (First && First->Is == Type::Pointer && First->From != Type::None &&
       (MemberCall || llvm::isa<clang::CXXOperatorCallExpr>(E)))
     return pointerCall(E, Name);
-  if (const Expr *Owned = ownerCall(E, Callee))
-    return Owned;
+
   if (const Expr *OfParts = partsCall(E, Callee))
     return OfParts;
   if (Name == "find" && MemberCall)

@@ -245,19 +245,48 @@ Expr *Lowering::vectorTemporary(const clang::Expr *E) {
   return Result;
 }
 
-const Expr *Lowering::localVector(const clang::DeclStmt *S, const clang::VarDecl *D) {
-  const clang::CXXConstructExpr *Made = D->getInit() ? constructionIn(D->getInit()) : nullptr;
-  Expr *Result = Made ? vectorConstruct(Made) : nullptr;
+void Lowering::makeVector(Expr &Made, const clang::CXXConstructExpr *E) {
+  const auto Arguments = writtenArguments({E->getArgs(), E->getNumArgs()});
+  // An empty one needs no memory.
+  Made.HostOnly = !Arguments.empty();
+  const Span Whole = Made.Where;
+  const Span First = Arguments.empty() ? Span() : span(Arguments[0]->getSourceRange());
+  if (!Whole.editable() || !First.editable())
+    return;
+  const llvm::StringRef Before =
+      llvm::StringRef(Prog.text(Whole.Begin, First.Begin)).rtrim("({ \t\r\n");
+  const bool IsMember = Initialising && Initialising->getInit()->IgnoreImplicit() == E;
+  if (Before.contains("_cast") || Before.starts_with('('))
+    return;
+  const bool NamesType =
+      !Before.empty() && !Before.ends_with("vector") && !Before.contains("complex");
+  makeLocal(*this, Made, E, Whole, IsMember ? Before.str() + "(" : "",
+            IsMember                               ? "decltype(this->" + Before.str() + ")"
+            : NamesType                            ? Before.str()
+            : Current->outermost().IsInstantiation ? ""
+                                                   : Made.Ty->Bare->Name);
+  Made.DeviceEdits.back().Text += IsMember ? ")" : "";
+}
+
+std::string Lowering::referenceHead(const clang::DeclStmt *S, const clang::VarDecl *D) {
   // The new declaration has the type `auto`, which all its variables must share.
-  if (!Result || !llvm::all_of(S->decls(), [&](const clang::Decl *Each) {
+  if (!llvm::all_of(S->decls(), [&](const clang::Decl *Each) {
         const auto *Other = llvm::dyn_cast<clang::VarDecl>(Each);
         return Other && Other->getType() == D->getType();
       }))
+    return "";
+  return D != *S->decl_begin()             ? "&&"
+         : D->getType().isConstQualified() ? "const auto&& "
+                                           : "auto&& ";
+}
+
+const Expr *Lowering::localVector(const clang::DeclStmt *S, const clang::VarDecl *D) {
+  const clang::CXXConstructExpr *Made = D->getInit() ? constructionIn(D->getInit()) : nullptr;
+  Expr *Result = Made ? vectorConstruct(Made) : nullptr;
+  const std::string Head = referenceHead(S, D);
+  if (!Result || Head.empty())
     return Result;
   const bool IsFirst = D == *S->decl_begin();
-  const std::string Head = !IsFirst                          ? "&&"
-                           : D->getType().isConstQualified() ? "const auto&& "
-                                                             : "auto&& ";
   makeLocal(*this, *Result, Made,
             span({IsFirst ? S->getBeginLoc() : D->getLocation(), D->getEndLoc()}),
             Head + D->getNameAsString() + " = ",

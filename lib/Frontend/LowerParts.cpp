@@ -64,6 +64,16 @@ Expr *Lowering::part(const Expr *Whole, clang::QualType Written, unsigned Index,
   return Result;
 }
 
+const Expr *Lowering::arrayBase(const Expr *Whole, const Type &Base) {
+  Field *&Selected = UnnamedParts[{Whole->Ty->Bare, 0}];
+  if (!Selected)
+    Selected = &Prog.Fields.emplace_back(
+        Field{.Name = "", .Ty = Base.Bare, .Parent = Whole->Ty->Bare, .Size = Whole->Ty->Size});
+  Expr *Result = derive(Expr::Member, &Base, Whole, {Whole});
+  Result->Selected = Selected;
+  return Result;
+}
+
 const Expr *Lowering::fromParts(const clang::Expr *E,
                                 llvm::ArrayRef<const clang::Expr *> Arguments) {
   const std::vector<clang::QualType> Parts = partsOf(E->getType());

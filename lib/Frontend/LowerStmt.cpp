@@ -106,6 +106,8 @@ void Lowering::lowerDeclarations(Stmt &Result, const clang::DeclStmt *S) {
     const Expr *Value = nullptr;
     if (V->Ty->From == Type::Vector && !V->IsReference)
       Value = localVector(S, D);
+    if (!Value && V->Ty->OwnsVectors && !V->IsReference && D->getInit())
+      Value = ownVariable(S, D);
     if (const clang::Expr *Init = D->getInit(); Init && !Value)
       Value = V->IsReference ? lvalue(Init) : value(Init);
     // Its function is called where nothing is written.
@@ -260,6 +262,7 @@ const Stmt *Lowering::body(const clang::FunctionDecl *D) {
   Stmt &Whole = Prog.Stmts.emplace_back();
   Whole.Is = Stmt::Group;
   for (const clang::CXXCtorInitializer *Init : Constructor->inits()) {
+    Initialising = Init;
     const Expr *Value = expr(Init->getInit());
     if (Init->isMemberInitializer() && !Init->getMember()->getType()->isReferenceType()) {
       Expr *Self = derive(Expr::Var, Current->Parameters[0]->Ty, Value);

@@ -185,6 +185,12 @@ void Lowering::describeRecord(Type &T, const clang::CXXRecordDecl *D) {
   const clang::SourceLocation End = (Pattern ? Pattern : D)->getBraceRange().getEnd();
   if (End.isFileID() && !D->isLambda())
     T.BodyEnd = offset(End);
+  T.OwnsVectors = T.MovesByFields && T.HasDestructor && T.BodyEnd != Nowhere && !D->isUnion() &&
+                  !D->isDynamicClass() && !Prog.Facts.Identifiers.contains("members_for_gpu") &&
+                  llvm::all_of(T.Fields, [](const Field *F) {
+                    return F->Ty && !F->IsReference && !F->Name.empty() &&
+                           (F->Ty->Plain || (F->Ty->OwnsVectors && !F->Ty->Const));
+                  });
 }
 
 Field *Lowering::field(const clang::FieldDecl *D) {
@@ -219,7 +225,7 @@ bool Lowering::describeLibraryType(Type &T, const clang::CXXRecordDecl *D,
                .Case("basic_string", Type::String)
                .Case("array", Type::StdArray)
                .Cases({"span", "basic_string_view"}, Type::StdSpan)
-               .Case("unique_ptr", Type::UniquePointer)
+               .Cases({"unique_ptr", "shared_ptr"}, Type::UniquePointer)
                .Default(Type::None);
   if (const Type *Forward =
           Name == "reverse_iterator" ? type(Instance->getTemplateArgs()[0].getAsType()) : nullptr;
@@ -255,7 +261,7 @@ bool Lowering::describeLibraryType(Type &T, const clang::CXXRecordDecl *D,
     return true; // Its elements are bits, so it stays Other.
   if (T.From == Type::UniquePointer) {
     const clang::ArrayType *Array = Context.getAsArrayType(Element);
-    T.Is = Array ? Type::Pointer : Type::Other;
+    T.Is = Type::Pointer;
     T.Element = type(Array ? Array->getElementType() : Element);
     return true;
   }
@@ -263,6 +269,10 @@ bool Lowering::describeLibraryType(Type &T, const clang::CXXRecordDecl *D,
     Element.addConst();
   T.Is = Type::Container;
   T.Element = type(Element);
+  // Moving one is constexpr, and so possible on the device, from C++20.
+  T.OwnsVectors = T.From == Type::Vector && Context.getLangOpts().CPlusPlus20 &&
+                  !llvm::StringRef(T.Bare->Name).contains("llocator") &&
+                  (T.Element->Plain || (T.Element->From == Type::Vector && T.Element->OwnsVectors));
   if (Name == "complex") {
     T.Plain = T.Element->Is == Type::Floating;
     T.Is = T.Plain ? Type::Complex : Type::Other;

@@ -2,7 +2,8 @@
 // statements, LowerRangeLoop.cpp range-based loops, LowerExpr.cpp expressions, LowerCall.cpp calls
 // and lambdas, LowerContainer.cpp the standard library's classes, LowerParts.cpp its pairs, tuples
 // and optionals, LowerText.cpp its strings, LowerLibrary.cpp its functions, LowerRange.cpp its
-// algorithms, LowerMemory.cpp what allocates and LowerCuda.cpp what CUDA adds.
+// algorithms, LowerMemory.cpp what allocates, LowerOwners.cpp the values that own vectors and
+// LowerCuda.cpp what CUDA adds.
 
 #ifndef CUPORT_FRONTEND_LOWERING_H
 #define CUPORT_FRONTEND_LOWERING_H
@@ -98,6 +99,8 @@ private:
   const Expr *reference(const clang::DeclRefExpr *E);
   const Expr *member(const clang::MemberExpr *E);
   const Expr *cast(const clang::CastExpr *E);
+  /// The std::array that is the base of Whole.
+  const Expr *arrayBase(const Expr *Whole, const Type &Base);
   const Expr *unary(const clang::UnaryOperator *E);
   const Expr *binary(const clang::BinaryOperator *E);
   const Expr *closure(const clang::LambdaExpr *E);
@@ -141,6 +144,16 @@ private:
   bool addContents(Expr &To, llvm::ArrayRef<const clang::Expr *> Arguments, clang::QualType Vector);
   Expr *vectorConstruct(const clang::CXXConstructExpr *E);
   Expr *vectorTemporary(const clang::Expr *E);
+  /// Gives a vector that is no variable the edits that let the device make it.
+  void makeVector(Expr &Made, const clang::CXXConstructExpr *E);
+  /// What declares D as a reference, up to its name; empty if the others in S have other types.
+  static std::string referenceHead(const clang::DeclStmt *S, const clang::VarDecl *D);
+  /// These leave a value that owns no vectors as it is.
+  void ownConstruction(Expr &Made, const clang::CXXConstructExpr *E);
+  void ownAssignment(Expr &Made, const clang::CallExpr *E);
+  void ownTemporary(Expr &Held, const clang::MaterializeTemporaryExpr *E);
+  const Expr *ownVariable(const clang::DeclStmt *S, const clang::VarDecl *D);
+  Variable *temporaryFor(const Expr &Value);
   const Expr *resizeCall(const clang::CallExpr *E, const Expr *Vector, const std::string &Name);
   /// The initialiser of a vector that S declares, with the edits that let the device make it.
   const Expr *localVector(const clang::DeclStmt *S, const clang::VarDecl *D);
@@ -163,7 +176,7 @@ private:
   const Expr *clockCall(const clang::Expr *E, const clang::FunctionDecl *Callee,
                         llvm::ArrayRef<const clang::Expr *> Arguments);
   const Expr *hostCall(const clang::CallExpr *E, const clang::FunctionDecl *Callee);
-  const Expr *ownerCall(const clang::CallExpr *E, const clang::FunctionDecl *Callee);
+
   const Expr *systemCall(const clang::CallExpr *E, const clang::FunctionDecl *Callee);
 
   llvm::DenseMap<void *, Type *> Types;
@@ -179,6 +192,8 @@ private:
   Function *Current = nullptr;
   /// The last statement of that function, which must return a value or else fail.
   const clang::Stmt *LastResort = nullptr;
+  /// The initialiser of a member that is being lowered.
+  const clang::CXXCtorInitializer *Initialising = nullptr;
   unsigned ExprDepth = 0;
 };
 
@@ -193,6 +208,9 @@ void findLocalTypes(Lowering &Lower);
 
 /// Finds the edits that replace std::complex with the runtime's, which the device can use.
 void retypeComplex(Lowering &Lower);
+/// The text with each std::vector<bool> as a std::vector<char>, if it has any and that means the
+/// same.
+std::optional<std::string> retypeBits(Lowering &Lower);
 
 /// Whether D is a kernel, or is declared for the device.
 bool isDeviceCode(const clang::FunctionDecl *D);

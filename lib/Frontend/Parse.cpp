@@ -166,6 +166,8 @@ public:
     surveyFile(Lower);
     if (!Prog.Original)
       respellCalls(Lower);
+    if (!Prog.Original && !Prog.Parts)
+      Prog.Facts.TextInBytes = retypeBits(Lower);
   }
 
 private:
@@ -230,7 +232,13 @@ std::unique_ptr<Program> parseFile(const SourceFile &File) {
     Texts.emplace_back(File.Path, *File.Text);
   if (!compile(File, std::make_unique<Action>(File, *Written), Texts))
     return nullptr;
-  return respell(std::move(Written), File, {});
+  const std::optional<std::string> Retyped = std::move(Written->Facts.TextInBytes);
+  std::unique_ptr<Program> Prog = respell(std::move(Written), File, {});
+  auto InBytes = std::make_unique<Program>();
+  if (ErrorPlaces Errors; Retyped && compile(File, std::make_unique<Action>(File, *InBytes),
+                                             {{File.Path, *Retyped}}, &Errors))
+    Prog->InBytes = respell(std::move(InBytes), File, {});
+  return Prog;
 }
 
 JoinedParse parseJoined(const Joined &Parts, const SourceFile &Like,

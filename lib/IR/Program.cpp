@@ -73,6 +73,9 @@ std::pair<unsigned, unsigned> Program::sourcePosition(unsigned Offset) const {
 }
 
 bool Type::endsQuietly() const {
+  // A shared_ptr may hide a deleter.
+  if (From == UniquePointer && Bare->Name.find("shared_ptr") != std::string::npos)
+    return false;
   // A second template argument is a deleter or an allocator.
   if (HasDestructor && (From == UniquePointer ? Bare->Name.find(',')
                                               : Bare->Name.find("llocator")) != std::string::npos)

@@ -104,6 +104,9 @@ struct Type {
   bool Reversed = false;
   /// Whether it is a record of the user's that is moved field by field.
   bool MovesByFields = false;
+  /// Whether it is a vector of plain values, or a record of those and of plain values, which a
+  /// thread can copy, move and end.
+  bool OwnsVectors = false;
   /// Whether a derived class may keep members in the padding at its end.
   bool LendsPadding = false;
   /// Whether a pointer to this record is cast to point at something else. Set on Bare.
@@ -175,7 +178,7 @@ struct Variable {
   bool IsDeduced = false, IsTable = false;
   /// Whether it is a `constexpr` global that is no template, so that a function can copy it.
   bool IsConstexpr = false;
-  /// Whether it has no name, and stands for the memory that a `new` or `malloc` makes.
+  /// Whether it has no name, and stands for a temporary or for what `new` or `malloc` makes.
   bool IsAllocation = false;
   /// Whether it is in shared or constant memory, where no kernel leaves anything for another.
   bool IsBlockLocal = false;
@@ -218,7 +221,7 @@ struct Expr {
     Member,    ///< An lvalue: (object).
     Index,     ///< An lvalue: (pointer, subscript).
     Deref,     ///< An lvalue: (pointer).
-    Temporary, ///< An lvalue that holds (value).
+    Temporary, ///< An lvalue that holds (value). Named stands for one that owns vectors.
     Address,   ///< (lvalue)
     Data,      ///< A pointer to the first element of (array or container).
     Size,      ///< (container)
@@ -266,6 +269,17 @@ struct Expr {
   /// For an Opaque node that only hands on the elements of a flat vector: a new object made of
   /// (value), one that takes them from (vector), or the move assignment (vector, vector).
   enum Handover { NoHandover, Made, Moved, MoveAssigned } Hands = NoHandover;
+  /// What the device does in its place, where it deals with a value that OwnsVectors. The last
+  /// operand is the source, and the first one the target of an assignment.
+  enum Ownership {
+    NotOwning,
+    Holds,
+    Copies,
+    Takes,
+    Returns,
+    CopiesInto,
+    TakesInto
+  } Owns = NotOwning;
   /// An Opaque node that calls the function Name, and whether that is a library's.
   bool IsCall = false, OfLibrary = false;
   /// Whether that is the user's, is not overloaded, and takes all its arguments as written, by
@@ -482,6 +496,8 @@ struct TextFacts {
   /// Edits that replace std::complex, and what is at fault if one of them cannot be made.
   std::vector<Edit> ComplexEdits;
   std::optional<Diagnostic> FixedComplex;
+  /// The text of the program's InBytes.
+  std::optional<std::string> TextInBytes;
   std::vector<Pragma> Pragmas;
   /// Set when one of the pins cannot be made.
   std::optional<Diagnostic> Unpinnable;
@@ -524,6 +540,8 @@ struct Program {
   /// In the order of the text. With an Original, Text is that program's with these applied.
   std::vector<Respelling> Respellings;
   std::unique_ptr<Program> Original;
+  /// The same file with bytes for the bits of its vectors, if that means the same.
+  std::unique_ptr<Program> InBytes;
 
   /// Whether this file is the whole program.
   bool Closed = false;

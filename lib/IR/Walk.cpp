@@ -111,8 +111,10 @@ bool sameExpr(const Expr &A, const Expr &B) {
 }
 
 bool renews(const Expr &E) {
-  return E.Is == Expr::Resize && E[0].Is == Expr::Var && !E[0].Named->IsReference &&
-         (E.Name == "clear" || E.Name == "assign" || E.Name == "operator=") &&
+  const bool Replaces = E.Is == Expr::Resize
+                            ? llvm::is_contained({"clear", "assign", "operator="}, E.Name)
+                            : E.Owns == Expr::TakesInto && E.Ty->From == Type::Vector;
+  return Replaces && E[0].Is == Expr::Var && !E[0].Named->IsReference &&
          std::none_of(E.Operands.begin() + 1, E.Operands.end(),
                       [&](const Expr *Each) { return mentions(*Each, *E[0].Named); });
 }

@@ -2,6 +2,7 @@
 
 #include "Analysis/HostEffects.h"
 #include "IR/Walk.h"
+#include "Plan/Accessors.h"
 #include "Plan/FreshNames.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -11,6 +12,8 @@ namespace {
 
 /// The least limit of any supported device on a kernel's parameters.
 constexpr uint64_t MaxParameterBytes = 4096;
+/// A larger mirror lies in device memory, where the threads share it.
+constexpr uint64_t MaxMirrorBytes = 2048;
 
 bool holdsField(const Type &T, const Field &Wanted) {
   return T.isInlineArray()
@@ -82,9 +85,7 @@ public:
     guardAppended();
     checkSpellings();
     planResults();
-    nameAccessors();
-    nameRouteAccessors();
-    return Failure;
+    return Failure ? Failure : nameAccessors(Prog, Plan);
   }
 
 private:
@@ -205,8 +206,7 @@ private:
           O.Selected->Parent->Bare != Top.Home)
         continue;
       O.Used.Accessor = accessorName(*O.Selected);
-      if (!O.Selected->hasAddress() || Top.Home->BodyEnd == Nowhere ||
-          Prog.Facts.Identifiers.contains(O.Used.Accessor))
+      if (!O.Selected->hasAddress() || !canGainAccessor(Prog, *O.Selected))
         fail(notVisible(O.Selected->Name, Plan.Source->Where.Begin));
       Plan.Accessors.push_back({&O, true});
       Opened.insert(O.Selected);
@@ -440,7 +440,13 @@ private:
           !T.Element->Const && (C.Mutable || (C.Use && C.Use->Writes) || needsOwnConstness(Source));
     else
       C.Mutable = llvm::any_of(Nest.Reductions,
-                               [&](const auto &Each) { return Each.first->isWithin(Source); });
+                               [&](const auto &Each) { return Each.first->isWithin(Source); }) ||
+                  llvm::any_of(Plan.Shared, [&](const auto &Each) {
+                    return Each.second.Is == Sharing::Own && Each.first->isWithin(Source);
+                  });
+    if (C.Is == Capture::Mirror && C.Mutable && T.Size > MaxMirrorBytes)
+      fail({Diag::UnsupportedType,
+            {Source.spelling(), "each thread would need a copy of it, and it is over 2 KiB"}});
 
     for (const Object &O : Nest.Objects) {
       if (&O.carrier() != &Source || O.Is == Object::Elements)
@@ -459,7 +465,8 @@ private:
         C.Parts.push_back(&O);
       // The mirror holds such an array by value.
       const auto Changes = [&](const ArrayUse &Use) {
-        return Use.Array->Parent == &O && (Use.Writes || Use.Array->Ty->isRow() || Use.Linked);
+        return Use.Array->Parent == &O && Plan.Shared.lookup(Use.Array).Is != Sharing::Own &&
+               (Use.Writes || Use.Array->Ty->isRow() || Use.Linked);
       };
       if (C.Is == Capture::Mirror && (O.InPlace || O.Ty->isInlineArray()) &&
           llvm::any_of(Plan.Deps.Arrays, Changes))
@@ -490,46 +497,6 @@ private:
         O->Used.Accessible &= Plan.InClass;
       }
     }
-  }
-
-  /// The launch names what callees reach, which may be private to their class.
-  void nameAccessors() {
-    for (const Object &O : Nest.Objects) {
-      const Field *Member = O.Selected;
-      if (Member && Member->Parent->BodyEnd != Nowhere &&
-          !Prog.reaches(Plan.Source->Where.Begin, Member->Parent->BodyEnd))
-        fail(notVisible(Member->Name, Plan.Source->Where.Begin));
-      const bool IsResult = llvm::any_of(Plan.Results, [&](const Result &R) {
-        return R.Target->isWithin(O) && R.Holder->Source != &O && O.isWithin(*R.Holder->Source);
-      });
-      if (!Member || Member->IsPublic || O.Used.Accessible || Member->Parent->Bare == Top.Home ||
-          (Top.Class && Top.Class->Bare == Member->Parent->Bare && (!IsResult || Plan.InClass)))
-        continue;
-      const Function *Getter = Member->Getter;
-      if (Getter && !O.Parent->Ty->hides(*Member->Parent, Getter->Name) && !IsResult &&
-          Plan.Code.Callees.contains(Getter) &&
-          (Getter->ReturnsReference ||
-           (O.Ty->isNumber() && !llvm::is_contained(Plan.Overlapping, &O)))) {
-        O.Used.Accessor = Getter->Name;
-        continue;
-      }
-      O.Used.Accessor = accessorName(*Member);
-      Plan.Accessors.push_back({&O, IsResult});
-      if (Member->Parent->BodyEnd == Nowhere || Prog.Facts.Identifiers.contains(O.Used.Accessor))
-        fail(notVisible(Member->Name, Plan.Source->Where.Begin));
-    }
-  }
-
-  void nameRouteAccessors() {
-    for (const ArrayUse &Use : Plan.Deps.Arrays)
-      for (const Route &Each : Use.Routes)
-        for (const Field *Member : llvm::concat<const Field *const>(Each.Fields, Each.Length)) {
-          if (Member->IsPublic)
-            continue;
-          const std::string Name = Plan.RouteAccessors[Member] = accessorName(*Member);
-          if (Member->Parent->BodyEnd == Nowhere || Prog.Facts.Identifiers.contains(Name))
-            fail(notVisible(Member->Name, Plan.Source->Where.Begin));
-        }
   }
 
   const Program &Prog;
@@ -567,10 +534,6 @@ llvm::ArrayRef<Mention> mentionsIn(const Program &Prog, const Span &Where) {
         Prog.Facts.Mentions, [&](const Mention &M) { return M.Offset < Offset; }));
   };
   return {From(Where.Begin), From(Where.End)};
-}
-
-std::string accessorName(const Field &Member) {
-  return llvm::StringRef(Member.Name).trim('_').str() + "_for_gpu";
 }
 
 std::optional<Edit> sizeOfType(const Mention &M, const Function &F) {

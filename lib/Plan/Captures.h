@@ -26,9 +26,6 @@ std::optional<Diagnostic> planScalars(const Program &Prog, NestPlan &Plan, Layou
 /// The mentions within Where.
 llvm::ArrayRef<Mention> mentionsIn(const Program &Prog, const Span &Where);
 
-/// The function that a class gains to reach a private member.
-std::string accessorName(const Field &Member);
-
 /// Turns the `sizeof` around M into that of a type, where F can name one.
 std::optional<Edit> sizeOfType(const Mention &M, const Function &F);
 

@@ -15,16 +15,26 @@ public:
   EditPlanner(const Program &Prog, NestPlan &Plan) : Prog(Prog), Plan(Plan), Nest(*Plan.Nest) {}
 
   std::optional<Diagnostic> plan() {
-    for (const Edit &E : Plan.Code.Edits)
-      add(E);
+
     for (const auto &[Operand, Source] : Nest.LibraryUses) {
       const Capture *C = Source ? Plan.capture(*Source) : nullptr;
-      if (!C || Source->Used.Mirrored || C->Is == Capture::Mirror || C->Is == Capture::InPlace)
-        wrap(Operand->Where, "cuport::view(");
+      // A smart pointer is gone from the text where the member behind it is a parameter.
+      const bool IsGone = llvm::any_of(Plan.KernelEdits, [&](const Edit &E) {
+        return !E.Wraps && E.Begin == Operand->Where.Begin && E.End > Operand->Where.End;
+      });
+      if (!IsGone &&
+          (!C || Source->Used.Mirrored || C->Is == Capture::Mirror || C->Is == Capture::InPlace))
+        wrap(Operand->Where,
+             Operand->Ty->From == Type::StdArray ? "cuport::checked_array(" : "cuport::view(");
     }
     for (const Expr *E : Nest.Resizes)
       if (E->DeviceEdits.empty())
         editResize(*E);
+    // Of two brackets around the same text, the first is the outer.
+    for (const Edit &E : Plan.Code.Edits)
+      add(E);
+    for (const Function *Callee : Plan.Code.Callees)
+      ownParameters(*Callee);
     for (const Check &C : Nest.Checks)
       editCheck(C);
     for (const auto &[Array, How] : Plan.Shared)
@@ -136,6 +146,24 @@ private:
       Failure = {Diag::Unsupported,
                  {"resizing '" + Prog.quote(E[0].Where) + "' through a pointer"}};
     wrap(E[0].Where, "cuport::resizing(");
+  }
+
+  void ownParameters(const Function &Callee) {
+    const Span &Body = Callee.Body->Where;
+    for (const Variable *V : Callee.Parameters) {
+      if (V->IsReference || !V->Ty->OwnsVectors)
+        continue;
+      if (!Body.editable() || Prog.Text[Body.Begin] != '{') {
+        Failure = {Diag::Preprocessor,
+                   {"a macro or a header hides the body of '" + Callee.Name + "'"}};
+        return;
+      }
+      const llvm::StringRef Gap =
+          llvm::StringRef(Prog.text(Body)).drop_front().take_while(llvm::isSpace);
+      add({Body.Begin + 1, Body.Begin + 1,
+           (Gap.contains('\n') ? "\n" + Gap.rsplit('\n').second.str() : " ") +
+               "CUPORT_OWN_PARAMETER(" + V->Name + ");"});
+    }
   }
 
   void editCheck(const Check &C) {

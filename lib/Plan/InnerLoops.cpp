@@ -55,7 +55,7 @@ InnerLoops::InnerLoops(const Scheduler &S, const NestPlan &Plan, const PortOptio
   llvm::copy_if(Plan.Deps.Conflicts, std::back_inserter(Conflicts),
                 [&](const Conflict &C) { return !Plan.Shared.contains(C.First->Array); });
   for (const auto &[Array, How] : Plan.Shared)
-    if (How.Is != Sharing::Atomic)
+    if (How.Is != Sharing::Atomic && How.Is != Sharing::PerBlock)
       findConflicts(*Plan.use(*Array), S.Nest, S.Isl, Conflicts);
 }
 

@@ -1,6 +1,7 @@
 #include "Plan/Lifetimes.h"
 
 #include "IR/Walk.h"
+#include "Plan/Accessors.h"
 #include "Plan/Captures.h"
 #include "llvm/ADT/StringRef.h"
 

@@ -44,15 +44,19 @@ private:
     return V && !Around.Assigned.contains(V) && !Around.Declared.contains(V->Name);
   }
 
+  /// Whether P has a part that the loop may change.
+  bool mayChange(const Poly &P) const {
+    return P.involves([&](const Symbol &S) {
+      return S.Is == Symbol::Element || (S.Source && !isSteady(S.Source->Var));
+    });
+  }
+
   /// Whether C, once it holds, does so for the rest of the loop.
   bool lasts(const Cond &C) const {
-    const auto Changes = [&](const Symbol &S) {
-      return S.Is == Symbol::Element || (S.Source && !isSteady(S.Source->Var));
-    };
     const int64_t Pace =
         C.Is == Cond::NonNegative ? C.Value.coefficientOf(*Counter).constant().value_or(0) : 0;
     return !C.isOpaque() && Pace * Around.Step >= 0 &&
-           !(C.Value - *Counter * Poly(Pace)).involves(Changes) &&
+           !mayChange(C.Value - *Counter * Poly(Pace)) &&
            llvm::all_of(C.Parts, [&](const Cond &Part) { return lasts(Part); });
   }
 
@@ -80,14 +84,12 @@ private:
 
   /// Gives Bound its last value, if that is sure to lie further out.
   void extend(Poly &Bound, int64_t Outwards) {
-    const auto Moves = [&](const Symbol &S) {
-      return S.Is == Symbol::Element || (S.Source && !isSteady(S.Source->Var));
-    };
+
     if (llvm::any_of(llvm::make_first_range(Bound.terms()),
                      [&](const Monomial &M) { return llvm::count(M, Counter) > 1; }))
       return;
     const Poly Pace = Bound.coefficientOf(*Counter), Final = Bound + Pace * (Last - *Counter);
-    if (!Final.involves(Moves) && Isl.implies(Launches, atMost(0, Pace * Around.Step * Outwards)))
+    if (!mayChange(Final) && Isl.implies(Launches, atMost(0, Pace * Around.Step * Outwards)))
       Bound = Final;
   }
 

@@ -184,10 +184,15 @@ private:
         !Plain.empty() && fixedThreads(Plain[PlainMain]).value_or(MinThreads) >= MinThreads;
     // A short inner loop leaves most of the device idle, where the root could fill it.
     constexpr int64_t FewThreads = 1024;
+    // In a deep nest that is no plain product, inner loops of unknown length are likely to be
+    // short.
+    const std::optional<int64_t> Threads = Enough ? fixedThreads(Plain[PlainMain]) : std::nullopt;
     const bool Narrow =
         Enough && Obstacle && !Plain[PlainMain].Wave &&
-        fixedThreads(Plain[PlainMain]).value_or(FewThreads) < FewThreads &&
-        knownValue(Nest.root().Counted->distance()).value_or(FewThreads) >= FewThreads;
+        (Threads
+             ? *Threads < FewThreads &&
+                   knownValue(Nest.root().Counted->distance()).value_or(FewThreads) >= FewThreads
+             : (Plain.size() > 1 || Plain[0].Axes.size() == 1) && depthOf(Plain[PlainMain]) > 2);
     const bool Fine = Enough && !Narrow && (!Obstacle || Plain.size() > 1 || !Plain[0].Wave);
     if (!Fine && Nest.Appends.empty()) {
       const Dependences Before = Plan.Deps;

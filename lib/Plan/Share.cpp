@@ -42,6 +42,16 @@ bool diesWithNest(const Object &Holder, const NestPlan &Plan) {
   return !Seen;
 }
 
+/// Whether Holder lies in the bytes of a mirror, of which each thread then has its own copy.
+bool liesInMirror(const Object &Holder) {
+  const Object *O = &Holder;
+  while (O != &Holder.carrier() && O->Selected && O->Selected->IsPublic &&
+         !O->Selected->IsReference)
+    O = O->Parent;
+  return O != &Holder && O == &Holder.carrier() && O->Used.Mirrored && !Holder.InPlace &&
+         Holder.Ty->isInlineArray() && Holder.Ty->Element->isNumber();
+}
+
 class Sharer {
 public:
   Sharer(const Scheduler &S, NestPlan &Plan, const PortOptions &Options, bool MayAccumulate)
@@ -298,7 +308,9 @@ private:
                                    Plan.Source->Where.contains(U->Source->Where.Begin));
     });
     const bool Small = CanFail && Uniform && !S.Nest.Viewed.contains(Use.Array->Parent);
-    if (Small && Known && Fits(*Known) && (Exact || *Known == 1))
+    if (CanFail && AllFold && Fits(Count) && liesInMirror(*Use.Array->Parent))
+      Folded = {.Is = Sharing::Own, .End = Count, .Updates = Folded.Updates};
+    else if (Small && Known && Fits(*Known) && (Exact || *Known == 1))
       Folded = {.Is = Sharing::Own, .First = *Low, .End = *Low + *Known, .Updates = Folded.Updates};
     else if (Small && Fits(Count))
       Folded = {.Is = Sharing::Own, .End = Count, .Updates = Folded.Updates};

@@ -281,8 +281,8 @@ private:
   std::vector<PlacedStep> Steps;
 };
 
-/// Whether the kernel is the nest's root loop alone, and keeps nothing for each thread or block.
-bool suitsTeams(const NestPlan &Plan) {
+/// Whether the kernel is the nest's root loop alone, and keeps nothing for each thread.
+bool suitsTeams(const NestPlan &Plan, bool Children) {
   const Kernel &K = Plan.main();
   const Trace &Nest = *Plan.Nest;
   return Plan.Kernels.size() == 1 && K.Axes.size() == 1 && K.axisOf(Nest.root()) && !K.Scans &&
@@ -290,8 +290,10 @@ bool suitsTeams(const NestPlan &Plan) {
          llvm::none_of(Plan.Captures, std::mem_fn(&Capture::takesLastFromThread)) &&
          llvm::none_of(Plan.Results, [](const Result &R) { return R.Updates[0]->isChoice(); }) &&
          llvm::none_of(llvm::make_second_range(Plan.Shared), [&](const Sharing &How) {
-           return How.replacesArray() &&
-                  (How.Is != Sharing::Scratch || How.OnStack || !Plan.Code.Lambdas.empty());
+           return How.Is == Sharing::PerBlock
+                      ? Children
+                      : How.replacesArray() && (How.Is != Sharing::Scratch || How.OnStack ||
+                                                !Plan.Code.Lambdas.empty());
          });
 }
 
@@ -303,9 +305,9 @@ bool wantsChildren(const Program &Prog, const Stmt &Nest, const PortOptions &Opt
 }
 
 std::optional<Team> planTeam(const Scheduler &S, NestPlan &Plan, const PortOptions &Options) {
-  if (!suitsTeams(Plan) || llvm::any_of(TeamNames, [&](const char *Name) {
-        return S.Prog.Facts.UserMacros.contains(Name);
-      }))
+  if (!suitsTeams(Plan, wantsChildren(S.Prog, *Plan.Source, Options)) ||
+      llvm::any_of(TeamNames,
+                   [&](const char *Name) { return S.Prog.Facts.UserMacros.contains(Name); }))
     return std::nullopt;
   std::optional<Team> Made = TeamPlanner(S, Plan, Options).plan();
   if (Made)

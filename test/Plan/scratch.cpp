@@ -69,7 +69,19 @@ void passed_partly_filled(int *a, int *b, int n) {
   }
 }
 
+// The step is known only at run time.
+void framed(int *a, int *b, int n) {
+  std::vector<int> frame(n + 2);
+  const int hop = n / 16 + 1;
+  // CHECK: :[[@LINE+1]]:{{.*}} in parallel
+  for (int start = 0; start < 4 * n; start += hop) { // EXPECT parallel
+    for (int k = 0; k < n + 2; ++k)
+      frame[k] = b[start + k];
+    a[start] = frame[frame[0] % 2] + frame[n];
+  }
+}
+
 int main(int argc, char **argv) {
   exercise(argc, argv, outside, partly_filled, inside, sized_by_data, passed_whole,
-           passed_partly_filled);
+           passed_partly_filled, framed);
 }

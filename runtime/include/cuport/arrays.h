@@ -82,7 +82,22 @@ template <class Array> CUPORT_INLINE auto view_of_words(Array &array) {
 
 template <class Type> constexpr bool needs_view = is_vector<Type> || is_owner<Type>;
 
+template <class Array> struct checked_elements {
+  Array &array;
+
+  CUPORT_INLINE auto &at(size_type index) const {
+    if (index >= array.size())
+      CUPORT_FAIL(static_cast<void>(array.at(index)));
+    return array[index];
+  }
+};
+
 } // namespace detail
+
+/// `checked_array(a).at(k)` is the `at` of a std::array, whose test nvcc would drop.
+template <class Array> CUPORT_INLINE auto checked_array(Array &&array) {
+  return detail::checked_elements<std::remove_reference_t<Array>>{array};
+}
 
 /// The raw pointer of a container, C array, smart pointer or iterator. Host only.
 template <class Array> detail::element_of<Array> *data(Array &&array) {

@@ -7,7 +7,7 @@
 // in memory that each thread has for the purpose.
 #pragma once
 
-#include <cuport/cuport.h>
+#include <cuport/local_memory.h>
 
 #include <initializer_list>
 #include <new>
@@ -27,31 +27,6 @@
 namespace cuport {
 namespace detail {
 
-/// Opens a thread's local memory, which is handed out in units of this size.
-struct alignas(16) local_unit {
-  /// The units in use, this one included, and the blocks that they were handed out as.
-  long used;
-  long blocks;
-};
-
-/// The local memory of all threads.
-CUPORT_INLINE scratch_memory &local_memory() {
-#if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
-  __shared__ scratch_memory memory;
-  return memory;
-#else
-  __builtin_abort();
-#endif
-}
-
-CUPORT_INLINE local_unit *own_units() {
-  return static_cast<local_unit *>(local_memory().data) +
-         rank_in_grid() * static_cast<size_type>(local_memory().count);
-}
-
-/// Its address names that memory to `acquire`.
-inline constexpr local_unit *local_key = nullptr;
-
 /// A vector's three pointers.
 template <class Element> struct [[gnu::may_alias]] vector_image {
   Element *first;
@@ -63,33 +38,29 @@ template <class Element> struct [[gnu::may_alias]] vector_image {
     return *reinterpret_cast<vector_image *>(const_cast<std::vector<Element> *>(&vector));
   }
 
-  /// Memory is reused only from its end, and once none is in use. A thread that runs out of it
-  /// raises the alarm.
   CUPORT_INLINE void reserve(size_type count) {
     static_assert(alignof(Element) <= alignof(local_unit), "these elements are over-aligned");
     if (count <= static_cast<size_type>(limit - first))
       return;
-    local_unit *own = own_units();
-    const bool in_place = is_last(own);
-    const long start = own->used - (in_place ? units_for(limit - first) : 0);
-    if (count > static_cast<size_type>(local_memory().count - start) * sizeof *own / sizeof *first)
+    if (count > static_cast<size_type>(local_memory().count) * sizeof(local_unit))
       raise_alarm();
-    own->used = start + units_for(count);
-    own->blocks += first == nullptr;
-    auto *moved = reinterpret_cast<Element *>(own + start);
-    for (long index = 0; !in_place && index < end - first; ++index)
+    if (first != nullptr && is_on_top(units(), units_for(limit - first))) {
+      place_on_top(units(), units_for(count));
+      limit = first + count;
+      return;
+    }
+    auto *moved = reinterpret_cast<Element *>(take_units(units_for(count)));
+    for (long index = 0; index < end - first; ++index)
       __builtin_memcpy(static_cast<void *>(moved + index), first + index, sizeof(Element));
+    if (first != nullptr)
+      give_back_units(units(), units_for(limit - first));
     *this = {moved, moved + (end - first), moved + count};
   }
 
   CUPORT_INLINE void release() {
     truncate(0);
-    if (first == nullptr)
-      return;
-    local_unit *own = own_units();
-    own->used -= is_last(own) ? units_for(limit - first) : 0;
-    if (--own->blocks == 0)
-      own->used = 1;
+    if (first != nullptr)
+      give_back_units(units(), units_for(limit - first));
   }
 
   CUPORT_INLINE void truncate(size_type count) {
@@ -143,11 +114,7 @@ private:
         sizeof(local_unit));
   }
 
-  CUPORT_INLINE bool is_last(const local_unit *own) const {
-    return first != nullptr &&
-           reinterpret_cast<const local_unit *>(first) + units_for(limit - first) ==
-               own + own->used;
-  }
+  CUPORT_INLINE local_unit *units() const { return reinterpret_cast<local_unit *>(first); }
 };
 
 /// A plain value is taken by copy, since it may be an element of the vector that is about to move.
@@ -284,7 +251,7 @@ CUPORT_INLINE void *malloc(detail::size_type bytes) {
 #endif
   detail::vector_image<detail::local_unit> made{};
   made.reserve(bytes / sizeof *made.first + 2);
-  made.first->used = made.limit - made.first;
+  made.first->length = made.limit - made.first;
   return made.first + 1;
 }
 
@@ -301,7 +268,7 @@ CUPORT_INLINE void free(const void *block) {
   if (block == nullptr)
     return;
   auto *first = static_cast<detail::local_unit *>(const_cast<void *>(block)) - 1;
-  detail::vector_image<detail::local_unit>{first, first, first + first->used}.release();
+  detail::vector_image<detail::local_unit>{first, first, first + first->length}.release();
 }
 
 template <class Element> CUPORT_INLINE Element *new_array(detail::size_type count) {
@@ -333,7 +300,7 @@ struct local_space {
 };
 
 /// The argument of `acquire` that gives each thread this many bytes for its vectors. Each vector
-/// is rounded up to 16.
+/// is rounded up to 16, and takes 16 more.
 template <class Bytes> detail::argument locals(Bytes bytes) {
   return scratch(detail::local_key, most(bytes, 0) / long(sizeof(detail::local_unit)) + 2);
 }

@@ -73,6 +73,12 @@ template <class Value, int Count> struct results {
   __device__ void bit_or(const Value (&partials)[Count]) const;
   __device__ void bit_xor(const Value (&partials)[Count]) const;
   __device__ void changed(const Value (&partials)[Count]) const;
+
+  /// The partial results in a std::array, for any of those.
+  template <class Array> __device__ static auto &in(const Array &partials) {
+    static_assert(sizeof partials == sizeof initial, "the array holds other results");
+    return reinterpret_cast<const Value(&)[Count]>(partials);
+  }
 };
 
 } // namespace cuport
