@@ -53,8 +53,9 @@ std::set<std::string> runtimeHeaders(const Program &Prog, const PortPlan &Plan, 
   if (!Plan.Pools.empty())
     Headers.insert("stream_pool");
   // All others include the main header.
-  if (llvm::all_of(Headers,
-                   [](const std::string &Name) { return Name == "complex" || Name == "math"; }))
+  if (llvm::all_of(Headers, [](const std::string &Name) {
+        return Name == "complex" || Name == "math" || Name == "characters";
+      }))
     Headers.insert("cuport");
   return Headers;
 }

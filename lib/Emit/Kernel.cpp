@@ -57,6 +57,8 @@ private:
     else if (K.Wave)
       Words += std::string("one launch for each diagonal, one ") +
                (K.Teams ? "team of threads" : "thread") + " for each " + Index;
+    else if (K.Pivot)
+      Words += "each launch runs the " + Index + " that depend only on earlier launches";
     else if (K.Tiles)
       Words += "each thread takes a tile of " + Index + ", whose points share their loads";
     else if (K.BlockPerRow)

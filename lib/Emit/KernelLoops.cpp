@@ -214,7 +214,7 @@ private:
   /// Whether all that changes in N's text is headers.
   bool staysWhole(const Node &N) const {
     const Axis *A = K.axisOf(N);
-    if (!K.Nodes.contains(&N) || isDissolved(N) ||
+    if (!K.Nodes.contains(&N) || isDissolved(N) || (K.Pivot && A) ||
         (A && (!hoistedInto(A).empty() || N.Source->Element || N.Counted->Header->StepStatement)) ||
         llvm::is_contained(llvm::make_first_range(K.Restored), &N) ||
         (&N == &Nest.root() &&
@@ -280,6 +280,13 @@ private:
       Body.push_back("if (" + W.fresh("search") + ".ends_before(" + Own.position() + ")) return;");
     if (!L.Parent)
       llvm::append_range(Body, teamScratch());
+    if (K.Pivot && &L == K.Axes[1].Loops[0]) {
+      const auto Side = [&](const Axis &A) {
+        return "cuport::side(" + A.loop().Counter->Name + ", " + Formula(*K.Pivot) + ")";
+      };
+      Body.push_back("if (" + Side(K.Axes[0]) + " + " + Side(K.Axes[1]) + " != " + Wave.Name +
+                     ") continue;");
+    }
     appendRestored(L, Body);
     const Span &Whole = L.Source->body().Where;
     const bool IsBlock = L.Source->body().Is == Stmt::Block;

@@ -146,6 +146,8 @@ private:
     Lines Arguments = {'"' + Main.Name + '"', shape(Main)};
     if (Main.Wave)
       Arguments.back() += ".launches(" + Formula(Main.Wave->Last - Main.Wave->First + 1) + ")";
+    else if (Main.Pivot)
+      Arguments.back() += ".launches(5)";
     else if (Kernels.size() > 1)
       Arguments.back() += ".launches(" + std::to_string(Kernels.size()) + ")";
     for (const Operand &Each : listOperands(W, /*Forwards=*/true))
@@ -214,6 +216,8 @@ private:
     if (K.Wave)
       return "for (long " + W.fresh("wave") + " : " + D + ".waves(" + Formula(K.Wave->First) +
              ", " + Formula(K.Wave->Last + 1) + "))" + indented({Call});
+    if (K.Pivot)
+      return "for (long " + W.fresh("wave") + " : " + D + ".waves(-2, 3))" + indented({Call});
     const std::string Next =
         Kernels.size() > 1 ? D + ".next(\"" + K.Name + "\", " + shape(K) + ")" : "";
     if (const Lines Product = libraryArguments(W, K); !Product.empty())

@@ -13,7 +13,7 @@ public:
       : W(W), Plan(W.Plan), K(K), Loops(Loops), Names(Names), D(W.launch()) {}
 
   KernelFrame write() {
-    if (K.Wave)
+    if (K.inWaves())
       takeOwn("long ", W.fresh("wave"), W.fresh("wave"));
     for (const Capture &C : Plan.Captures)
       if (const Sharing *How = Plan.sharing(C); How && How->Is == Sharing::Own)

@@ -158,6 +158,23 @@ const Expr *Lowering::containerCall(const clang::CallExpr *E, const clang::CXXMe
   return Element;
 }
 
+const Expr *Lowering::arrayCall(const clang::CallExpr *E, const std::string &Name) {
+  const bool Fills = Name == "fill" && llvm::isa<clang::CXXMemberCallExpr>(E);
+  const clang::Expr *Object = objectOf(E);
+  if (!(Fills || (Name == "operator==" && llvm::isa<clang::CXXOperatorCallExpr>(E))) ||
+      Object->getType()->isPointerType() || !type(elementOf(Object->getType()))->isNumber())
+    return nullptr;
+  const Expr *Whole = lvalue(Object), *Other = value(E->getArg(Fills ? 0 : 1));
+  Expr *Result =
+      Fills ? make(Expr::Assign, E, {Whole, derive(Expr::Aggregate, Whole->Ty, Other, {Other})})
+            : make(Expr::Math, E, {load(Whole), Other});
+  Result->Name = Fills ? "" : "is equal";
+  const Span Where = span(Object->getSourceRange());
+  Result->HostOnly = !Where.editable();
+  Result->DeviceEdits = {{Where.Begin, Where.End, "cuport::array_of(", /*Wraps=*/true}};
+  return Result;
+}
+
 const Expr *Lowering::pointerCall(const clang::CallExpr *E, const std::string &Name) {
   const clang::Expr *Object = objectOf(E);
   if (Object->getType()->isPointerType())

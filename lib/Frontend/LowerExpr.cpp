@@ -221,6 +221,10 @@ const Expr *Lowering::member(const clang::MemberExpr *E) {
 
 const Expr *Lowering::cast(const clang::CastExpr *E) {
   const clang::Expr *From = E->getSubExpr();
+  if (const Expr *Test = E->getCastKind() == clang::CK_IntegralToBoolean
+                             ? characterCall(From, /*IsTested=*/true)
+                             : nullptr)
+    return make(Expr::Cast, E, {Test});
   switch (E->getCastKind()) {
   case clang::CK_LValueToRValue:
     return value(From);

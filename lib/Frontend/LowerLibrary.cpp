@@ -111,6 +111,33 @@ const Expr *Lowering::mathCall(const clang::CallExpr *E, llvm::StringRef Name) {
   return Result;
 }
 
+/// A call of one integer, which the device makes as Twin from the runtime's Header.
+const Expr *Lowering::twinCall(const clang::CallExpr *E, const std::string &Twin,
+                               const char *Header) {
+  const Span Called = span(E->getCallee()->getSourceRange());
+  if (!Called.editable())
+    return nullptr;
+  Expr *Result = make(Expr::Math, E, {value(E->getArg(0))});
+  Result->Name = Twin;
+  Result->DeviceEdits = {{Called.Begin, Called.End, "cuport::" + Twin}};
+  Result->Header = Header;
+  return Result;
+}
+
+const Expr *Lowering::characterCall(const clang::Expr *E, bool IsTested) {
+  const auto *Call = llvm::dyn_cast<clang::CallExpr>(E->IgnoreParens());
+  const clang::FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  if (!Callee || !isLibrary(Callee) || !Callee->isExternC() ||
+      Prog.Facts.Identifiers.contains("setlocale") || Prog.Facts.Identifiers.contains("locale"))
+    return nullptr;
+  const std::string Name = Callee->getNameAsString();
+  const bool Fits = IsTested ? llvm::is_contained({"isalpha", "isdigit", "isalnum", "isspace",
+                                                   "isupper", "islower", "ispunct"},
+                                                  Name)
+                             : Name == "toupper" || Name == "tolower";
+  return Fits ? twinCall(Call, Name, "characters") : nullptr;
+}
+
 /// modf and frexp, which return one part of a number and store the other.
 const Expr *Lowering::splitCall(const clang::CallExpr *E, llvm::StringRef Name) {
   const Expr *Target = deref(value(E->getArg(1)), E->getArg(1));
@@ -236,6 +263,9 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
       Operator && Operator->isComparisonOp())
     if (const Expr *Compared = textComparison(E, E->getArg(0), E->getArg(1)))
       return Compared;
+  if (First && First->From == Type::StdArray && First->Plain)
+    if (const Expr *Whole = arrayCall(E, Name))
+      return Whole;
   const bool OfContainer = First && First->Is == Type::Container;
   if (!OfContainer && Name != "swap" &&
       (IsComplex(E) || llvm::any_of(E->arguments(), IsComplex) ||
@@ -257,6 +287,14 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
                           "__builtin_huge_valf", "__builtin_nanf"},
                          Name))
     return constant(E);
+  for (const auto &[Builtin, Twin] : {std::pair("__builtin_popcount", "popcount"),
+                                      {"__builtin_clz", "countl_zero"},
+                                      {"__builtin_ctz", "countr_zero"}})
+    if (llvm::StringRef Rest = Name; Rest.consume_front(Builtin) && Rest.trim('l').empty())
+      return twinCall(E, Twin + std::string(Rest.empty() ? "<unsigned>" : "<unsigned long>"),
+                      "math");
+  if (const Expr *Character = characterCall(E, /*IsTested=*/false))
+    return Character;
   if (!Callee->isInStdNamespace() &&
       !Callee->getDeclContext()->getRedeclContext()->isTranslationUnit())
     return nullptr;
@@ -274,6 +312,8 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
     return edgeCall(E, Name);
   if (Name == "free")
     return deallocation(E);
+  if (Name == "bit_cast" && First->isNumber() && type(E->getType())->isNumber())
+    return mathCall(E, Name);
   if (const Expr *Algorithm = rangeCall(E, Name))
     return Algorithm;
   if (Name == "memcpy" || Name == "memset")

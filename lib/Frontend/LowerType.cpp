@@ -77,6 +77,10 @@ const Type *Lowering::type(clang::QualType Written) {
     T.Signed = Bare->isSignedIntegerOrEnumerationType();
     T.IsEnum = Bare->isEnumeralType();
     T.Plain = true;
+  } else if (Bare == Context.Int128Ty || Bare == Context.UnsignedInt128Ty) {
+    // It is only carried along: nothing is known of its values, and nothing accumulates into one.
+    T.Is = Type::Record;
+    T.Plain = true;
   } else if (Bare == Context.FloatTy || Bare == Context.DoubleTy) {
     T.Is = Type::Floating;
     T.Plain = true;

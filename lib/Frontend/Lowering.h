@@ -119,6 +119,11 @@ private:
   const Expr *reversedCall(const clang::CallExpr *E, const std::string &Name);
   const Expr *edgeCall(const clang::CallExpr *E, llvm::StringRef Name);
   const Expr *exchangeCall(const clang::CallExpr *E);
+  const Expr *twinCall(const clang::CallExpr *E, const std::string &Twin, const char *Header);
+  /// A function of <cctype>. Only the truth of a test's result is known.
+  const Expr *characterCall(const clang::Expr *E, bool IsTested);
+  /// What fills or compares a std::array.
+  const Expr *arrayCall(const clang::CallExpr *E, const std::string &Name);
   const Expr *splitCall(const clang::CallExpr *E, llvm::StringRef Name);
   const Expr *textComparison(const clang::Expr *E, const clang::Expr *Left,
                              const clang::Expr *Right);

@@ -265,18 +265,20 @@ private:
   }
 
   void search(llvm::StringRef Name) {
-    Out.Valid &= count() == 3 &&
-                 llvm::is_contained({"find", "find_if", "any_of", "all_of", "none_of"}, Name);
+    Out.Valid &=
+        count() == 3 &&
+        llvm::is_contained({"find", "find_if", "any_of", "all_of", "none_of", "equal"}, Name);
     if (!Out.Valid)
       return;
-    const Draft Test = Name == "find" ? at(0) + (" == " + keep(2, "value", "const auto "))
-                                      : (Name == "all_of" ? "!" : "") + apply(2, at(0));
+    const Draft Test = Name == "equal"  ? "!(" + at(0) + " == " + at(2) + ")"
+                       : Name == "find" ? at(0) + (" == " + keep(2, "value", "const auto "))
+                                        : (Name == "all_of" ? "!" : "") + apply(2, at(0));
     const std::string Found = Out.fresh("found");
     Out.Statements.emplace_back("long " + Found + " = -1;");
     loop({"if (" + Test + (") { " + Found + " = " + Index + "; break; }")});
-    Out.Value = Name.ends_with("_of") ? "(" + Found + (Name == "any_of" ? " >= 0)" : " < 0)")
-                                      : "(" + Found + " < 0 ? " + iterator(1) + " : " +
-                                            iterator(0) + (" + " + Found + ")");
+    Out.Value = !Name.starts_with("find") ? "(" + Found + (Name == "any_of" ? " >= 0)" : " < 0)")
+                                          : "(" + Found + " < 0 ? " + iterator(1) + " : " +
+                                                iterator(0) + (" + " + Found + ")");
   }
 
   /// The algorithms that only read. False if Name is not one of them.
@@ -296,7 +298,7 @@ private:
       const std::string Count = declareZero("long", "count");
       loop({"if (" + Test + (") ++" + Count + ";")});
       Out.Value = Count;
-    } else if (Name == "find" || Name == "find_if" || Name.ends_with("_of")) {
+    } else if (Name == "find" || Name == "find_if" || Name == "equal" || Name.ends_with("_of")) {
       search(Name);
     } else if (Name == "min_element" || Name == "max_element") {
       Out.Value = "(" + findExtreme(Name == "max_element") + ")";
@@ -348,6 +350,15 @@ private:
     } else if (Name == "replace_if") {
       const std::string Value = keep(3, "value", "const auto ");
       loop({"if (" + apply(2, at(0)) + ") " + put(0, Value)});
+    } else if (Name == "replace" && count() == 4) {
+      // The call takes both by reference, so an element could change on the way.
+      Out.Valid &= llvm::none_of(llvm::drop_begin(Arguments, 2), [](const clang::Expr *Each) {
+        const auto *Named = llvm::dyn_cast<clang::DeclRefExpr>(Each->IgnoreParenImpCasts());
+        return Each->IgnoreParenImpCasts()->isLValue() &&
+               (!Named || Named->getDecl()->getType()->isReferenceType());
+      });
+      const std::string Old = keep(2, "old", "const auto "), New = keep(3, "value", "const auto ");
+      loop({"if (" + at(0) + (" == " + Old + ") ") + put(0, New)});
     } else if (Name == "copy") {
       loop({put(2, at(0))});
     } else if (Name == "copy_if" && !isContiguous(2)) {

@@ -69,6 +69,54 @@ bool isClosure(clang::QualType T) {
   return D && D->isLambda();
 }
 
+/// The function or lambda that Argument is, if the function pointer or std::function Parameter
+/// calls it with no conversion; otherwise null.
+const clang::Expr *callbackOf(const Lowering &Lower, const clang::ParmVarDecl &Parameter,
+                              const clang::Expr &Argument) {
+  const clang::QualType T = Parameter.getType().getNonReferenceType();
+  const clang::CXXRecordDecl *Class = T->getAsCXXRecordDecl();
+  const clang::QualType Wanted =
+      Class && Class->isInStdNamespace() && Class->getName() == "function" ? elementOf(T)
+      : T->isPointerType()                                                 ? T->getPointeeType()
+                                                                           : T;
+  const clang::Expr *Bare = Argument.IgnoreUnlessSpelledInSource();
+  const auto *Named = llvm::dyn_cast<clang::DeclRefExpr>(Bare);
+  const auto *Given = Named ? llvm::dyn_cast<clang::FunctionDecl>(Named->getDecl()) : nullptr;
+  if (Given &&
+      (Lower.isLibrary(Given) || Named->hadMultipleCandidates() || Given->getPrimaryTemplate()))
+    return nullptr;
+  if (isClosure(Bare->getType()) && (Named || asLambda(Bare)))
+    Given = Bare->getType()->getAsCXXRecordDecl()->getLambdaCallOperator();
+  const auto *Signature = Wanted->getAs<clang::FunctionProtoType>();
+  if (!Given || !Signature || Given->isTemplated() || Given->isVariadic())
+    return nullptr;
+  const auto Same = [](clang::QualType A, clang::QualType B) {
+    return A.getCanonicalType() == B.getCanonicalType();
+  };
+  return Same(Signature->getReturnType(), Given->getReturnType()) &&
+                 llvm::equal(Signature->param_types(),
+                             Given->getType()->castAs<clang::FunctionProtoType>()->param_types(),
+                             Same)
+             ? Bare
+             : nullptr;
+}
+
+/// Whether S has a loop with no other inside, in which Parameter is named.
+bool namesInInnermostLoop(const clang::Stmt *S, const clang::ParmVarDecl &Parameter) {
+  if (!S)
+    return false;
+  if (llvm::any_of(S->children(), [&](const clang::Stmt *Child) {
+        return namesInInnermostLoop(Child, Parameter);
+      }))
+    return true;
+  if (!llvm::isa<clang::ForStmt, clang::WhileStmt, clang::CXXForRangeStmt>(S))
+    return false;
+  BodySurvey Inside;
+  for (const clang::Stmt *Child : S->children())
+    Inside.TraverseStmt(const_cast<clang::Stmt *>(Child));
+  return !Inside.HasLoop && Inside.OtherUses.contains(&Parameter);
+}
+
 void bindParameter(Expansion &Out, const clang::ParmVarDecl &Parameter, const clang::Expr &Argument,
                    bool OnlyRead, Expansion::Names &Renamed) {
   const clang::Expr *Bare = Argument.IgnoreParenImpCasts();
@@ -78,6 +126,8 @@ void bindParameter(Expansion &Out, const clang::ParmVarDecl &Parameter, const cl
       clang::ASTContext::hasSameUnqualifiedType(T.getNonReferenceType(), Bare->getType());
   if (isClosure(T)) {
     Renamed[&Parameter] = Out.callable(&Argument, Parameter.getNameAsString());
+  } else if (const clang::Expr *Callback = callbackOf(Out.Lower, Parameter, Argument)) {
+    Renamed[&Parameter] = Out.callable(Callback, Parameter.getNameAsString());
   } else if (SameType &&
              (T->isReferenceType()
                   ? Named != nullptr
@@ -147,10 +197,16 @@ std::optional<Draft> addAlgorithm(Expansion &Out, const clang::Stmt *S,
 
 void expandWrapper(Expansion &Out) {
   const clang::FunctionDecl *Callee = Out.Call.getDirectCallee()->getDefinition();
-  if (!Callee || !Callee->getPrimaryTemplate() || llvm::isa<clang::CXXMethodDecl>(Callee) ||
+  const auto IsCalled = [&](const auto &Each) {
+    const auto &[Parameter, Argument] = Each;
+    return isClosure(Parameter->getType())
+               ? Callee->getPrimaryTemplate() != nullptr
+               : callbackOf(Out.Lower, *Parameter, *Argument) &&
+                     namesInInnermostLoop(Callee->getBody(), *Parameter);
+  };
+  if (!Callee || !hasFinalBody(*Callee) || llvm::isa<clang::CXXMethodDecl>(Callee) ||
       Callee->getNumParams() != Out.Call.getNumArgs() ||
-      llvm::none_of(Callee->parameters(),
-                    [](const clang::ParmVarDecl *P) { return isClosure(P->getType()); }))
+      llvm::none_of(llvm::zip(Callee->parameters(), Out.Call.arguments()), IsCalled))
     return;
   const auto *Body = llvm::dyn_cast<clang::CompoundStmt>(Callee->getBody());
   BodySurvey Survey;
@@ -162,7 +218,8 @@ void expandWrapper(Expansion &Out) {
     return;
 
   Expansion::Names Renamed;
-  bindTemplateArguments(Out, *Callee, Renamed);
+  if (Callee->getPrimaryTemplate())
+    bindTemplateArguments(Out, *Callee, Renamed);
   qualifyNames(Out.Lower, Survey, Renamed);
   // A global may be hidden where the call is.
   for (const clang::VarDecl *Global : Survey.Globals) {

@@ -25,7 +25,7 @@ public:
       if (!IsGone &&
           (!C || Source->Used.Mirrored || C->Is == Capture::Mirror || C->Is == Capture::InPlace))
         wrap(Operand->Where,
-             Operand->Ty->From == Type::StdArray ? "cuport::checked_array(" : "cuport::view(");
+             Operand->Ty->From == Type::StdArray ? "cuport::array_of(" : "cuport::view(");
     }
     for (const Expr *E : Nest.Resizes)
       if (E->DeviceEdits.empty())

@@ -56,7 +56,7 @@ private:
 
   static bool isOneLaunch(const NestPlan &Nest) {
     return Nest.Kernels.size() == 1 && !Nest.MayFail && !Nest.searches() && !Nest.main().Scans &&
-           !Nest.main().Wave && !Nest.main().Teams && Nest.Nest->MaybeNull.empty();
+           !Nest.main().inWaves() && !Nest.main().Teams && Nest.Nest->MaybeNull.empty();
   }
 
   static bool canKeepResults(const NestPlan &Nest) {

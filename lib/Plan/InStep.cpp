@@ -30,8 +30,8 @@ llvm::SetVector<const Object *> arraysInStep(const Program &Prog, const CallsByC
   const Trace &Nest = *Plan.Nest;
   const auto Written = llvm::find_if(Nest.Accesses, [](const Access &A) { return A.Writes; });
   // The analysis takes an integer that it has loaded twice to be unchanged, so none may matter.
-  if (Plan.Kernels.size() > 1 || K.Wave || K.Tiles || K.Scans || K.Teams || !Plan.Shared.empty() ||
-      Written == Nest.Accesses.end() ||
+  if (Plan.Kernels.size() > 1 || K.inWaves() || K.Tiles || K.Scans || K.Teams ||
+      !Plan.Shared.empty() || Written == Nest.Accesses.end() ||
       llvm::any_of(llvm::drop_begin(Written->Path),
                    [](const PathStep &Step) { return Step.Index.varies(); }) ||
       !Nest.Consulted.empty() || K.Axes.size() != Nest.Loops.size() ||

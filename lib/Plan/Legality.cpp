@@ -149,6 +149,25 @@ std::optional<Poly> Legality::waveOf(const Wavefront &W, const Node &N) const {
          (Inner ? *Inner->Counted->Counter : W.Positions.lookup(&N)) * W.Inner.loop().step();
 }
 
+bool Legality::dependsOnPivot(const Axis &Inner, const Poly &Pivot) const {
+  const Poly Row = *Nest.root().Counted->Counter, Column = *Inner.loop().Counter;
+  const auto Crosses = [&](const Poly &From, const Poly &To) {
+    return less(From, To) && atMost(From, Pivot) && atMost(Pivot, To);
+  };
+  const auto Stays = [&](const Poly &Counter) {
+    return !Crosses(Counter, twinned(Counter)) && !Crosses(twinned(Counter), Counter);
+  };
+  const Cond Apart = !equal(Row, twinned(Row)) || !equal(Column, twinned(Column));
+  // A later row may run first where it lies in a part further left.
+  const Cond Backwards = (less(Row, twinned(Row)) && Crosses(twinned(Column), Column)) ||
+                         (less(twinned(Row), Row) && Crosses(Column, twinned(Column)));
+  return llvm::all_of(Deps.Conflicts, [&](const Conflict &C) {
+    return Inner.around(*C.First->At) && Inner.around(*C.Second->At) &&
+           !Isl.possible(C.Both, Backwards) &&
+           !Isl.possible(C.Both, Apart && Stays(Row) && Stays(Column));
+  });
+}
+
 bool Legality::respectsOrder(const Wavefront &W) const {
   const Poly Outer = *Nest.root().Counted->Counter;
   const Poly Middle = W.Middle ? Poly(*W.Middle->Counted->Counter) : 0;

@@ -27,6 +27,10 @@ public:
   /// Whether W runs every iteration after those that it depends on.
   bool respectsOrder(const Wavefront &W) const;
 
+  /// Whether each dependence of the root and Inner leads to a later side of Pivot, along one or
+  /// both.
+  bool dependsOnPivot(const Axis &Inner, const Poly &Pivot) const;
+
   /// The value that W gives to N's iteration; empty if every launch repeats N.
   std::optional<Poly> waveOf(const Wavefront &W, const Node &N) const;
   /// Whether V can be computed from the counters in each iteration of the loop L.

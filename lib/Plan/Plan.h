@@ -200,6 +200,9 @@ struct Kernel {
   /// Outermost first.
   std::vector<Axis> Axes;
   std::optional<Wavefront> Wave;
+  /// Where the two axes are cut, so that launch w runs the points whose two sides of it add up to
+  /// w.
+  std::optional<Poly> Pivot;
   std::optional<Scan> Scans;
   std::optional<Team> Teams;
   /// Laid over a plan that is right without it.
@@ -217,6 +220,8 @@ struct Kernel {
 
   Work PerThread;
 
+  /// Whether it is launched once for each wave.
+  bool inWaves() const { return Wave || Pivot; }
   /// Whether one thread runs it all.
   bool isSequential() const { return Axes.empty(); }
   /// The axis that N is a loop of, or null.

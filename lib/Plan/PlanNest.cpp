@@ -70,7 +70,7 @@ public:
     if (!Plan.searches() && !(Wanted == Axes::None ? scheduleOneThread() : schedule()))
       return Isl.exhausted() || !Obstacle ? Diagnostic{Diag::TooComplex, {Proving}} : Obstacle;
     if (holdsConditionals(Prog, *Plan.Source) &&
-        (Plan.Kernels.size() > 1 || Plan.main().Scans || Plan.main().Wave))
+        (Plan.Kernels.size() > 1 || Plan.main().Scans || Plan.main().inWaves()))
       return Diagnostic{Diag::Preprocessor, {"it holds an #if, and would have to be split"}};
     std::optional<Diagnostic> Why = checkPrerequisites();
     // A parameter is taken to be null or valid, whether or not it is followed.
@@ -217,7 +217,7 @@ private:
                     return Each.second.replacesArray() && !Each.second.OnStack;
                   });
       estimateWork(Schedule, K);
-      Plan.KeepsOriginal |= Plan.Kernels.size() > 1 || K.Wave || K.Scans ||
+      Plan.KeepsOriginal |= Plan.Kernels.size() > 1 || K.inWaves() || K.Scans ||
                             llvm::any_of(K.Axes, [](const Axis &A) { return A.Hoisted; });
     }
     Plan.KeepsOriginal |= llvm::any_of(
@@ -259,6 +259,8 @@ private:
     }
     if (!Whole.Axes.empty())
       return {Whole};
+    if (const std::optional<Kernel> Parts = mapAroundPivot(Schedule, Plan.Deps))
+      return {*Parts};
     const std::optional<Kernel> Diagonals = mapToWavefront(Schedule);
     return Diagonals ? std::vector{*Diagonals} : std::vector<Kernel>();
   }

@@ -176,7 +176,7 @@ private:
 
   bool lastThreadHolds(const Variable &V) {
     const Kernel &K = Plan.main();
-    if (Plan.Kernels.size() > 1 || K.Wave || K.Scans || K.Axes.size() > 3 || !V.Ty->Plain)
+    if (Plan.Kernels.size() > 1 || K.inWaves() || K.Scans || K.Axes.size() > 3 || !V.Ty->Plain)
       return false;
     const Node *Parent = nullptr, *Deepest = nullptr;
     for (const Axis &A : K.Axes) {

@@ -27,6 +27,7 @@ Kernel mapToGrid(const Scheduler &S, const NodeSet &Nodes);
 std::vector<Kernel> distribute(const Scheduler &S);
 
 std::optional<Kernel> mapToWavefront(const Scheduler &S);
+std::optional<Kernel> mapAroundPivot(const Scheduler &S, const Dependences &Deps);
 
 /// Fills in how much each thread of K does, how many rows it takes, and the shape of its warps.
 void estimateWork(const Scheduler &S, Kernel &K);

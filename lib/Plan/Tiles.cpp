@@ -340,7 +340,7 @@ private:
 
 std::optional<Tiling> planTiles(const Scheduler &S, const NestPlan &Plan, const Kernel &K,
                                 const PortOptions &Options) {
-  if (K.Axes.size() < 2 || K.Axes.size() > 3 || K.Wave || K.Strided || K.BlockPerRow ||
+  if (K.Axes.size() < 2 || K.Axes.size() > 3 || K.inWaves() || K.Strided || K.BlockPerRow ||
       !K.Restored.empty() || !Plan.Shared.empty() || Plan.MayFail || Plan.searches() ||
       holdsConditionals(S.Prog, *Plan.Source) ||
       llvm::any_of(Plan.Captures, std::mem_fn(&Capture::takesLastFromThread)) ||

@@ -20,6 +20,8 @@ Diagnostic whyParallel(const NestPlan &Nest, const Kernel &K) {
             {Found->Running    ? Found->Running->Name
              : Found->Appended ? Found->Appended->spelling()
                                : Found->Previous->Array->spelling()}};
+  if (K.Pivot)
+    return {Diag::Pivot};
   if (K.Wave) {
     const Loop &Outer = K.Axes[0].loop();
     const auto Term = [&](const Loop &L, int64_t Skew) {
@@ -132,6 +134,7 @@ public:
 
   std::vector<LoopReport> report() {
     std::map<unsigned, double> Work = estimateHostWork(Prog, Plan);
+    llvm::DenseSet<size_t> Uncalled;
     for (const LoopSite &Site : Prog.Loops) {
       const auto Found = Loops.find(Site.Offset);
       const auto [Source, In] = Found == Loops.end() ? LoopInFunction() : Found->second;
@@ -157,18 +160,25 @@ public:
         add(Site, {Diag::CalledByKernel, {Site.Function}});
       else if (HasOwnText && !nestAround(Site.Offset))
         add(Site, whyOnHost(Site, Source)).Work = Work[Site.Offset];
+      if (!InCallee && !nestAround(Site.Offset) && (!In || !OnHost.contains(In)) &&
+          llvm::none_of(Prog.Respellings,
+                        [&](const Respelling &Each) { return Each.Where.contains(Site.Offset); }))
+        Uncalled.insert(Reports.size() - 1);
     }
-    // A template whose calls were all written out as loops is spoken for by those.
+    // A function whose calls were all written out as loops is spoken for by those.
     const auto Key = [](const LoopReport &R) {
       return std::tuple(R.Where.File, R.Where.Line, R.Where.Column);
     };
     std::set<std::tuple<std::string, unsigned, unsigned>> Spoken;
+    const auto IsIdle = [&](const LoopReport &R) {
+      return R.Id == Diagnostic{Diag::UnsupportedPlace}.id() ||
+             Uncalled.contains(&R - Reports.data());
+    };
     for (const LoopReport &R : Reports)
-      if (R.Id != Diagnostic{Diag::UnsupportedPlace}.id())
+      if (!IsIdle(R))
         Spoken.insert(Key(R));
-    llvm::erase_if(Reports, [&](const LoopReport &R) {
-      return R.Id == Diagnostic{Diag::UnsupportedPlace}.id() && Spoken.contains(Key(R));
-    });
+    llvm::erase_if(Reports,
+                   [&](const LoopReport &R) { return IsIdle(R) && Spoken.contains(Key(R)); });
     std::ranges::stable_sort(Reports, {}, Key);
     return std::move(Reports);
   }
@@ -214,7 +224,7 @@ private:
           continue;
         if (!llvm::is_contained(Names, K.Name))
           Names.push_back(K.Name);
-        InWaves |= K.Wave.has_value();
+        InWaves |= K.inWaves();
         if (const auto Why = Nest->Unshared.find(Site.Offset); Why != Nest->Unshared.end())
           InOrder = {Diag::Unshared, {Why->second}};
         if (K.isSequential() && !L.Parent)

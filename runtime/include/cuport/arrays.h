@@ -82,7 +82,7 @@ template <class Array> CUPORT_INLINE auto view_of_words(Array &array) {
 
 template <class Type> constexpr bool needs_view = is_vector<Type> || is_owner<Type>;
 
-template <class Array> struct checked_elements {
+template <class Array> struct array_members {
   Array &array;
 
   CUPORT_INLINE auto &at(size_type index) const {
@@ -90,13 +90,26 @@ template <class Array> struct checked_elements {
       CUPORT_FAIL(static_cast<void>(array.at(index)));
     return array[index];
   }
+  CUPORT_INLINE void fill(typename Array::value_type value) const {
+    for (size_type index = 0; index < array.size(); ++index)
+      array[index] = value;
+  }
+  CUPORT_INLINE bool operator==(const std::remove_const_t<Array> &other) const {
+    bool same = true;
+    for (size_type index = 0; index < array.size(); ++index)
+      same &= array[index] == other[index];
+    return same;
+  }
+  CUPORT_INLINE bool operator!=(const std::remove_const_t<Array> &other) const {
+    return !(*this == other);
+  }
 };
 
 } // namespace detail
 
-/// `checked_array(a).at(k)` is the `at` of a std::array, whose test nvcc would drop.
-template <class Array> CUPORT_INLINE auto checked_array(Array &&array) {
-  return detail::checked_elements<std::remove_reference_t<Array>>{array};
+/// The `at`, `fill`, `==` and `!=` of a std::array, which nvcc would drop in part.
+template <class Array> CUPORT_INLINE auto array_of(Array &&array) {
+  return detail::array_members<std::remove_reference_t<Array>>{array};
 }
 
 /// The raw pointer of a container, C array, smart pointer or iterator. Host only.

@@ -242,6 +242,13 @@ CUPORT_INLINE auto grid_z(range<Counter> outer, range<Counter> next, range<Inner
   return detail::collapsed_range<Counter, 2 + int(sizeof...(Inner))>{{outer, next, inner...}};
 }
 
+/// -1, 0 or 1, for a counter that is before the pivot, at it or after it.
+template <class Counter, class Pivot>
+CUPORT_INLINE constexpr int side(Counter counter, Pivot pivot) {
+  return int(static_cast<long>(counter) > static_cast<long>(pivot)) -
+         int(static_cast<long>(counter) < static_cast<long>(pivot));
+}
+
 /// `value` alone if it is one of the loop's iterations, else nothing.
 template <class Value, class First, class End, class Step = int>
 CUPORT_INLINE auto on_wave(Value value, First first, End end, Step step = 1) {

@@ -1,0 +1,61 @@
+// Runs two loops whose iterations depend only on one row and one column, as in Floyd-Warshall:
+//
+//   for i, for j: d[i][j] = min(d[i][j], d[i][k] + d[k][j])
+//
+// Each counter is before k, at it or after it, which makes nine parts. A part depends only on those
+// above it and to its left, so five launches run them, a diagonal of parts at a time.
+
+#include "Plan/Schedule.h"
+
+namespace cuport {
+namespace {
+
+/// The subscripts of conflicting accesses that are the same in all iterations.
+std::vector<Poly> findPivots(const Dependences &Deps) {
+  std::vector<Poly> Found;
+  const auto Add = [&](const Poly &Each) {
+    if (!Each.varies() && !Each.isOpaque() && !llvm::is_contained(Found, Each))
+      Found.push_back(Each);
+  };
+  for (const ArrayUse &Use : Deps.Arrays) {
+    if (!Use.Writes || !Use.Shape)
+      continue;
+    for (const auto &[A, Subscripts] : llvm::zip(Use.Accesses, Use.Shape->Subscripts)) {
+      llvm::for_each(Subscripts, Add);
+      for (const PathStep &Step : llvm::drop_begin(A->Path))
+        if (!Step.Selected)
+          Add(Step.Index);
+    }
+  }
+  return Found;
+}
+
+bool isPlain(const Axis &A, const Node *Parent) {
+  const Loop &L = A.loop();
+  return A.Loops.size() == 1 && A.Loops[0]->Parent == Parent && L.isRectangular() &&
+         L.step() == 1 && !L.Stride && !L.Source->Range && !L.Header->walks() &&
+         L.Source->body().Where.editable();
+}
+
+} // namespace
+
+std::optional<Kernel> mapAroundPivot(const Scheduler &S, const Dependences &Deps) {
+  constexpr size_t MaxPivots = 4;
+  const std::vector<Poly> Pivots = findPivots(Deps);
+  if (Pivots.empty() || Pivots.size() > MaxPivots || S.OneKernel ||
+      S.Prog.Facts.UserMacros.contains("side"))
+    return std::nullopt;
+  const Dependences None;
+  const Legality OfScalars(S.Prog, S.Nest, None, S.Isl);
+  Kernel K = mapToGrid({S.Prog, S.Nest, OfScalars, S.Layouts, S.Isl}, allNodes(S.Nest));
+  if (K.Axes.size() != 2 || !isPlain(K.Axes[0], nullptr) || !isPlain(K.Axes[1], &S.Nest.root()))
+    return std::nullopt;
+  const auto Found = llvm::find_if(
+      Pivots, [&](const Poly &Each) { return S.Legal.dependsOnPivot(K.Axes[1], Each); });
+  if (Found == Pivots.end())
+    return std::nullopt;
+  K.Pivot = *Found;
+  return K;
+}
+
+} // namespace cuport
