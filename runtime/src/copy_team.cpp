@@ -20,17 +20,6 @@ constexpr std::size_t smallest_shared_copy = std::size_t(1) << 20;
 /// One thread needs about as long for these bytes as the team needs to start.
 constexpr std::size_t bytes_to_justify_start = std::size_t(64) << 20;
 
-/// With the caller.
-int threads() {
-  static const int count = [] {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0
-               ? std::min(CPU_COUNT(&cores), most_threads)
-               : most_threads;
-  }();
-  return count;
-}
-
 /// Waking a thread takes as long as copying a MiB, and copies come in runs. So a thread looks out
 /// for a while before it sleeps.
 template <class Test> void linger_until(Test holds) {
@@ -121,7 +110,15 @@ void start() {
   the_team();
 }
 
-int threads_for(std::size_t size) { return size >= smallest_shared_copy ? threads() : 1; }
+int threads() {
+  static const int count = [] {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0
+               ? std::min(CPU_COUNT(&cores), most_threads)
+               : most_threads;
+  }();
+  return count;
+}
 
 bool wants(std::size_t size) {
   return size >= smallest_shared_copy && (shareable_bytes += size) >= bytes_to_justify_start;

@@ -10,8 +10,8 @@ namespace cuport::detail::copy_team {
 /// Starts the threads, if that has not happened yet.
 void start();
 
-/// The threads that would take part in a copy of this size.
-int threads_for(std::size_t size);
+/// The threads that take part in a shared copy, with the caller.
+int threads();
 
 /// Whether a copy of this size is worth sharing. The team starts once the copies that it could have
 /// shared add up to what starting costs.

@@ -14,6 +14,8 @@ namespace cuport::detail {
 namespace {
 
 constexpr double start_up_ns = 300e6;
+/// A program that has forgone this much is likely to need the device, which starts meanwhile.
+constexpr double early_start_ns = 100e6;
 /// With the whole device at work, and with one thread's operations following one another.
 constexpr double device_ns_per_operation = 0.0005;
 constexpr double thread_ns_per_operation = 4;
@@ -37,20 +39,19 @@ thread_local double lost_ns = 0;
 /// What it has spent on bringing data back for nests that ran on the host, and not yet on moving
 /// any such nest to the device.
 thread_local double bounced_ns = 0;
+/// What small nests have cost it in launches and fetches, less what others have gained since.
+thread_local double streak_ns = 0;
 
 double copy_ns(std::size_t bytes) {
   const bool is_fast =
-      bytes >= smallest_fast_copy && copy_team::threads_for(bytes) >= threads_for_fast_copies;
+      bytes >= smallest_fast_copy && copy_team::threads() >= threads_for_fast_copies;
   return bytes == 0
              ? 0
              : round_trip_ns + static_cast<double>(bytes) / copied_bytes_per_ns / (is_fast ? 2 : 1);
 }
 
 /// A range may be far wider than what the nest touches, which its operations bound.
-double host_ns(const nest_shape &shape, const footprint &touched) {
-  double bytes = 0;
-  touched.for_each_array(
-      [&](const operand &array) { bytes += static_cast<double>(array.bytes.size()); });
+double host_ns(const nest_shape &shape, double bytes) {
   bytes = std::min(bytes, shape.points() * shape.operations * most_bytes_per_operation);
   return std::max(shape.host_ns(), bytes > cached_bytes ? bytes / streamed_bytes_per_ns : 0);
 }
@@ -78,6 +79,9 @@ double device_ns(const nest_shape &shape, const footprint &touched) {
 struct copies {
   double for_device_ns = 0;
   double for_host_ns = 0;
+  /// The part of that which is due at once.
+  double fetch_ns = 0;
+  double array_bytes = 0;
   /// The rows of the tables, which every launch has to look at.
   double rows = 0;
 };
@@ -97,6 +101,8 @@ copies copies_of(const footprint &touched, residency *table) {
   }
   touched.for_each_array([&](const operand &array) {
     const census bytes = table != nullptr ? table->count(array.bytes) : census{array.bytes.size()};
+    cost.array_bytes += static_cast<double>(array.bytes.size());
+    cost.fetch_ns += copy_ns(bytes.on_device);
     cost.for_host_ns += copy_ns(bytes.on_device);
     if (array.use != role::write)
       cost.for_device_ns += copy_ns(bytes.on_host);
@@ -129,6 +135,8 @@ bool start_up_is_paid(double saving_ns) {
     return true;
   const std::lock_guard lock(mutex);
   forgone_ns += saving_ns;
+  if (forgone_ns >= early_start_ns && forgone_ns < start_up_ns)
+    device::start_in_background();
   return forgone_ns >= start_up_ns;
 }
 
@@ -167,13 +175,23 @@ bool device_pays(const nest_shape &shape, const footprint &touched, residency *t
     return this_thread.resident && spares_a_round_trip(shape, touched, *table);
   const copies cost = copies_of(touched, table);
   const double saving_ns =
-      host_ns(shape, touched) - device_ns(shape, touched) - cost.rows * known_row_ns;
-  const bool pays =
-      saving_ns > 0 ? has_paid_for_copies(saving_ns, cost) : stays_with_data(-saving_ns, cost);
+      host_ns(shape, cost.array_bytes) - device_ns(shape, touched) - cost.rows * known_row_ns;
+  // Among small nests, one that barely gains would only make the next fetch its data again.
+  const bool is_in_streak =
+      streak_ns > 2 * cost.for_host_ns && saving_ns < std::min(streak_ns, 8 * round_trip_ns);
+  const bool pays = !is_in_streak && (saving_ns > 0 ? has_paid_for_copies(saving_ns, cost)
+                                                    : stays_with_data(-saving_ns, cost));
   bounced_ns += pays ? std::min(cost.for_host_ns - cost.for_device_ns, 0.0)
                      : cost.for_host_ns + std::min(saving_ns, 0.0);
   bounced_ns = std::max(bounced_ns, 0.0);
+
+  const double change_ns = pays ? -saving_ns : cost.fetch_ns - std::max(saving_ns, 0.0);
+  streak_ns = std::max(streak_ns + change_ns, 0.0);
   return pays;
+}
+
+std::size_t bytes_worth_fetching() {
+  return static_cast<std::size_t>(streak_ns * copied_bytes_per_ns);
 }
 
 } // namespace cuport::detail

@@ -21,4 +21,8 @@ bool device_pays(const nest_shape &shape, const footprint &touched, residency *t
 /// Whether a kernel runs for long enough that another could start beside it.
 bool outlasts_a_launch(const nest_shape &shape);
 
+/// How far around its own data a nest that stays on the host should fetch. Small nests that follow
+/// each other, as at the bottom of a recursion, tend to work on neighbouring elements.
+std::size_t bytes_worth_fetching();
+
 } // namespace cuport::detail

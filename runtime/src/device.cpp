@@ -9,9 +9,13 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <cstdint>
 #include <cstdlib>
 #include <mutex>
+
+#include <pthread.h>
+#include <unistd.h>
 
 namespace cuport::detail::device {
 namespace {
@@ -70,6 +74,39 @@ const char *start_once() {
   return cudaGetErrorString(error);
 }
 
+const char *start_if_first() {
+  static std::once_flag once;
+  static const char *failure;
+  std::call_once(once, [] { failure = start_once(); });
+  return failure;
+}
+
+/// It ends with the thread that made it, which for `exit` is before CUDA's handlers run.
+class starter {
+public:
+  starter() {
+    // The program's signals must go to its own threads.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const auto run = [](void * /*unused*/) -> void * { return start_if_first(), nullptr; };
+    runs_ = pthread_create(&thread_, nullptr, run, nullptr) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  }
+  starter(const starter &) = delete;
+  starter &operator=(const starter &) = delete;
+  ~starter() {
+    if (runs_ && getpid() == process_) // a forked child has no such thread
+      pthread_join(thread_, nullptr);
+  }
+
+private:
+  pthread_t thread_{};
+  pid_t process_ = getpid();
+  bool runs_;
+};
+
 } // namespace
 
 void open() {
@@ -81,13 +118,19 @@ void close() { usable = false; }
 bool is_open() { return usable; }
 
 const char *start() {
-  static std::once_flag once;
-  static const char *failure;
-  std::call_once(once, [] {
-    failure = start_once();
+  const char *failure = start_if_first();
+  if (!tried)
     tried = true;
-  });
   return failure;
+}
+
+void start_in_background() {
+  static std::atomic_flag asked = ATOMIC_FLAG_INIT;
+  // A program that uses CUDA itself has paid already, and has chosen its GPU on this thread.
+  if (!is_open() || asked.test_and_set() || has_context())
+    return;
+  log_event("device", "start CUDA in the background");
+  static thread_local const starter own;
 }
 
 bool start_tried() { return tried; }

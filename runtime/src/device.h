@@ -14,6 +14,9 @@ bool is_open();
 /// Null if the device is running; else why it is not.
 const char *start();
 
+/// Begins what `start` does on another thread, the first time that it is called.
+void start_in_background();
+
 /// Whether `start` has been called, so that its cost is sunk.
 bool start_tried();
 

@@ -128,6 +128,10 @@ void refuse(const char *name, const footprint &touched, const refusal &why) {
   } else if (settings().log && is_first_choice_of_host(name)) {
     log_event("host", "%s runs on the host: %s", name, why.reason);
   }
+  if (&why == &too_costly && this_thread.resident)
+    touched.for_each_array([](const operand &array) {
+      context::current()->table.fetch_around(array.bytes, bytes_worth_fetching());
+    });
   return_to_host(touched, why.ranges_hold);
 }
 

@@ -204,6 +204,14 @@ void residency::fetch(host_range range, bool writes) {
   });
 }
 
+void residency::fetch_around(host_range range, std::size_t reach) {
+  if (count(range).on_device != 0 && listed_.overlaps(range))
+    for_each_block(range, [&](block &found, host_range part) {
+      found.to_host(
+          found.used().within({part.first - std::min(reach, part.first), part.end + reach}));
+    });
+}
+
 void residency::access(host_range object, bool writes) {
   const census bytes = count(object);
   if (bytes.on_device != 0 && ++misses_ > exact_misses) {

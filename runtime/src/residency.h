@@ -63,6 +63,9 @@ public:
   /// Makes the host current; if it `writes`, the device's copy becomes stale.
   void to_host(host_range range, bool writes);
 
+  /// If any of `range` has to come back, brings `reach` bytes of its array on either side with it.
+  void fetch_around(host_range range, std::size_t reach);
+
   /// As `to_host`, for an array that the host may then free.
   void forget(host_range range);
 

@@ -48,6 +48,36 @@ SCENARIO(repeated_calls) {
 
 TEST_CASE(start_up_waits_for_savings_to_match_it) { expect_success("repeated_calls", "", "true"); }
 
+SCENARIO(ends_before_the_device_pays) {
+  std::vector<double> a(n);
+  for (int call = 1; call <= 2; ++call)
+    EXPECT(!offloads(a, 90e3));
+}
+
+TEST_CASE(start_up_begins_early_and_the_program_may_end_meanwhile) {
+  expect_success("ends_before_the_device_pays", "", "true");
+}
+
+SCENARIO(walk_of_small_loops) {
+  std::vector<double> a(n);
+  cuport::region gpu;
+  EXPECT(offloads(a, 1e4));
+  int on_device = 0;
+  for (long first = 0; first < n; first += 100)
+    on_device += test::add(a.data(), first, first + 100, 1) ? 1 : 0;
+  EXPECT(on_device < 20);
+  EXPECT(gpu.host_read(a[0]) == 2 && gpu.host_read(a[n - 1]) == 2);
+}
+
+TEST_CASE(small_loops_that_walk_along_an_array_fetch_it_in_few_copies) {
+  const test::outcome run = test::run("walk_of_small_loops", "CUPORT_INIT=eager CUPORT_LOG=1");
+  EXPECT(run.status == 0);
+  int copies = 0;
+  for (std::size_t at = 0; (at = run.output.find("to the host", at + 1)) != std::string::npos;)
+    ++copies;
+  EXPECT(copies > 0 && copies < 40);
+}
+
 SCENARIO(time_loop) {
   std::vector<double> a(n);
   cuport::region gpu;
