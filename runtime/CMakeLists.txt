@@ -90,8 +90,9 @@ set(host_sources
 
 if(CMAKE_CUDA_COMPILER)
   # A stream pool serves programs that are CUDA already, which the emulation does not run.
-  add_library(cuport_runtime STATIC ${host_sources} src/cublas.cpp src/kernels.cu src/pool_calls.cpp
-                                    src/pool_state.cpp src/pool_streams.cpp src/stream_pool.cpp)
+  add_library(cuport_runtime STATIC ${host_sources} src/copies.cu src/cublas.cpp src/kernels.cu
+                                    src/pool_calls.cpp src/pool_state.cpp src/pool_streams.cpp
+                                    src/stream_pool.cpp)
   target_include_directories(cuport_runtime PUBLIC include)
   target_include_directories(cuport_runtime SYSTEM PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
   target_link_libraries(cuport_runtime PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
@@ -111,6 +112,8 @@ target_include_directories(cuport_emulate_headers INTERFACE include emulate/incl
 target_compile_definitions(cuport_emulate_headers INTERFACE CUPORT_EMULATE)
 
 cuport_lower_launches(lowered_kernels src/kernels.cu)
+cuport_lower_launches(lowered_copies src/copies.cu)
+list(APPEND lowered_kernels ${lowered_copies})
 set_property(SOURCE ${lowered_kernels} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(cuport_emulate_common OBJECT ${host_sources} ${lowered_kernels} emulate/blas.cpp
                                          emulate/children.cpp emulate/device.cpp emulate/faults.cpp

@@ -117,9 +117,9 @@ size_t ArrayUse::levelsWithRanges() const {
   return Levels;
 }
 
-Cond touches(const ArrayUse &Use, size_t Index, Trace &Nest) {
+Cond touches(const ArrayUse &Use, size_t Index, Trace &Nest, const std::optional<Cond> &Under) {
   const Access &A = *Use.Accesses[Index];
-  Cond Touched = A.Under;
+  Cond Touched = Under.value_or(A.Under);
   if (!Use.Shape)
     return Touched;
   for (const auto &[D, Subscript] : llvm::enumerate(Use.Shape->Subscripts[Index]))

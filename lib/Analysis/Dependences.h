@@ -91,7 +91,8 @@ void narrowRange(ArrayUse &Use, const Trace &Nest, Solver &Isl, LayoutFinder &La
 void findConflicts(const ArrayUse &Use, Trace &Nest, Solver &Isl, std::vector<Conflict> &Found);
 
 /// That one of Use's accesses touches the element in question. Without a shape, that may be any.
-Cond touches(const ArrayUse &Use, size_t Index, Trace &Nest);
+Cond touches(const ArrayUse &Use, size_t Index, Trace &Nest,
+             const std::optional<Cond> &Under = std::nullopt);
 
 /// Whether the two paths go into different fields of the same record.
 bool inDisjointFields(const Access &A, const Access &B);

@@ -205,7 +205,10 @@ private:
          (User->IsLambda || llvm::any_of(Calls, Outlives) ||
           llvm::none_of(Calls, [&](const Expr *Call) { return Call->Callee == User; }))))
       return failOnGlobal(V, *User, Where);
-    if (canTakeParameters(Prog, *User) && Prog.canName(V, *User, User->ParameterEnds.front()))
+    // A nest outside the class could not pass a private table.
+    if (canTakeParameters(Prog, *User) && Prog.canName(V, *User, User->ParameterEnds.front()) &&
+        !(V.IsConstexpr && V.VisibleFrom == Nowhere && !InLambda && User->Class &&
+          User->Class->Bare == V.Class))
       Result.Globals[User].insert(&V);
     else if (V.IsConstexpr && !InLambda && !User->RunsOnDevice && User->Body->Is == Stmt::Block &&
              User->Body->Where.editable() && Prog.Text[User->Body->Where.Begin] == '{' &&

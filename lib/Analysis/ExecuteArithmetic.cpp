@@ -103,6 +103,12 @@ Value Executor::convert(Value V, const Type &From, const Type &To) {
 Value Executor::divide(Op Operator, const Value &A, const Value &B, const Type &T) {
   Number Left = exact(A, T), Right = exact(B, T);
   const std::optional<int64_t> Known = knownValue(Right.Value);
+  // The lowest bit of a sum of counters is the colour of a point on a chessboard.
+  if (const Poly &Sum = A.Exact.Value; Operator == Op::BitAnd && Known == 1 && Sum.varies() &&
+                                       !Sum.isOpaque() && Sum.degree() == 1) {
+    const Poly Rest = Symbols.remainder(Sum, 2);
+    return Value::of(Symbols.max(Rest, 0 - Rest), A.Exact.Assumes);
+  }
   if (Operator == Op::BitAnd)
     return Known && *Known >= 0 ? Value::of(Symbols.unknown(0, Known)) : anyValue(T);
   if (Operator == Op::ShiftRight) {

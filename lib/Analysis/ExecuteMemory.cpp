@@ -21,6 +21,14 @@ std::optional<std::string> fieldsOf(const std::vector<PathStep> &Path, size_t Sk
   return Text;
 }
 
+/// Whether Step picks a fixed one of a few numbers, as `shape[1]` does.
+bool isExtent(const Type &Array, const PathStep &Step) {
+  constexpr uint64_t MostDimensions = 6;
+  return !Step.Selected && Array.isInlineArray() && Array.Element->isIntegral() &&
+         Array.Count <= MostDimensions &&
+         static_cast<uint64_t>(Step.Index.constant().value_or(-1)) < Array.Count;
+}
+
 /// The field of an element that Path goes into; null if it goes into none.
 const Field *fieldOf(const std::vector<PathStep> &Path) {
   const Field *Selected = Path.size() > 1 ? Path[1].Selected : nullptr;
@@ -73,10 +81,15 @@ void Executor::record(const Place &P, const Expr &E, bool Writes, const Update *
            .Through = Calls.empty() ? nullptr : Calls.front(),
            .In = CurrentLoop,
            .Accumulates = Accumulates,
-           .OfTable = E.Ty->isRow()};
-  for (PathStep &Step : A.Path)
-    if (std::exchange(Step.Loose, false) && Step.Count)
+           .OfTable = E.Ty->isRow(),
+           .Doubts = doubts()};
+  // No guard can bound a subscript that comes from data. In a member, the language does.
+  bool InMember = false;
+  for (PathStep &Step : A.Path) {
+    if (std::exchange(Step.Loose, false) && Step.Count && !(InMember && Step.Index.isOpaque()))
       append(A.Assumes, {{Step.Index, {}}, {int64_t(Step.Count) - 1 - Step.Index, {}}});
+    InMember = Step.Selected != nullptr;
+  }
   if (!A.Under.isFalse())
     Result.Accesses.push_back(std::move(A));
 }
@@ -106,8 +119,9 @@ Value Executor::loadElement(const Place &P, const Expr &E) {
   if (Fields && !P.Path[0].Index.varies() && P.Assumes.empty() &&
       !Result.Assigned.contains(Holder.Var)) {
     const Symbol &S = Symbols.element(Holder, P.Path[0].Index, *Fields, T);
-    const bool IsThere = Holder.InPlace || (!Fields->empty() && P.Path[0].Index == 0 &&
-                                            Learnt.Followed.contains(&Holder));
+    const bool IsThere =
+        Holder.InPlace || (P.Path.size() == 1 && isExtent(*Holder.Ty, P.Path[0])) ||
+        (!Fields->empty() && P.Path[0].Index == 0 && Learnt.Followed.contains(&Holder));
     if (IsThere || Result.Consulted.contains(&S) || isBeforeIterations()) {
       Result.Consulted.insert(&S);
       return Value::of(S);
@@ -201,16 +215,27 @@ Value Executor::load(const Place &P, const Expr &E) {
   case Place::Invariant:
     break;
   }
-  if (!fieldsOf(P.Path, 0)) {
+  std::vector<PathStep> Fields = P.Path;
+  const bool InArray = !Fields.empty() && !Fields.back().Selected;
+  if (InArray)
+    Fields.pop_back();
+  if (!fieldsOf(Fields, 0) ||
+      (InArray &&
+       !(P.Assumes.empty() &&
+         isExtent(Fields.empty() ? *Outer->Ty : *Fields.back().Selected->Ty, P.Path.back())))) {
     Outer->Used.Loaded = true;
     return anyValue(T);
   }
-  for (const PathStep &Step : P.Path)
+  for (const PathStep &Step : Fields)
     Outer = &Result.object({.Is = Object::Member,
                             .Parent = Outer,
                             .Selected = Step.Selected,
                             .Ty = Step.Selected->Ty});
-  return loadOuter(*Outer, E);
+  if (!InArray)
+    return loadOuter(*Outer, E);
+  Outer->Used.Loaded = true;
+  return Value::of(Symbols.parameter(
+      Outer, "[" + std::to_string(P.Path.back().Index.constant().value_or(0)) + "]", &T));
 }
 
 /// The host can work out a length that the original reads before the first iteration.

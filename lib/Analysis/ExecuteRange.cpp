@@ -2,6 +2,8 @@
 
 #include "Analysis/Executor.h"
 
+#include "IR/Walk.h"
+
 #include "llvm/ADT/StringRef.h"
 
 namespace cuport {
@@ -15,7 +17,7 @@ std::optional<Poly> Executor::findEnd(const Loop &L, const Limit &Each, Assumpti
   const int64_t Step = Header.Step;
   for (const Expr *Part : {Each.Bound, Each.Offset})
     // An array of rows is no variable of a thread's, and a change to its elements is an access.
-    if (Part && llvm::any_of(assignedVariables(*Part), [](const Variable *V) {
+    if (Part && !isPure(*Part) && llvm::any_of(assignedVariables(*Part), [](const Variable *V) {
           return V->Ty->Is != Type::Array || !V->Ty->Element->isRow();
         }))
       return std::nullopt;
@@ -81,6 +83,7 @@ std::optional<Cond> Executor::findRange(Loop &L, const Value &Start, Assumptions
   const int64_t Step = Header.Step;
   const size_t Accesses = Result.Accesses.size();
   Assumptions Own, Needed;
+  Cond Given;
   if (Header.Stride) {
     const Number Stride = exact(evaluate(*Header.Stride), *Header.Stride->Ty);
     L.Stride = Stride.Value;
@@ -89,6 +92,14 @@ std::optional<Cond> Executor::findRange(Loop &L, const Value &Start, Assumptions
   }
   if (!Header.walks()) {
     const Number First = exact(Start, *Header.Counter->Ty);
+    // In `k = 1 + (i + colour) % 2; ...; k += 2`, a negative remainder would start before the row.
+    if (std::abs(Step) > 1 && !First.Value.isOpaque())
+      for (const auto &[M, Unused] : First.Value.terms())
+        if (M.size() == 1 && M[0]->Is == Symbol::Remainder && M[0]->B == std::abs(Step) &&
+            M[0]->A.involves([](const Symbol &Each) { return !Each.Varies; })) {
+          Needed.push_back({M[0]->A, path()});
+          Given = Given && atMost(0, M[0]->A);
+        }
     L.First = First.Value - Header.StepsInTest;
     append(Own, First.Assumes);
   }
@@ -117,7 +128,7 @@ std::optional<Cond> Executor::findRange(Loop &L, const Value &Start, Assumptions
               !L.Stride.value_or(0).varies() &&
               !L.End.involves([&](const Symbol &S) { return &S == L.Counter; });
   const Poly Gone = Step > 0 ? *L.Counter - L.First : L.First - *L.Counter;
-  Cond Range = atMost(0, Gone) && less(Gone, L.distance());
+  Cond Range = Given && atMost(0, Gone) && less(Gone, L.distance());
   if (std::abs(Step) > 1)
     Range = Range && equal(Gone, Symbols.quotient(Gone, std::abs(Step)) * std::abs(Step));
   if (!L.Regular || L.endsEarly())

@@ -129,6 +129,7 @@ void Executor::summarizeWrites(size_t Then, size_t Else, const Cond &ThenPath,
       Access Both = All[I];
       Both.Under = path();
       Both.Summary = true;
+      Both.Doubts = doubts();
       All.push_back(std::move(Both));
     }
   }
@@ -246,7 +247,8 @@ void Executor::execute(const Stmt &S) {
   Visit &Own = Result.Visits.emplace_back(
       Visit{.Source = &S,
             .Call = !Calls.empty() && Calls.back()->Callee->Body == &S ? Calls.back() : nullptr,
-            .Begin = Here()});
+            .Begin = Here(),
+            .Doubts = doubts()});
   if (CurrentVisit)
     CurrentVisit->Children.push_back(&Own);
   const llvm::SaveAndRestore Inside(CurrentVisit, &Own);

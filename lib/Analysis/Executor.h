@@ -126,6 +126,7 @@ private:
   // ExecuteStmt.cpp
   void fail(Diagnostic Why, const Span &Where);
   Cond path(size_t From = 0) const;
+  unsigned doubts() const { return llvm::count_if(Now.Path, std::mem_fn(&Cond::isOpaque)); }
   void assume(const Cond &C);
   void execute(const Stmt &S);
   void perform(const Stmt &S);

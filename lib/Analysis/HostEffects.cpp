@@ -4,6 +4,7 @@
 
 #include "IR/Walk.h"
 
+#include "llvm/ADT/StringRef.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace cuport {
@@ -139,6 +140,58 @@ void HostEffects::add(const HostEffects &More) {
   CallsResident |= More.CallsResident;
 }
 
+bool HostEffects::copies() const {
+  return llvm::any_of(Announced,
+                      [](const Expr *E) { return E->Is != Expr::Free && !E->IsMessage; });
+}
+
+bool HostEffectFinder::canAssign(const Type &T) const {
+  if (Held.mayHold(T) && T.isRow())
+    return false;
+  if (T.Is != Type::Record)
+    return T.From == Type::Vector && T.Is == Type::Container &&
+           !llvm::StringRef(T.Bare->Name).contains("llocator") &&
+           (T.isFlatVector() || T.Element->isFlatVector()) && Written.mayHold(T.leaf());
+  // The instantiations of a template might each need another function.
+  return T.OwnsVectors && T.VisibleFrom != Nowhere &&
+         !llvm::StringRef(T.Bare->Name).contains('<') &&
+         llvm::any_of(
+             T.Fields,
+             [&](const Field *Each) { return !Each->Ty->Plain && canAssign(*Each->Ty); }) &&
+         llvm::all_of(T.Fields, [&](const Field *Each) {
+           return Each->hasAddress() && (Each->Ty->Plain || canAssign(*Each->Ty) ||
+                                         (Each->Ty->isFlatVector() && !Held.mayHold(*Each->Ty)));
+         });
+}
+
+bool HostEffectFinder::visitCopy(const Expr &E, HostEffects &Into) {
+  bool Copies = false;
+  if (E.Is == Expr::Fill) {
+    const auto Leaf = [](const Expr &Pointer) {
+      const Type *T = Pointer.Ty->Is == Type::Pointer ? Pointer.Ty->Element : nullptr;
+      while (T && T->isInlineArray())
+        T = T->Element;
+      return T && T->Plain ? T->Bare : nullptr;
+    };
+    Copies = Leaf(E[0]) && Written.mayHold(*Leaf(E[0])) &&
+             (E.Name == "memset" || (E.Name == "memcpy" && Leaf(E[1]) == Leaf(E[0])));
+  } else if (E.Is == Expr::Resize && E.Name == "assign") {
+    Copies = E.Operands.size() == 3 && E[0].Ty->isFlatVector() && E[1].Ty->isIntegral() &&
+             !E[2].IsLValue && E[2].Where.editable() && E[2].Where.Begin > E[1].Where.Begin &&
+             E[0].Is != Expr::Deref && canAssign(*E[0].Ty);
+  } else if (E.Is == Expr::Resize ? E.Name == "operator="
+                                  : E.Owns == Expr::CopiesInto && !E.HostOnly) {
+    Copies = E.Operands.size() == 2 && E[1].IsLValue && E[1].Is != Expr::Temporary &&
+             E[0].Ty->Bare == E[1].Ty->Bare && canAssign(*E[0].Ty);
+  }
+  if (!Copies || !CanAnnounce(E))
+    return false;
+  for (const Expr *Each : E.Operands)
+    visit(*Each, Fate::Unknown, Into);
+  Into.Announced.insert(&E);
+  return true;
+}
+
 bool HostEffectFinder::extendsTemporary(const Variable &V) const {
   const Expr *Value = V.Declaration ? V.Declaration->Value : nullptr;
   return Value && (V.IsReference || Value->Is == Expr::Aggregate || Value->Is == Expr::Opaque) &&
@@ -219,7 +272,7 @@ bool HostEffectFinder::visitHandover(const Expr &E, Fate Of, HostEffects &Into) 
 }
 
 void HostEffectFinder::visit(const Expr &E, Fate Of, HostEffects &Into) {
-  if (visitHandover(E, Of, Into))
+  if (visitHandover(E, Of, Into) || visitCopy(E, Into))
     return;
   if (!bindsReferences(E))
     return visitParts(E, Into);
@@ -282,6 +335,11 @@ HostEffects HostEffectFinder::ownEffects(const Stmt &S) {
 HostEffects HostEffectFinder::allEffects(const Stmt &Outer) {
   HostEffects Found;
   forEachStmt(Outer, [&](const Stmt &S) { Found.add(ownEffects(S)); });
+  // A loop of copies, such as one for each row, would cross the bus for each.
+  Found.Unknown |=
+      Found.copies() && holds(Outer, [&](const Stmt &Loop) {
+        return Loop.IsLoop && holds(Loop, [&](const Stmt &S) { return ownEffects(S).copies(); });
+      });
   return Found;
 }
 

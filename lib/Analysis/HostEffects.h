@@ -44,7 +44,8 @@ struct HostEffects {
   std::vector<const Expr *> Copied, Replaced, Temporaries;
   /// The vectors whose length it changes, so that their elements may move.
   std::vector<const Expr *> Resized;
-  /// The calls, its callees' too, that free memory or pass messages, and can tell the runtime.
+  /// The calls, its callees' too, that free memory, pass messages or copy whole arrays, and can
+  /// tell the runtime.
   llvm::SetVector<const Expr *> Announced;
   /// Whether it declares a tracked vector, and whether it reads a clock.
   bool Declares = false, ReadsClock = false;
@@ -63,6 +64,8 @@ struct HostEffects {
     return Announced.empty() && Reads.empty() && Writes.empty() && Copied.empty() && !frees() &&
            !ReadsClock && !HiddenReads && !Unknown;
   }
+  /// Whether it copies or fills an array in a way that may leave the result on the device.
+  bool copies() const;
   void add(const HostEffects &More);
 };
 
@@ -79,6 +82,9 @@ public:
   bool extendsTemporary(const Variable &V) const;
 
   const ElementTypes Held, Written;
+  /// Whether a copy of a T can be made where its vectors are.
+  bool canAssign(const Type &T) const;
+
   /// Whether the text of such a call can be edited.
   std::function<bool(const Expr &)> CanAnnounce = [](const Expr &) { return false; };
   /// The vectors and plain variables whose end can be announced, so that a region may outlast them.
@@ -98,6 +104,8 @@ private:
   void visitParts(const Expr &E, HostEffects &Into);
   /// False unless E hands on a vector in a way that can be followed.
   bool visitHandover(const Expr &E, Fate Of, HostEffects &Into);
+  /// False unless E copies or fills whole arrays that kernels may have written.
+  bool visitCopy(const Expr &E, HostEffects &Into);
   /// False unless E changes the length of a vector in a way that can be announced.
   bool noteResize(const Expr &E, HostEffects &Into) const;
   void noteAccess(const Expr &Place, bool Writes, HostEffects &Into) const;

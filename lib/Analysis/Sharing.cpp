@@ -38,6 +38,42 @@ Cond within(const Loop &Scope, const Cond &C) {
   return Rest;
 }
 
+/// Whether the data has no say in Write once the iteration of Scope gets as far as Read: the two
+/// are in statements of one block, and Write's has no branch on data around it.
+bool isSettledBy(const Access &Write, const Access &Read, const Loop &Scope, const Trace &Nest) {
+  const auto Holds = [&](const Visit *V, const Access &A) {
+    return Nest.accessesOf(*V).begin() <= &A && &A < Nest.accessesOf(*V).end();
+  };
+  const Visit *Outer =
+      &*llvm::find_if(Nest.Visits, [&](const Visit &V) { return V.Runs == &Scope; });
+  for (;;) {
+    const auto Inner =
+        llvm::find_if(Outer->Children, [&](const Visit *V) { return Holds(V, Write); });
+    if (Inner == Outer->Children.end())
+      return false;
+    if (!Holds(*Inner, Read))
+      // Read also stands for the accesses that are like it.
+      return (Outer->Runs || Outer->Source->Is == Stmt::Block) && &Write < &Read &&
+             (*Inner)->Doubts == Write.Doubts &&
+             llvm::all_of(
+                 Nest.Accesses,
+                 [&](const Access &Other) {
+                   return Other.Array != Read.Array || Other.At != Read.At ||
+                          Other.Path != Read.Path || Holds(Outer, Other);
+                 });
+    if ((*Inner)->Runs)
+      return false;
+    Outer = *Inner;
+  }
+}
+
+Cond withoutDoubts(const Cond &C) {
+  Cond Rest;
+  for (const Cond &Part : partsOf(C))
+    Rest = Part.isOpaque() ? Rest : Rest && Part;
+  return Rest;
+}
+
 /// That Write happens before Read in the same iteration of Scope, with twins for Write's counters.
 Cond comesFirst(const Access &Write, const Access &Read, const Loop &Scope, SymbolTable &Symbols) {
   Cond Before = &Write < &Read ? Cond() : Cond::never();
@@ -139,8 +175,12 @@ const Node *findPrivateScope(const ArrayUse &Use, const std::optional<Poly> &Siz
               Write->Path.begin(), Write->Path.end(), Read.Path.begin(),
               [](const PathStep &A, const PathStep &B) { return A.Selected == B.Selected; }) &&
           !Write->Accumulates)
-        Writes.emplace_back(within(Scope, touches(Use, Other, Nest)),
-                            comesFirst(*Write, Read, Scope, Nest.Symbols));
+        Writes.emplace_back(
+            within(Scope, touches(Use, Other, Nest,
+                                  Write->Doubts != 0 && isSettledBy(*Write, Read, Scope, Nest)
+                                      ? withoutDoubts(Write->Under)
+                                      : Write->Under)),
+            comesFirst(*Write, Read, Scope, Nest.Symbols));
     const Cond InRange = Size && Use.Shape->Strides.size() == 1 ? liesBelow(*Size, Nest) : Cond();
     return Isl.follows(touches(Use, Index, Nest) && InRange, Writes);
   };

@@ -136,6 +136,8 @@ struct Access {
   const Update *Accumulates = nullptr;
   /// Whether it only finds a row of a table, and touches nothing in it.
   bool OfTable = false;
+  /// How many of the branches around it depend on data.
+  unsigned Doubts = 0;
 };
 
 /// A place where the original may stop with an error.
@@ -224,6 +226,8 @@ struct Visit {
     size_t Access = 0, Accumulation = 0, Write = 0;
   };
   Mark Begin = {}, End = {};
+  /// As for an access, on entry.
+  unsigned Doubts = 0;
 };
 
 struct Trace {

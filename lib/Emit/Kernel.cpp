@@ -49,7 +49,9 @@ private:
       return Words +
              (W.Plan.Source->isImplied() ? "one thread runs this" : "one thread runs the loop") +
              ", so that its data stays on the GPU.\n";
-    if (K.Scans)
+    if (K.Scans && K.Scans->HeldBack != 0)
+      Words += "the threads share the iterations of " + Index + ", and append in their order";
+    else if (K.Scans)
       Words += "a prefix sum over " + Index +
                ". The first pass only finds what each iteration contributes";
     else if (W.Plan.searches())

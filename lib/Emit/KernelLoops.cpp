@@ -8,6 +8,7 @@
 
 #include "IR/Walk.h"
 
+#include "Emit/PrefetchText.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cuport {
@@ -31,6 +32,14 @@ public:
       return {scan(), ""};
     if (K.Tiles)
       return {tiled(), ""};
+    for (const Prefetch &P : K.Prefetches) {
+      const auto Holder = llvm::find_if(
+          K.Nodes, [&](const Node *N) { return N->Counted && N->Source == P.Holder; });
+      if (Holder != K.Nodes.end())
+        Prefetches[*Holder] = prefetchText(W.Prog, P, Text);
+      else if (W.Plan.Source->Where.contains(P.Walk->Where.Begin))
+        insertPrefetch(W.Prog, W.Look, P, Text);
+    }
     llvm::MapVector<const Node *, std::string> Headers;
     for (const Node *N : K.Nodes)
       if (K.axisOf(*N) && !isDissolved(*N) && !N->Source->isImplied())
@@ -88,11 +97,17 @@ private:
       Head += std::string("cuport::") + Operations[S.Is] + ", " + Start + ", ";
     // GCC 12 crashes on some products of captured elements, unless the lambda is generic.
     const std::string Lambda = "[&](" + Counter + ", auto& " + Own.running() + ")";
+    const std::string Range =
+        "cuport::range<" + counterType(Root) + ">(" + bounds(*Root.Counted) + "),";
+    if (S.HeldBack != 0)
+      return loop(Name + (W.Plan.In->outermost().IsInstantiation ? ".template " : ".") +
+                      "run_once<" + std::to_string(S.HeldBack) + ">(" + Range + " " + Lambda,
+                  bodyOf(Root), true) +
+             ");";
     Lines First;
     appendRestored(Root, First);
     llvm::append_range(First, Own.firstPass());
-    return Before + Head + "cuport::range<" + counterType(Root) + ">(" + bounds(*Root.Counted) +
-           ")," +
+    return Before + Head + Range +
            reindent("\n" + loop(Lambda, First, true) + ",\n" + loop(Lambda, bodyOf(Root), true) +
                         ");",
                     "", W.Look.Unit);
@@ -214,7 +229,7 @@ private:
   /// Whether all that changes in N's text is headers.
   bool staysWhole(const Node &N) const {
     const Axis *A = K.axisOf(N);
-    if (!K.Nodes.contains(&N) || isDissolved(N) || (K.Pivot && A) ||
+    if (!K.Nodes.contains(&N) || isDissolved(N) || (K.Pivot && A) || Prefetches.contains(&N) ||
         (A && (!hoistedInto(A).empty() || N.Source->Element || N.Counted->Header->StepStatement)) ||
         llvm::is_contained(llvm::make_first_range(K.Restored), &N) ||
         (&N == &Nest.root() &&
@@ -271,6 +286,10 @@ private:
       if (const Sharing *How = W.Plan.sharing(C); K.Teams && How && How->Is == Sharing::Scratch)
         Found.push_back(bindScratch(W, C, Team + ".scratch(" + W.fresh(C.Name + "_scratch") + ")",
                                     Team + ".has_last()"));
+    for (const Object *Member : K.Teams ? scratchMembers(W.Plan) : std::vector<const Object *>())
+      Found.push_back(redirectScratch(
+          W, *Member, Team + ".scratch(" + W.fresh(Member->Selected->Name + "_scratch") + ")",
+          Team + ".has_last()"));
     return Found;
   }
 
@@ -288,6 +307,8 @@ private:
                      ") continue;");
     }
     appendRestored(L, Body);
+    if (Prefetches.contains(&L))
+      Body.push_back(Prefetches.lookup(&L));
     const Span &Whole = L.Source->body().Where;
     const bool IsBlock = L.Source->body().Is == Stmt::Block;
     const llvm::ArrayRef<const Node *> Children =
@@ -353,6 +374,8 @@ private:
   const Symbol Wave;
   /// The loops that share z, if there are several.
   std::vector<const Node *> Collapsed;
+  /// What the body of a loop begins with.
+  llvm::DenseMap<const Node *, std::string> Prefetches;
 };
 
 } // namespace

@@ -31,6 +31,8 @@ public:
     for (const auto &[Array, How] : Plan.Shared)
       if (How.Is == Sharing::Own && &Array->Parent->carrier() != Array->Parent)
         addOwnMember(*Array->Parent, How);
+    for (const Object *Member : scratchMembers(Plan))
+      addScratchMember(*Member);
     if (!Plan.Nest->LocalBlocks.empty()) {
       takeOwn("cuport::local_space ", W.fresh("locals"), "cuport::locals_of(" + D + ")");
       Frame.Before.push_back(W.fresh("locals") + ".open();");
@@ -242,6 +244,18 @@ private:
     Frame.After.push_back(Results + "." + Verb + "(" +
                           (Holder.Ty->Is == Type::Array ? Own : Results + ".in(" + Own + ")") +
                           ");");
+  }
+
+  void addScratchMember(const Object &Member) {
+    const std::string Host = Member.spelling(), Space = W.fresh(Member.Selected->Name + "_scratch");
+    const Type &Element = *Member.Ty->Element->Bare;
+    takeOwn("cuport::scratch_space<", Element, "> ", Space, D + ".scratch(" + Host + ")");
+    takeOwn("cuport::span<const ", Element, "> ", W.fresh(Member.Selected->Name + "_last"),
+            D + ".view(" + Host + ")");
+    if (!K.Teams)
+      Frame.Locals.push_back(redirectScratch(
+          W, Member, "cuport::own_part(" + Space + ".data(), " + Space + ".length())",
+          Loops.IsLast));
   }
 
   void addArray(const Capture &C) {

@@ -5,6 +5,7 @@
 #include "Emit/Includes.h"
 #include "Emit/Instances.h"
 #include "Emit/PoolText.h"
+#include "Emit/PrefetchText.h"
 #include "Emit/TeamText.h"
 #include "Emit/Witness.h"
 #include "Plan/Captures.h"
@@ -24,6 +25,7 @@ public:
   Rendered render() {
     editExpressions();
     editForTeams();
+    prefetchInCallees();
     writePools(Prog, Look, Plan, Out);
     restoreCalls();
     if (!Prog.Parts)
@@ -42,10 +44,14 @@ public:
       if (const Span &Where = Step.Place ? Step.Place->Where : Step.At->Where;
           Announced.emplace(Step.Is, Where.Begin, Step.Place ? Where.End : 0, Step.Arguments)
               .second)
-        (Step.Place && Step.Is != Transfer::Message) ? Brackets.push_back(&Step) : announce(Step);
+        (Step.Place && Step.Is != Transfer::Message && Step.Is != Transfer::Bytes)
+            ? Brackets.push_back(&Step)
+            : announce(Step);
     enclose(std::move(Brackets));
     for (const auto &[Member, Name] : Plan.Transfers.Accessors)
       addAccessor(*Member, Name, /*Mutable=*/false);
+    for (const auto &[Class, OnHost] : Plan.Transfers.Assigned)
+      addAssignment(*Class, OnHost);
     for (const NestPlan *Nest : distinctNests())
       port(*Nest, Source);
     for (const Stmt *S : Plan.Sunk)
@@ -157,6 +163,16 @@ private:
     }
   }
 
+  void prefetchInCallees() {
+    std::set<unsigned> Done;
+    for (const auto &Nest : Plan.Nests)
+      for (const Kernel &K : Nest->Kernels)
+        for (const Prefetch &P : K.Prefetches)
+          if (!Nest->Source->Where.contains(P.Walk->Where.Begin) &&
+              Done.insert(P.Walk->Where.Begin).second)
+            insertPrefetch(Prog, Look, P, Out);
+  }
+
   /// What was done to a function for the device goes to its copy, and is undone in the original.
   void copyFunctions() {
     for (const auto &[F, Name] : Plan.Copies) {
@@ -231,8 +247,8 @@ private:
       return Step->Place->Where.End - Step->Place->Where.Begin;
     });
     for (const Transfer *Step : Steps) {
-      const bool IsFree = Step->Is == Transfer::Expire || Step->Is == Transfer::Discard ||
-                          Step->Is == Transfer::Free || Step->Is == Transfer::Resize;
+      const bool IsFree = !llvm::is_contained(
+          {Transfer::Read, Transfer::Write, Transfer::ReadAll, Transfer::WriteAll}, Step->Is);
       Out.insert(Step->Place->Where.Begin,
                  (IsFree ? "cuport::" : Step->Region + ".") + nameOf(Step->Is) + "(",
                  Rewriter::OpenInner);
@@ -245,6 +261,9 @@ private:
   void announce(const Transfer &Step) {
     if (Step.Is == Transfer::Message) {
       Out.insert(Step.Place->Where.Begin, "cuport::", Rewriter::OpenInner);
+    } else if (Step.Is == Transfer::Bytes) {
+      const unsigned Begin = Step.Place->Where.Begin;
+      Out.replace(Begin, Prog.Text.find('(', Begin), "cuport::" + Step.Place->Name);
     } else if (Step.Is == Transfer::Open) {
       precede(*Step.At, "cuport::region " + Step.Region + ";");
     } else if (Step.Is != Transfer::Expire) {
@@ -273,6 +292,17 @@ private:
     Add("const auto& ", " const");
     if (Mutable)
       Add("auto& ", "");
+  }
+
+  void addAssignment(const Type &Class, llvm::ArrayRef<const Field *> OnHost) {
+    const std::string Other = fresh(Prog, "other"), Same = fresh(Prog, "Same");
+    std::string Text =
+        "template <class " + Same + "> void assign_for_gpu(const " + Same + "& " + Other + ") {\n";
+    for (const Field *Each : Class.Fields)
+      Text += Look.Unit +
+              (llvm::is_contained(OnHost, Each) ? "cuport::discard(" : "cuport::assigning(") +
+              Each->Name + ") = " + Other + "." + Each->Name + ";\n";
+    Members[Class.BodyEnd].insert(Text + "}\n");
   }
 
   void listMembers(const Type &Owner) {

@@ -24,6 +24,8 @@ std::string stemOf(const Expr &Element) {
 }
 
 std::string NestWriter::compound(const std::string &Header, const Lines &Body, bool Braces) const {
+  if (!Braces && Body.size() == 1 && Body[0].starts_with("{\n"))
+    return Header + " " + Body[0];
   const std::string Inside =
       Body.empty() ? "" : reindent("\n" + llvm::join(Body, "\n"), "", Look.Unit);
   return Braces || Body.size() != 1 ? Header + " {" + Inside + "\n}" : Header + Inside;
@@ -66,6 +68,22 @@ std::pair<std::string, std::string> reductionWords(Update::Kind Is) {
       {"0", "add"},   {"1", "multiply"}, {"", "minimum"}, {"", "maximum"}, {"", "bit_and"},
       {"", "bit_or"}, {"0", "bit_xor"},  {"", "changed"}, {"", ""}};
   return Words[Is];
+}
+
+std::vector<const Object *> scratchMembers(const NestPlan &Plan) {
+  std::vector<const Object *> Members;
+  for (const auto &[Array, How] : Plan.Shared)
+    if (How.Is == Sharing::Scratch && !How.OnStack && &Array->Parent->carrier() != Array->Parent)
+      Members.push_back(Array->Parent);
+  return Members;
+}
+
+std::string redirectScratch(const NestWriter &W, const Object &Member, const std::string &Own,
+                            const std::string &IsLast) {
+  const Capture &C = *W.Plan.capture(Member.carrier());
+  return "cuport::redirect(" +
+         (C.Name == "this" ? Member.spelling() : Member.spelling(*C.Source, C.Name)) + ", " + Own +
+         ", " + IsLast + ", " + W.fresh(Member.Selected->Name + "_last") + ");";
 }
 
 std::string bindScratch(const NestWriter &W, const Capture &C, const std::string &Own,

@@ -123,6 +123,12 @@ std::pair<std::string, std::string> reductionWords(Update::Kind Is);
 /// to use, unless IsLast holds.
 std::string bindScratch(const NestWriter &W, const Capture &C, const std::string &Own,
                         const std::string &IsLast);
+/// The vectors inside mirrors that are scratch space, and the statement that leads one of them to
+/// Own.
+std::vector<const Object *> scratchMembers(const NestPlan &Plan);
+std::string redirectScratch(const NestWriter &W, const Object &Member, const std::string &Own,
+                            const std::string &IsLast);
+
 /// The parameter that a scan runs on.
 std::string scanName(const NestWriter &W, const Scan &S);
 

@@ -262,7 +262,11 @@ std::string Lowering::whyUnportable(const clang::FunctionDecl *D) const {
     return "a macro's or a header's function";
   if (Prog.inHeader(offset(D->getBody()->getBeginLoc())))
     return "a header";
-  return llvm::isa<clang::CompoundStmt>(D->getBody()) ? "" : "a coroutine or function-try-block";
+  const bool Tries = llvm::isa<clang::CXXTryStmt>(D->getBody()) &&
+                     !llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(D);
+  return llvm::isa<clang::CompoundStmt>(D->getBody()) || Tries
+             ? ""
+             : "a coroutine or a constructor's try block";
 }
 
 void Lowering::addTemplateParameters(Function &F, const clang::TemplateDecl *Template,

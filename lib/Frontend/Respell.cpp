@@ -29,6 +29,26 @@ public:
   bool VisitDeclRefExpr(clang::DeclRefExpr *E) override {
     return E->hasQualifier() || rename(E->getDecl(), E->getLocation());
   }
+  bool VisitMemberExpr(clang::MemberExpr *E) override {
+    if (const auto Self = Renamed.find(Out.self());
+        Self != Renamed.end() && E->isImplicitAccess()) {
+      const Span Where = Out.Lower.span(E->getMemberLoc());
+      Out.Valid &= Where.Exact && !E->hasQualifier();
+      Changes[Where.Begin] = {
+          Where.End,
+          (Self->second.Pieces[0].Text == "(*this)" ? Draft("this->") : Self->second + ".") +
+              E->getMemberNameInfo().getAsString()};
+    }
+    return true;
+  }
+  bool VisitCXXThisExpr(clang::CXXThisExpr *E) override {
+    if (const auto Self = Renamed.find(Out.self()); Self != Renamed.end() && !E->isImplicit()) {
+      const Span Where = Out.Lower.span(E->getLocation());
+      Out.Valid &= Where.Exact;
+      Changes[Where.Begin] = {Where.End, "(&" + Self->second + ")"};
+    }
+    return true;
+  }
   bool VisitVarDecl(clang::VarDecl *D) override { return rename(D, D->getLocation()); }
   bool VisitTagTypeLoc(clang::TagTypeLoc T) override {
     return T.getQualifierLoc() || rename(T.getDecl(), T.getNameLoc());

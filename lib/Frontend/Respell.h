@@ -64,6 +64,8 @@ public:
   /// What to call for a function, functor or lambda; a lambda is first given a name.
   Draft callable(const clang::Expr *E, const std::string &Name);
 
+  /// Stands among Names for the object of a member function.
+  const clang::Decl *self() const { return Lower.Context.getTranslationUnitDecl(); }
   /// Makes the call the origin of the text that has none.
   void adoptPieces();
   /// The expansion of a call in the function that this one calls, where Renamed applies.

@@ -212,12 +212,13 @@ private:
     const clang::CompoundStmt *Body = Lambda ? Lambda->getCompoundStmtBody() : nullptr;
     const auto *Return =
         Body && Body->size() == 1 ? llvm::dyn_cast<clang::ReturnStmt>(Body->body_front()) : nullptr;
-    Out.Valid &=
-        Return && Return->getRetValue() && Lambda->getCallOperator()->getNumParams() == 2 &&
-        llvm::none_of(Lambda->captures(),
-                      [&](const clang::LambdaCapture &C) { return Lambda->isInitCapture(&C); });
-    if (!Out.Valid)
-      return {};
+    const clang::Expr *Value = Return ? Return->getRetValue() : nullptr;
+    if (!Value || Lambda->getCallOperator()->getNumParams() != 2 ||
+        llvm::any_of(Lambda->captures(),
+                     [&](const clang::LambdaCapture &C) { return Lambda->isInitCapture(&C); }) ||
+        !(Value->isTypeDependent() || isRepeatable(Value)) ||
+        (Lambda->hasExplicitResultType() && Value != Value->IgnoreImpCasts()))
+      return apply(I, Left + ", " + Right);
     const auto Stands = [&](unsigned Position, const Draft &Value, const Type &Given) {
       const clang::QualType Written = Lambda->getCallOperator()->getParamDecl(Position)->getType();
       const Type &Taken = *Lower.type(Written);
@@ -225,9 +226,7 @@ private:
                  ? Value
                  : "static_cast<" + Taken.Name + ">(" + Value + ")";
     };
-    const clang::Expr *Value = Return->getRetValue();
-    Out.Valid &= (Value->isTypeDependent() || isRepeatable(Value)) &&
-                 (!Lambda->hasExplicitResultType() || Value == Value->IgnoreImpCasts());
+
     const auto Parameters = Lambda->getCallOperator()->parameters();
     return Out.copy(Value, {{Parameters[0], Stands(0, Left, LeftType)},
                             {Parameters[1], Stands(1, Right, RightType)}});
@@ -238,10 +237,13 @@ private:
     const std::string Total =
         Init < count() ? keep(Init, "total") : declareZero(valueType(), "total");
     const Type &T = Init < count() ? typeOf(Init) : elementType();
-    Out.Valid &= T.isNumber() || T.Is == Type::Complex;
+    Out.Valid &= T.isNumber() || T.Is == Type::Complex ||
+                 (T.Is == Type::Record && T.Plain && Init < count());
     const std::string Symbol = Operation < count() ? symbolOf(Operation, T) : "+";
     const std::string Own = Out.local("term");
-    if (!Symbol.empty())
+    if (!Symbol.empty() && T.Is == Type::Record)
+      loop({Total + " = " + Total + " " + Symbol + " " + Term + ";"});
+    else if (!Symbol.empty())
       loop({Total + " " + Symbol + "= " + Term + ";"});
     else if (IsElement)
       loop({Total + " = " + inlined(Operation, Total, T, Term, elementType()) + ";"});

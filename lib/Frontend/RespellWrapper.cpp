@@ -20,6 +20,7 @@ public:
   }
   bool TraverseLambdaExpr(clang::LambdaExpr *E) override {
     Movable &= !E->isGenericLambda();
+    HasLambda = true;
     const llvm::SaveAndRestore Inside(InLambda, true);
     return clang::DynamicRecursiveASTVisitor::TraverseLambdaExpr(E);
   }
@@ -61,7 +62,7 @@ public:
   unsigned Returns = 0;
   /// The globals that it names without a qualifier.
   std::vector<const clang::VarDecl *> Globals;
-  bool HasLoop = false, Movable = true, InLambda = false;
+  bool HasLoop = false, HasLambda = false, Movable = true, InLambda = false;
 };
 
 bool isClosure(clang::QualType T) {
@@ -162,11 +163,42 @@ void bindTemplateArguments(Expansion &Out, const clang::FunctionDecl &Callee,
   }
 }
 
+/// Names the object of a member function, as const if that function is.
+void bindObject(Expansion &Out, const clang::CXXMethodDecl &Method, Expansion::Names &Renamed) {
+  const auto *Call = llvm::dyn_cast<clang::CXXMemberCallExpr>(&Out.Call);
+  const clang::Expr *Object =
+      Call ? Call->getImplicitObjectArgument()->IgnoreParenImpCasts() : nullptr;
+  const bool IsPointer = Object && Object->getType()->isPointerType();
+  const clang::QualType T = !Object     ? clang::QualType()
+                            : IsPointer ? Object->getType()->getPointeeType()
+                                        : Object->getType();
+  // A derived class may hide the members that the body names.
+  Out.Valid &= Object && (IsPointer || Object->isLValue()) && !Method.isVirtual() &&
+               T->getAsCXXRecordDecl() == Method.getParent() &&
+               !Method.getParent()->getTemplateInstantiationPattern();
+  if (!Out.Valid)
+    return;
+  const bool IsThis = llvm::isa<clang::CXXThisExpr>(Object);
+  const Draft Written = IsThis      ? "(*this)"
+                        : IsPointer ? "(*" + Out.operand(Object) + ")"
+                                    : Out.operand(Object);
+  if ((IsThis || (!IsPointer && llvm::isa<clang::DeclRefExpr>(Object))) &&
+      T.isConstQualified() == Method.isConst()) {
+    Renamed[Out.self()] = Written;
+    return;
+  }
+  const std::string Name = Out.fresh("object");
+  Out.Statements.push_back((Method.isConst() ? "const auto& " : "auto& ") + Name + " = " + Written +
+                           ";");
+  Renamed[Out.self()] = Name;
+}
+
 /// The call may stand outside the wrapper's namespace.
 void qualifyNames(const Lowering &Lower, const BodySurvey &Survey, Expansion::Names &Renamed) {
   for (const clang::NamedDecl *D : Survey.Others) {
     if (!D || !D->getIdentifier() || Lower.isLibrary(D) ||
-        !D->getDeclContext()->getRedeclContext()->isNamespace())
+        !(D->getDeclContext()->getRedeclContext()->isNamespace() ||
+          (D->isCXXClassMember() && !D->isCXXInstanceMember())))
       continue;
     clang::PrintingPolicy Policy = Lower.Context.getPrintingPolicy();
     Policy.SuppressUnwrittenScope = true;
@@ -204,8 +236,7 @@ void expandWrapper(Expansion &Out) {
                : callbackOf(Out.Lower, *Parameter, *Argument) &&
                      namesInInnermostLoop(Callee->getBody(), *Parameter);
   };
-  if (!Callee || !hasFinalBody(*Callee) || llvm::isa<clang::CXXMethodDecl>(Callee) ||
-      Callee->getNumParams() != Out.Call.getNumArgs() ||
+  if (!Callee || !hasFinalBody(*Callee) || Callee->getNumParams() != Out.Call.getNumArgs() ||
       llvm::none_of(llvm::zip(Callee->parameters(), Out.Call.arguments()), IsCalled))
     return;
   const auto *Body = llvm::dyn_cast<clang::CompoundStmt>(Callee->getBody());
@@ -218,6 +249,12 @@ void expandWrapper(Expansion &Out) {
     return;
 
   Expansion::Names Renamed;
+  if (const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(Callee)) {
+    // A lambda in the body would capture the caller's object.
+    if (Survey.HasLambda)
+      return;
+    bindObject(Out, *Method, Renamed);
+  }
   if (Callee->getPrimaryTemplate())
     bindTemplateArguments(Out, *Callee, Renamed);
   qualifyNames(Out.Lower, Survey, Renamed);

@@ -442,7 +442,9 @@ private:
       C.Mutable = llvm::any_of(Nest.Reductions,
                                [&](const auto &Each) { return Each.first->isWithin(Source); }) ||
                   llvm::any_of(Plan.Shared, [&](const auto &Each) {
-                    return Each.second.Is == Sharing::Own && Each.first->isWithin(Source);
+                    return Each.first->isWithin(Source) &&
+                           (Each.second.Is == Sharing::Own ||
+                            (Each.second.Is == Sharing::Scratch && C.Is == Capture::Mirror));
                   });
     if (C.Is == Capture::Mirror && C.Mutable && T.Size > MaxMirrorBytes)
       fail({Diag::UnsupportedType,
@@ -561,7 +563,9 @@ std::optional<Diagnostic> planCaptures(const Program &Prog, NestPlan &Plan) {
     O.Used.Accessor.clear();
   Self->Used.Mirrored = !Self->InPlace;
   if (llvm::any_of(Plan.Shared, [&](const auto &Each) {
-        return Each.first->isWithin(*Self) && Each.second.replacesArray();
+        return Each.first->isWithin(*Self) && Each.second.replacesArray() &&
+               !(Each.second.Is == Sharing::Scratch && Each.first->Parent->Parent == Self &&
+                 Each.first->Parent->Ty->isFlatVector());
       }))
     return Failure;
   return CapturePlanner(Prog, Plan).plan();

@@ -112,7 +112,8 @@ private:
     llvm::append_range(Scopes.back().Dying, Step.Variables);
     const Expr *Place = Step.Place ? Step.Place : Step.Vector;
     if (!Place || Step.Is == Transfer::Discard || Step.Is == Transfer::Free ||
-        Step.Is == Transfer::Message)
+        Step.Is == Transfer::Message || Step.Is == Transfer::Assign || Step.Is == Transfer::Bytes ||
+        Step.Is == Transfer::Copy)
       return;
     const std::string Name = nameOf(*Place);
     Array &Touched = Arrays[Name];

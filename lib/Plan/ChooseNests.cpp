@@ -2,6 +2,7 @@
 
 #include "IR/Walk.h"
 #include "Plan/PlanNest.h"
+#include "Plan/Prefetches.h"
 #include "Plan/Schedule.h"
 
 #include "Plan/Copies.h"
@@ -240,6 +241,7 @@ PortPlan chooseNests(Program &Prog, const PortOptions &Options) {
   forwardResults(Prog, Options, Plan);
   findInStep(Prog, Plan);
   reconcileTeams(Plan);
+  planPrefetches(Prog, Plan);
   nameKernels(Prog, Plan);
   return Plan;
 }

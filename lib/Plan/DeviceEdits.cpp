@@ -57,11 +57,13 @@ public:
       if (Plan.Source->Where.contains(P.Where.Begin))
         add({P.Where.Begin, P.Where.End, ""});
     for (const Variable *V : Plan.Code.Iterators)
-      if (llvm::none_of(Plan.Kernels, [&](const Kernel &K) {
-            return llvm::any_of(K.Nodes, [&](const Node *N) {
-              return K.axisOf(*N) && N->Source->Header.contains(V->DeclaredAt);
-            });
-          }))
+      if (llvm::none_of(Plan.Kernels,
+                        [&](const Kernel &K) {
+                          return llvm::any_of(K.Nodes, [&](const Node *N) {
+                            return K.axisOf(*N) && N->Source->Header.contains(V->DeclaredAt);
+                          });
+                        }) &&
+          !retypeIterator(*V))
         Failure = {Diag::UnsupportedType,
                    {V->Name, "declare it with 'auto', since the device's iterators are pointers"}};
     return Failure;
@@ -83,6 +85,30 @@ private:
       return;
     }
     add({Where.Begin, Where.End, Opening, /*Wraps=*/true});
+  }
+
+  /// `std::vector<T>::iterator it = v.begin()` becomes `auto it = v.begin()`, unless that converts.
+  bool retypeIterator(const Variable &V) {
+    const Stmt *S = V.Declaration;
+    if (!S || !S->Value || !S->Where.editable() || V.IsReference || V.Ty->Const || V.Ty->Reversed ||
+        V.Owner->outermost().IsInstantiation)
+      return false;
+    const Expr *Start = S->Value;
+    while (Start->Is == Expr::Binary && Start->Ty->Is == Type::Pointer)
+      Start = Start->Operands[0];
+    const llvm::StringRef Written = Prog.text(S->Value->Where);
+    if (Start->Is != Expr::Data ||
+        !llvm::StringRef(Prog.text(V.DeclaredAt + V.Name.size(), S->Where.End))
+             .ltrim()
+             .starts_with('=') ||
+        V.Ty->Element->Const !=
+            ((*Start)[0].Ty->Const || Written.contains(".cbegin()") || Written.contains(".cend()")))
+      return false;
+    if (llvm::none_of(Plan.Code.Iterators, [&](const Variable *Other) {
+          return S->Where.contains(Other->DeclaredAt) && Other->DeclaredAt < V.DeclaredAt;
+        }))
+      add({S->Where.Begin, V.DeclaredAt, "auto "});
+    return true;
   }
 
   /// In a kernel a global is a parameter, which a lambda has to capture.

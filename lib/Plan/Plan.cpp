@@ -103,10 +103,10 @@ bool PortPlan::keeps(const Respelling &Call) const {
 }
 
 const char *nameOf(Transfer::Kind Is) {
-  constexpr const char *Names[] = {"region",    "resume",     "sync",          "release",
-                                   "host_read", "host_write", "host_read_all", "host_write_all",
-                                   "wait",      "discard",    "expiring",      "keep",
-                                   "freeing",   "message",    "reallocating"};
+  constexpr const char *Names[] = {
+      "region",        "resume",         "sync",         "release",   "host_read", "host_write",
+      "host_read_all", "host_write_all", "wait",         "discard",   "expiring",  "keep",
+      "freeing",       "message",        "reallocating", "assigning", "bytes",     "copy_of"};
   return Names[Is];
 }
 

@@ -68,6 +68,8 @@ struct Scan {
   const Object *Appended = nullptr;
   /// The most elements that can be appended.
   Poly Most = {};
+  /// If the body runs only once, the most elements that a thread holds back from one iteration.
+  size_t HeldBack = 0;
   /// The statements that contribute. An Update without a Source is a part of its statement.
   llvm::MapVector<const Stmt *, Update> Contributions = {};
   /// The statements that the first pass runs.
@@ -192,6 +194,16 @@ struct Tiling {
   std::optional<Product> Library = {};
 };
 
+/// The elements that a thread fetches for later iterations of a loop that it runs in order.
+struct Prefetch {
+  const Stmt *Walk = nullptr;
+  /// The loop whose body begins with that: Walk, or an axis inside it.
+  const Stmt *Holder = nullptr;
+  std::vector<const Expr *> Elements = {};
+  /// Those of Walk's body that they name.
+  std::vector<const Stmt *> Declarations = {};
+};
+
 struct Kernel {
   /// As launches are counted.
   std::string Name;
@@ -207,6 +219,7 @@ struct Kernel {
   std::optional<Team> Teams;
   /// Laid over a plan that is right without it.
   std::optional<Tiling> Tiles;
+  std::vector<Prefetch> Prefetches;
   /// Whether the grid is kept small, and its threads stride through the iterations.
   bool Strided = false;
   /// Whether each outer iteration has a block, whose threads meet before they share the inner loop.
@@ -365,6 +378,9 @@ struct Transfer {
     Free,   ///< Drop the allocation that the pointer Place starts.
     Message, ///< Make the call Place of MPI through the runtime.
     Resize,  ///< Fetch and drop the vector Place, if the call made on it changes its length.
+    Assign,  ///< Give Place its new contents on the side where they are.
+    Bytes,   ///< Do so for the call Place of memcpy or memset.
+    Copy,    ///< Do so for the new vector that is a copy of Place.
 
   };
   Kind Is = Open;
@@ -401,6 +417,8 @@ struct TransferPlan {
   llvm::SetVector<const Stmt *> Braced;
   /// The private members that need a function to reach them.
   llvm::MapVector<const Field *, std::string> Accessors;
+  /// The classes that are assigned a member at a time, each with its vectors that stay on the host.
+  llvm::MapVector<const Type *, std::vector<const Field *>> Assigned;
   /// The vectors that start as zeros, and whose elements the host may never touch.
   std::vector<const Variable *> Untouched;
 };

@@ -179,9 +179,39 @@ private:
     State.launched();
   }
   void announce(const HostEffects &Found, const Stmt &S, const RegionState &State) {
-    for (const Expr *Call : State.MayHold ? Found.Announced : llvm::SetVector<const Expr *>())
-      Out.Steps.push_back({Call->IsMessage ? Transfer::Message : Transfer::Free, State.Name, &S,
-                           Call->IsMessage ? Call : &(*Call)[0]});
+    for (const Expr *Call : State.MayHold ? Found.Announced : llvm::SetVector<const Expr *>()) {
+      const bool IsTwin = Call->IsMessage || Call->Is == Expr::Fill;
+      const Transfer::Kind Is = Call->IsMessage          ? Transfer::Message
+                                : IsTwin                 ? Transfer::Bytes
+                                : Call->Is == Expr::Free ? Transfer::Free
+                                                         : Transfer::Assign;
+      Out.Steps.push_back({Is, State.Name, &S, IsTwin ? Call : &(*Call)[0]});
+      if (Is == Transfer::Assign)
+        noteAssigned(*(*Call)[0].Ty);
+    }
+  }
+
+  void noteAssigned(const Type &T) {
+    std::vector<const Field *> OnHost;
+    for (const Field *Each : T.Fields)
+      if (!Each->Ty->Plain)
+        Effects.canAssign(*Each->Ty) ? noteAssigned(*Each->Ty) : OnHost.push_back(Each);
+    if (T.Is == Type::Record)
+      Out.Assigned[T.Bare] = std::move(OnHost);
+  }
+
+  /// Whether S declares a vector that is a copy of Source, and that kernels may use.
+  bool copiesForKernels(const Stmt &S, const Expr &Source) const {
+    return !F.outermost().IsInstantiation && (S.Is == Stmt::Declare || S.Is == Stmt::Group) &&
+           holds(S, [&](const Stmt &Part) {
+             return Effects.Tracked.contains(Part.Declared) && Part.Value &&
+                    Part.Value->Is == Expr::Allocate &&
+                    Part.Value->Operands == std::vector{&Source} &&
+                    holds(*F.Body, [&](const Stmt &User) {
+                      return (User.Children.empty() || Nests.contains(&User)) &&
+                             mentions(User, *Part.Declared) && launches(User);
+                    });
+           });
   }
   void mark(const HostEffects &Found, const Stmt &S, const RegionState &State) {
     announce(Found, S, State);
@@ -190,7 +220,8 @@ private:
     for (const Expr *Place : State.MayHold ? Found.Writes : std::vector<const Expr *>())
       Out.Steps.push_back({Transfer::Write, State.Name, &S, Place});
     for (const Expr *Place : State.MayBeNewer ? Found.Copied : std::vector<const Expr *>())
-      Out.Steps.push_back({Transfer::ReadAll, State.Name, &S, Place});
+      Out.Steps.push_back({copiesForKernels(S, *Place) ? Transfer::Copy : Transfer::ReadAll,
+                           State.Name, &S, Place});
     for (const Expr *Place : State.MayHold ? Found.Replaced : std::vector<const Expr *>())
       Out.Steps.push_back({Transfer::Discard, State.Name, &S, Place});
     for (const Expr *Place : State.MayHold ? Found.Resized : std::vector<const Expr *>())

@@ -181,6 +181,10 @@ private:
       Found.Most = Found.Most + *Count;
       Found.Contributions[Each.Source] = {};
     }
+    constexpr uint64_t MostHeldBytes = 128;
+    if (Nest.Appends.size() * Found.Appended->Ty->Element->Size <= MostHeldBytes &&
+        llvm::all_of(Nest.Appends, [&](const Append &Each) { return Each.In == &Root; }))
+      Found.HeldBack = Nest.Appends.size();
     const bool UsedOtherwise =
         Found.Appended->Used.Mirrored || Found.Appended->Used.Loaded ||
         llvm::any_of(Nest.Objects, [&](const Object &O) { return O.Parent == Found.Appended; });
@@ -335,7 +339,8 @@ bool planScan(const Scheduler &S, NestPlan &Plan, const PortOptions &Options) {
     if (Options.ExactFP && Found.Ty && !Found.Ty->isIntegral())
       continue;
     const Dependences Before = Plan.Deps;
-    if (Slicer(Plan, Found).slice() && accountFor(Found, S, Finder, Plan.Deps)) {
+    if ((Found.HeldBack != 0 || Slicer(Plan, Found).slice()) &&
+        accountFor(Found, S, Finder, Plan.Deps)) {
       Plan.Kernels = {{.Nodes = allNodes(S.Nest),
                        .Axes = {{.Loops = {&Root}, .Distance = Root.Counted->distance()}},
                        .Scans = std::move(Found)}};

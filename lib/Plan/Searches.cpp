@@ -21,9 +21,42 @@ bool staysInside(const Access &A, const Scheduler &S) {
   return true;
 }
 
+/// Whether Loop runs while a variable is not 0, and takes a bit or a digit off it each time.
+bool wearsDown(const Stmt &Loop) {
+  const Expr *Test = Loop.Value ? &withoutCasts(*Loop.Value) : nullptr;
+  const auto Known = [](const Expr &E) {
+    return withoutCasts(E).Is == Expr::Integer ? withoutCasts(E).Value : -1;
+  };
+  const bool Compares = Test && Test->Is == Expr::Binary &&
+                        llvm::is_contained({Op::Greater, Op::NotEqual}, Test->Operator) &&
+                        Known((*Test)[1]) == 0;
+  const Variable *V = Test ? loadedVariable(withoutCasts(Compares ? (*Test)[0] : *Test)) : nullptr;
+  if (!V || V->Ty->Is != Type::Integer || V->IsReference || !V->Escapes.empty() || V->Captured ||
+      findJump(Loop.body(), Stmt::Continue))
+    return false;
+  const auto Shrinks = [&](const Expr &E) {
+    if (E.Is != Expr::Assign || E[0].Named != V || E.Operands.size() != 2)
+      return false;
+    const Expr &By = withoutCasts(E[1]);
+    return (E.Operator == Op::Divide && Known(By) > 1) ||
+           (E.Operator == Op::ShiftRight && Known(By) > 0 &&
+            (!V->Ty->Signed || Test->Operator == Op::Greater)) ||
+           (E.Operator == Op::BitAnd && By.Is == Expr::Binary && By.Operator == Op::Subtract &&
+            loadedVariable(withoutCasts(By[0])) == V && Known(By[1]) == 1);
+  };
+  unsigned Changes = Loop.Step && assignedVariables(*Loop.Step).contains(V),
+           Steps = Loop.Step && Shrinks(*Loop.Step);
+  for (const Stmt *S : statementsOf(Loop.body())) {
+    Changes += assignedVariables(*S).contains(V);
+    Steps += S->Is == Stmt::Evaluate && Shrinks(*S->Value);
+  }
+  return Steps != 0 && Steps == Changes;
+}
+
 /// Data past the exit could keep some loops going for ever.
 bool mustEnd(const Loop &L, const Trace &Nest) {
-  return L.Regular || (L.Header && !L.Stride && !L.distance().involves([&](const Symbol &S) {
+  return L.Regular || wearsDown(*L.Source) ||
+         (L.Header && !L.Stride && !L.distance().involves([&](const Symbol &S) {
            return S.Is == Symbol::Unknown &&
                   llvm::none_of(Nest.RowSizes,
                                 [&](const LoadedValue &Each) { return Each.Value == &S; });

@@ -42,14 +42,13 @@ bool diesWithNest(const Object &Holder, const NestPlan &Plan) {
   return !Seen;
 }
 
-/// Whether Holder lies in the bytes of a mirror, of which each thread then has its own copy.
+/// Whether Holder lies in the bytes of a mirror, of which each thread can have its own copy.
 bool liesInMirror(const Object &Holder) {
   const Object *O = &Holder;
-  while (O != &Holder.carrier() && O->Selected && O->Selected->IsPublic &&
-         !O->Selected->IsReference)
+  while (O != &Holder.carrier() && O->Selected && !O->Selected->IsReference &&
+         (O->Selected->IsPublic || !Holder.Ty->isInlineArray()))
     O = O->Parent;
-  return O != &Holder && O == &Holder.carrier() && O->Used.Mirrored && !Holder.InPlace &&
-         Holder.Ty->isInlineArray() && Holder.Ty->Element->isNumber();
+  return O != &Holder && O == &Holder.carrier() && O->Used.Mirrored && !Holder.InPlace;
 }
 
 class Sharer {
@@ -243,7 +242,10 @@ private:
 
   bool tryScratch(ArrayUse &Use) {
     Guards Needed;
-    const Node *Scope = isReplaceable(Use, /*AsVector=*/true) ? findScope(Use, Needed) : nullptr;
+    const bool IsMember = Use.Array->Parent->Ty->isFlatVector() &&
+                          !Use.Array->Ty->isInlineArray() && liesInMirror(*Use.Array->Parent);
+    const Node *Scope =
+        IsMember || isReplaceable(Use, /*AsVector=*/true) ? findScope(Use, Needed) : nullptr;
     const bool Private = Promise && isReplaceable(Use) &&
                          llvm::is_contained(Promise->Private, Use.Array->spelling()) &&
                          Use.Array->Parent->Ty->isInlineArray();
@@ -308,7 +310,8 @@ private:
                                    Plan.Source->Where.contains(U->Source->Where.Begin));
     });
     const bool Small = CanFail && Uniform && !S.Nest.Viewed.contains(Use.Array->Parent);
-    if (CanFail && AllFold && Fits(Count) && liesInMirror(*Use.Array->Parent))
+    if (CanFail && AllFold && Fits(Count) && Use.Array->Ty->isNumber() &&
+        liesInMirror(*Use.Array->Parent))
       Folded = {.Is = Sharing::Own, .End = Count, .Updates = Folded.Updates};
     else if (Small && Known && Fits(*Known) && (Exact || *Known == 1))
       Folded = {.Is = Sharing::Own, .First = *Low, .End = *Low + *Known, .Updates = Folded.Updates};

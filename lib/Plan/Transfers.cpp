@@ -4,6 +4,7 @@
 #include "IR/Walk.h"
 #include "Plan/Lifetimes.h"
 #include "Plan/Regions.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace cuport {
 namespace {
@@ -87,7 +88,18 @@ void chooseResidents(const Program &Prog, const NestIndex &Nests, const Function
 }
 
 bool canAnnounce(const Program &Prog, const NestIndex &Nests, const Expr &E) {
-  const Span &Where = E.IsMessage ? E.Where : E[0].Where;
+  const Span &Where = E.IsMessage || E.Is == Expr::Fill ? E.Where : E[0].Where;
+  const bool Copies = !E.IsMessage && E.Is != Expr::Free;
+  if (Copies && (!E.Where.editable() || Prog.inHeader(E.Where.Begin) ||
+                 Prog.Facts.Identifiers.contains("assign_for_gpu")))
+    return false;
+  // `(memcpy)(...)`, `p->assign(...)` and `v.operator=(w)` stay as they are.
+  if (E.Is == Expr::Fill
+          ? !llvm::StringRef(Prog.text(Where)).split('(').first.rtrim().ends_with(E.Name)
+          : Copies && !(Where.editable() && llvm::StringRef(Prog.text(Where.End, E.Where.End))
+                                                .ltrim()
+                                                .starts_with(E.Name == "assign" ? "." : "=")))
+    return false;
   // Code that is out of sight may replace operator new, so that malloc does not know the size.
   return Where.editable() && (E.Name != "delete[]" || Prog.Closed) &&
          llvm::none_of(Prog.Respellings,

@@ -9,6 +9,7 @@
 #include "settings.h"
 #include "witness.h"
 
+#include <cuport/copies.h>
 #include <cuport/indices.h>
 #include <cuport/launch.h>
 #include <cuport/region.h>
@@ -215,6 +216,17 @@ void discard_range(const volatile void *first, size_type size, site where) noexc
   // A table remembers where its rows are.
   if (!table_for_host_code().discard(bytes_from(first, static_cast<long>(size))))
     context::current()->clear();
+}
+
+bool is_on_device(const void *first, size_type size) noexcept {
+  const context_lock lock;
+  return table_for_host_code().count(bytes_from(first, static_cast<long>(size))).on_host * 2 < size;
+}
+
+bool is_newer_on_device(const void *first, size_type size) noexcept {
+  const context_lock lock;
+  return table_for_host_code().count(bytes_from(first, static_cast<long>(size))).on_device * 2 >
+         size;
 }
 
 void claim_range(const volatile void *first, size_type size) noexcept {

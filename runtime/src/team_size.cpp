@@ -78,7 +78,9 @@ team_plan size_teams(const nest_shape &shape, bool may_pause, int multiprocessor
                       (is_ragged || is_too_few || (inner.by_children && useful > warp));
   const bool has_children = pauses && inner.by_children;
   const long width = has_children ? 1 : choose_width(shape, useful, pauses, enough);
-  const long blocks = has_children ? most_parents : 2L * multiprocessors;
+  // Small blocks share a few long iterations more evenly among the multiprocessors.
+  const long blocks =
+      has_children ? most_parents : (width == narrow_team ? 8L : 2L) * multiprocessors;
   plan.width = static_cast<unsigned>(width);
   plan.teams_in_block =
       static_cast<unsigned>(std::clamp((shape.x - 1) / blocks + 1, 1L, largest_block / width));

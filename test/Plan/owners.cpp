@@ -1,7 +1,7 @@
 // An iteration may copy, pass and return vectors, and objects that hold them.
 
 // RUN: cuport explain %s -- -std=c++20 | FileCheck %s
-// RUN: cuport %s -o - -- -std=c++20 | FileCheck %s --check-prefix=PORT
+// RUN: cuport %s -o - -- -std=c++20 | grep -v '^ *//' | FileCheck %s --check-prefix=PORT
 // RUN: cuport explain %s -- -std=c++17 | FileCheck %s --check-prefix=OLD
 // RUN: %check %s
 
@@ -11,7 +11,7 @@
 
 using Row = std::vector<int>;
 
-// PORT: Row window(const int *b, int length) {
+// PORT: Row window_in_kernel(const int *b, int length) {
 // PORT: return std::move(made);
 static Row window(const int *b, int length) {
   Row made;
@@ -20,7 +20,7 @@ static Row window(const int *b, int length) {
   return made;
 }
 
-// PORT: Row doubled(Row row) {
+// PORT: Row doubled_in_kernel(Row row) {
 // PORT-NEXT: CUPORT_OWN_PARAMETER(row);
 static Row doubled(Row row) {
   for (int &each : row)
@@ -46,7 +46,7 @@ static Row either(int k) {
 void returned(int *a, int *b, int n) {
   // CHECK: :[[@LINE+3]]:{{.*}} [independent]
   // OLD: :[[@LINE+2]]:{{.*}} host
-  // PORT: const auto&& row = CUPORT_OWN(window(b + i, 5));
+  // PORT: const auto&& row = CUPORT_OWN(window_in_kernel(b + i, 5));
   for (int i = 0; i < n; ++i) { // EXPECT parallel
     const auto row = window(b + i, 5);
     const Row &kept = either(i);

@@ -1,7 +1,7 @@
 // Two loops that depend only on one row and one column run in five launches.
 
 // RUN: cuport explain %s -- | FileCheck %s
-// RUN: cuport %s -o - -- | FileCheck %s --check-prefix=PORT
+// RUN: cuport %s -o - -- | grep -v '^ *//' | FileCheck %s --check-prefix=PORT
 // RUN: %check %s
 
 #include <exercise.h>
@@ -16,7 +16,7 @@ void floyd(int *a, int *, int n) {
         a[i * n + j] = (a[i * n + j] + a[i * n + k] * 3 + a[k * n + j]) % 1009;
 }
 // PORT: if (cuport::side(i, k) + cuport::side(j, k) != wave) continue;
-// PORT: for (long wave : d.waves(-2, 3))
+// PORT: for (long wave : dev.waves(-2, 3))
 
 void in_rows(int *a, int *b, int n) {
   std::vector<std::vector<int>> d(n + 2, std::vector<int>(b, b + n + 2));

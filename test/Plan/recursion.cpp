@@ -1,6 +1,6 @@
 // A function that calls itself counts its depth on the GPU. Past the limit, the host runs the loop.
 // RUN: cuport explain %s | FileCheck %s
-// RUN: cuport %s -o - | FileCheck %s --check-prefix=PORT
+// RUN: cuport %s -o - | grep -v '^ *//' | FileCheck %s --check-prefix=PORT
 // RUN: %check %s
 
 #include <cstdio>

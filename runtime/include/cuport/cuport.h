@@ -7,12 +7,14 @@
 #include <cuport/alarm.h>
 #include <cuport/arguments.h>
 #include <cuport/arrays.h>
+#include <cuport/copies.h>
 #include <cuport/expiring.h>
 #include <cuport/indices.h>
 #include <cuport/inside.h>
 #include <cuport/launch.h>
 #include <cuport/mirror.h>
 #include <cuport/pending.h>
+#include <cuport/prefetch.h>
 #include <cuport/ranges.h>
 #include <cuport/region.h>
 #include <cuport/result.h>

@@ -314,6 +314,31 @@ template <class Element> struct appending {
           store(counter, end);
         });
   }
+
+  /// In place of `run`, where an iteration appends at most `Most` elements. `body(i, end)` runs
+  /// once, so it may have other effects, and the thread keeps the elements until their places are
+  /// known.
+  template <unsigned Most, class Counter, class Body>
+  __device__ __forceinline__ void run_once(range<Counter> loop, Body body) const {
+    constexpr unsigned rows = detail::full_rows<long>;
+    detail::raw_array<Element, rows * Most> kept;
+    unsigned counts[rows];
+    unsigned made = 0;
+    unsigned stored = 0;
+    run(
+        loop,
+        [&](Counter counter, detail::counting_end<Element> &counted) {
+          detail::storing_end<Element> end{&kept[made * Most]};
+          body(counter, end);
+          counted.count = counts[made] = static_cast<unsigned>(end.next - &kept[made * Most]);
+          ++made;
+        },
+        [&](Counter /*counter*/, detail::storing_end<Element> &end) {
+          for (unsigned index = 0; index < counts[stored]; ++index)
+            end.push_back(kept[stored * Most + index]);
+          ++stored;
+        });
+  }
 };
 
 /// The argument of `acquire` for a loop that appends at most `limit` elements in all.

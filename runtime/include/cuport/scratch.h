@@ -45,8 +45,8 @@ public:
         count_(static_cast<detail::size_type>(memory.count)) {}
 
   /// The arguments of `own_part`.
-  Element *data() const { return data_; }
-  long length() const { return static_cast<long>(count_); }
+  CUPORT_INLINE Element *data() const { return data_; }
+  CUPORT_INLINE long length() const { return static_cast<long>(count_); }
 
   CUPORT_INLINE span<Element> copy(detail::size_type number) const {
     return {data_ + number * count_, count_};
@@ -63,6 +63,18 @@ private:
 template <class Element> CUPORT_INLINE span<Element> own_part(Element *data, long length) {
   const auto count = static_cast<detail::size_type>(length);
   return {data + detail::rank_in_grid() * count, count};
+}
+
+/// Makes a vector in the thread's own copy of a mirror lead to its scratch space, or for the last
+/// iteration to the vector's real elements.
+template <class Vector, class Element>
+CUPORT_INLINE void redirect(const Vector &image, span<Element> own, bool is_last,
+                            span<const Element> real) {
+  const Element *first = is_last ? real.data() : own.data();
+  const Element *const words[] = {first, first + real.size(), first + real.size()};
+  static_assert(sizeof words == sizeof image, "a vector is three pointers");
+  __builtin_memcpy(static_cast<void *>(const_cast<Vector *>(&image)),
+                   static_cast<const void *>(words), sizeof words);
 }
 
 /// Every thread gets `count` elements like those of `key`. Implies `strided`.
