@@ -14,19 +14,22 @@ constexpr unsigned MaxHostCallDepth = 64;
 
 bool isByte(const Type &T) { return T.Is == Type::Integer && T.Size == 1; }
 
+bool isMade(const Expr &E) { return E.Hands == Expr::Made || E.Owns == Expr::Holds; }
+
 /// Whether the text of a temporary is an expression of its own type, unlike `{1, 2}`.
 bool isSpelledOut(const Expr &E) {
-  const Expr &Value = E[0].Hands == Expr::Made ? E[0][0] : E[0];
-  return E.Where.editable() && Value.Callee && !Value.Callee->Name.starts_with("operator ");
+  const Expr &Value = isMade(E[0]) ? E[0][0] : E[0];
+  return E.Where.editable() && (E.Ty->isFlatVector() || !E.HostOnly) && Value.Callee &&
+         !Value.Callee->Name.starts_with("operator ");
 }
 
 /// Whether a variable that E initialises may keep alive a temporary that holds one of the arrays.
 bool mayExtendTemporary(const Expr &E, const ElementTypes &Arrays) {
   if (E.Is == Expr::Temporary)
     return E.Ty->HasDestructor || (!E.Ty->isNumber() && Arrays.mayHold(*E.Ty));
-  return E.Is != Expr::Call && !E.IsCall && llvm::any_of(E.Operands, [&](const Expr *Each) {
-           return mayExtendTemporary(*Each, Arrays);
-         });
+  return E.Is != Expr::Call && !E.IsCall && !E.KeepsToOperands &&
+         llvm::any_of(E.Operands,
+                      [&](const Expr *Each) { return mayExtendTemporary(*Each, Arrays); });
 }
 
 /// Whether E may really take its operands by reference, though the IR has it load them.
@@ -35,7 +38,8 @@ bool bindsReferences(const Expr &E) {
     return llvm::any_of(E.Operands, [](const Expr *Each) {
       return !Each->Ty->isNumber() && Each->Ty->Is != Type::Pointer;
     });
-  return llvm::is_contained({Expr::Swap, Expr::Min, Expr::Max, Expr::Math, Expr::Aggregate,
+  return E.KeepsToOperands ||
+         llvm::is_contained({Expr::Swap, Expr::Min, Expr::Max, Expr::Math, Expr::Aggregate,
                              Expr::Allocate, Expr::Closure, Expr::Append, Expr::Resize},
                             E.Is);
 }
@@ -117,6 +121,19 @@ bool ElementTypes::mayHold(const Field &F) const {
          mayHold(*F.Ty);
 }
 
+bool ElementTypes::mayReach(const Type &T) const {
+  const Type &Own = T.Is == Type::Pointer ? *T.Element : T;
+  // A pointer to characters may also be to the bytes of anything.
+  return (Anything && (Own.From == Type::String || isByte(Own))) || hasElements(Own) ||
+         llvm::any_of(Leaves,
+                      [&](const Type *Leaf) {
+                        return (Own.From == Type::String || isByte(Own)) &&
+                               (Leaf->Size == (Own.Element ? Own.Element->Size : 1) ||
+                                (isByte(Own) && Leaf->Punned));
+                      }) ||
+         (Own.From == Type::String && Rows);
+}
+
 bool mayLieIn(const ElementTypes &Arrays, const Object &O) {
   if (O.Is == Object::Whole)
     return Arrays.mayHold(*O.Var);
@@ -173,7 +190,9 @@ bool HostEffectFinder::visitCopy(const Expr &E, HostEffects &Into) {
         T = T->Element;
       return T && T->Plain ? T->Bare : nullptr;
     };
+    // The host marks its use of a record's plain members only where such records are elements.
     Copies = Leaf(E[0]) && Written.mayHold(*Leaf(E[0])) &&
+             (Leaf(E[0])->Is != Type::Record || Written.hasElements(*Leaf(E[0]))) &&
              (E.Name == "memset" || (E.Name == "memcpy" && Leaf(E[1]) == Leaf(E[0])));
   } else if (E.Is == Expr::Resize && E.Name == "assign") {
     Copies = E.Operands.size() == 3 && E[0].Ty->isFlatVector() && E[1].Ty->isIntegral() &&
@@ -200,7 +219,9 @@ bool HostEffectFinder::extendsTemporary(const Variable &V) const {
 
 bool HostEffectFinder::owns(const Variable &V) const {
   return V.isAutomatic() &&
-         (extendsTemporary(V) || (!V.IsReference && (V.Ty->HasDestructor || Held.mayHold(V))));
+         (extendsTemporary(V) ||
+          (!V.IsReference && (hasDestructor(*V.Ty) ||
+                              (V.Ty->IsSelfContained ? Held.mayReach(*V.Ty) : Held.mayHold(V)))));
 }
 
 void HostEffectFinder::noteAccess(const Expr &Place, bool Writes, HostEffects &Into) const {
@@ -225,6 +246,23 @@ bool HostEffectFinder::noteResize(const Expr &E, HostEffects &Into) const {
   return true;
 }
 
+bool HostEffectFinder::noteContained(const Expr &E, HostEffects &Into) const {
+  for (const Expr *Each : E.Operands) {
+    if (!Each->Ty->isNumber() && Held.mayReach(*Each->Ty))
+      return false;
+    if (Each->Ty->isNumber() && Each->IsLValue)
+      noteAccess(*Each, /*Writes=*/true, Into);
+  }
+  return true;
+}
+
+bool HostEffectFinder::hasDestructor(const Type &T) const {
+  // A collection frees its elements, to which a kernel may have been given pointers.
+  const bool IsQuiet = T.IsSelfContained && !Held.mayReach(T) &&
+                       (T.From == Type::String || llvm::StringRef(T.Bare->Name).contains("stream"));
+  return T.HasDestructor && !IsQuiet;
+}
+
 void HostEffectFinder::noteCall(const Function &Callee, HostEffects &Into) {
   if (Resident.contains(&Callee)) {
     Into.CallsResident = true;
@@ -247,14 +285,24 @@ void HostEffectFinder::noteCall(const Function &Callee, HostEffects &Into) {
 
 bool HostEffectFinder::visitHandover(const Expr &E, Fate Of, HostEffects &Into) {
   // Where vectors are themselves on the device, their own bytes matter too.
-  if (!E.Ty->isFlatVector() || E.Operands.empty() || Held.mayHold(*E.Ty))
+  if (!E.Ty->holdsFlatVectors() || E.Operands.empty() || Held.mayHold(*E.Ty))
     return false;
-  if (E.Hands == Expr::MoveAssigned && E[0].Where.editable()) {
+  const bool IsRecord = E.Ty->Is == Type::Record;
+  const Expr &Source = *E.Operands.back();
+  if ((E.Hands == Expr::MoveAssigned || (IsRecord && E.Owns == Expr::TakesInto && !E.HostOnly)) &&
+      E[0].Where.editable()) {
     Into.Replaced.push_back(&E[0]);
     visit(E[0], Fate::Unknown, Into);
     visit(E[1], Fate::Emptied, Into);
-  } else if ((E.Hands == Expr::Made || E.Hands == Expr::Moved) && Of == Fate::Tracked) {
-    visit(E[0], E.Hands == Expr::Made ? Fate::Tracked : Fate::Emptied, Into);
+  } else if ((isMade(E) || E.isMoved()) && Of == Fate::Tracked) {
+    visit(Source, isMade(E) ? Fate::Tracked : Fate::Emptied, Into);
+  } else if (E.Is == Expr::Aggregate && Of == Fate::Tracked) {
+    for (const Expr *Member : E.Operands)
+      visit(*Member, Fate::Tracked, Into);
+  } else if (IsRecord && E.Owns == Expr::Copies && !E.HostOnly && Source.IsLValue &&
+             Source.Is != Expr::Temporary && Source.Where.editable()) {
+    Into.Copied.push_back(&Source);
+    visit(Source, Fate::Unknown, Into);
   } else if (E.Is == Expr::Temporary &&
              (Of == Fate::Emptied || (Of == Fate::Borrowed && isSpelledOut(E)))) {
     if (Of == Fate::Borrowed)
@@ -305,10 +353,13 @@ void HostEffectFinder::visitParts(const Expr &E, HostEffects &Into) {
   if (E.Is == Expr::Append || E.Is == Expr::Resize)
     Into.Unknown |= !noteResize(E, Into);
   // A temporary array could go to the device and die there.
-  Into.Unknown |= llvm::is_contained({Expr::Opaque, Expr::Fill, Expr::Within}, E.Is) ||
-                  (E.Is == Expr::Allocate &&
-                   llvm::any_of(E.Operands, [](const Expr *Each) { return Each->IsLValue; })) ||
-                  (E.Is == Expr::Temporary && !E.Ty->isNumber() && Held.mayHold(*E.Ty));
+  Into.Unknown |=
+      (E.KeepsToOperands ? !noteContained(E, Into)
+                         : llvm::is_contained({Expr::Opaque, Expr::Fill, Expr::Within}, E.Is)) ||
+      (E.Is == Expr::Allocate &&
+       llvm::any_of(E.Operands, [](const Expr *Each) { return Each->IsLValue; })) ||
+      (E.Is == Expr::Temporary && !E.Ty->isNumber() && !E.Ty->IsSelfContained &&
+       Held.mayHold(*E.Ty));
   for (const auto &[Index, Operand] : llvm::enumerate(E.Operands)) {
     const Variable *Parameter = E.Is == Expr::Call ? E.Callee->Parameters[Index] : nullptr;
     visit(*Operand,
@@ -328,7 +379,7 @@ HostEffects HostEffectFinder::ownEffects(const Stmt &S) {
       visit(*E, Found.Declares || S.Is == Stmt::Return ? Fate::Tracked : Fate::Unknown, Found);
   Found.Unknown |=
       S.Is == Stmt::Other || S.IsOpenMP || Searches.contains(&S) ||
-      (S.Declared && S.Declared->Ty->HasDestructor && !S.Declared->IsReference && !Found.Declares);
+      (S.Declared && hasDestructor(*S.Declared->Ty) && !S.Declared->IsReference && !Found.Declares);
   return Found;
 }
 

@@ -26,6 +26,9 @@ public:
   /// The same for a variable, and for a field of some object.
   bool mayHold(const Variable &V) const;
   bool mayHold(const Field &F) const;
+  bool hasElements(const Type &Record) const { return Records.contains(Record.Bare); }
+  /// Whether they may hold some of the self-contained T, or of the text that T points at.
+  bool mayReach(const Type &T) const;
 
 private:
   llvm::SetVector<const Type *> Leaves, Records;
@@ -108,6 +111,10 @@ private:
   bool visitCopy(const Expr &E, HostEffects &Into);
   /// False unless E changes the length of a vector in a way that can be announced.
   bool noteResize(const Expr &E, HostEffects &Into) const;
+  /// False unless the library's call E leaves all arrays alone, but for numbers that can be marked.
+  bool noteContained(const Expr &E, HostEffects &Into) const;
+  /// Whether the end of a T may matter to an array.
+  bool hasDestructor(const Type &T) const;
   void noteAccess(const Expr &Place, bool Writes, HostEffects &Into) const;
   void noteCall(const Function &Callee, HostEffects &Into);
 

@@ -47,6 +47,9 @@ public:
         (Step.Place && Step.Is != Transfer::Message && Step.Is != Transfer::Bytes)
             ? Brackets.push_back(&Step)
             : announce(Step);
+    for (const Transfer *Step : Brackets)
+      if (llvm::is_contained({Transfer::Expire, Transfer::Discard, Transfer::ReadAll}, Step->Is))
+        listAllMembers(*Step->Place->Ty);
     enclose(std::move(Brackets));
     for (const auto &[Member, Name] : Plan.Transfers.Accessors)
       addAccessor(*Member, Name, /*Mutable=*/false);
@@ -315,6 +318,14 @@ private:
     Members[Owner.BodyEnd].insert(
         "__host__ __device__ auto members_for_gpu() { return cuport::members(" +
         llvm::join(Names, ", ") + "); }\n");
+  }
+
+  void listAllMembers(const Type &T) {
+    if (T.Is != Type::Record || !T.OwnsVectors)
+      return;
+    listMembers(*T.Bare);
+    for (const Field *Each : T.Fields)
+      listAllMembers(*Each->Ty);
   }
 
   void addAccessors(const NestPlan &Nest) {

@@ -107,17 +107,24 @@ Lines libraryArguments(const NestWriter &W, const Kernel &K) {
   const auto MatrixText = [&](const Matrix &M) {
     return "cuport::matrix(" + W.launch() + "(" + M.Array->Parent->spelling() + "), " +
            Formula(M.RowStride) + ", " + Formula(M.ColumnStride) + ")" +
-           (M.First == 0 ? "" : ".from(" + Formula(M.First) + ")");
+           (M.First == 0 ? "" : ".from(" + Formula(M.First) + ")") +
+           (M.BatchStride == 0 ? "" : ".every(" + Formula(M.BatchStride) + ")");
   };
-  return {W.launch(),
-          Formula(K.Axes[0].Distance),
-          Formula(K.Axes[1].Distance),
-          Formula(K.Tiles->Steps->Counted->distance()),
-          scaleText(W, P.Alpha),
-          MatrixText(P.A),
-          MatrixText(P.B),
-          P.Beta ? scaleText(W, *P.Beta) : "cuport::overwrite",
-          MatrixText(P.C)};
+  Lines Arguments = {W.launch(),
+                     Formula(K.Axes.end()[-2].Distance),
+                     Formula(K.Axes.back().Distance),
+                     Formula(K.Tiles->Steps->Counted->distance()),
+                     scaleText(W, P.Alpha),
+                     MatrixText(P.A),
+                     MatrixText(P.B),
+                     P.Beta ? scaleText(W, *P.Beta) : "cuport::overwrite",
+                     MatrixText(P.C)};
+  if (K.Axes.size() == 3)
+    Arguments.push_back("cuport::batch(" + Formula(K.Axes[0].Distance) + ")");
+  if (P.Covers != Product::Whole)
+    Arguments.emplace_back(P.Covers == Product::Lower ? "cuport::lower_triangle"
+                                                      : "cuport::upper_triangle");
+  return Arguments;
 }
 
 } // namespace cuport

@@ -20,7 +20,10 @@ Expr *Lowering::opaqueCall(const clang::Expr *E, const clang::FunctionDecl *Call
     else if (!Method && Class)
       Name = Class->getNameAsString() + "::" + Name;
   }
-  Expr *Result = opaque(E, Name == "__assert_fail" ? "assert" : Name);
+  const std::optional<Operands> Contained = containedOperands(E, Callee);
+  Expr *Result = Contained ? make(Expr::Opaque, E, *Contained) : opaque(E, "");
+  Result->Name = Name == "__assert_fail" ? "assert" : Name;
+  Result->KeepsToOperands = Contained.has_value();
   Result->IsCall = true;
   Result->OfLibrary = isLibrary(Callee);
   const auto *Call = llvm::dyn_cast<clang::CallExpr>(E);

@@ -434,6 +434,8 @@ const Expr *Lowering::expr(const clang::Expr *E) {
   if (const auto *This = llvm::dyn_cast<clang::CXXThisExpr>(E))
     return self(This);
   Expr *Unknown = opaque(E, describe(E));
+  Unknown->KeepsToOperands =
+      llvm::isa<clang::CXXBindTemporaryExpr>(E) && Unknown->Ty->IsSelfContained;
   if (llvm::isa<clang::CXXBindTemporaryExpr>(E) && Unknown->Ty->isFlatVector())
     Unknown->Hands = Expr::Made;
   if (llvm::isa<clang::CXXBindTemporaryExpr>(E) && Unknown->Ty->OwnsVectors &&

@@ -93,6 +93,7 @@ const Type *Lowering::type(clang::QualType Written) {
     T.Count = Array->getZExtSize();
     T.Plain = T.Element->Plain;
   } else if (const clang::CXXRecordDecl *Record = Bare->getAsCXXRecordDecl(); Record && T.Size) {
+    T.IsSelfContained = isSelfContained(Bare);
     if (!describeLibraryType(T, Record, Written))
       describeRecord(T, Record->getDefinition());
   }

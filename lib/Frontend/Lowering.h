@@ -2,8 +2,8 @@
 // statements, LowerRangeLoop.cpp range-based loops, LowerExpr.cpp expressions, LowerCall.cpp calls
 // and lambdas, LowerContainer.cpp the standard library's classes, LowerParts.cpp its pairs, tuples
 // and optionals, LowerText.cpp its strings, LowerLibrary.cpp its functions, LowerRange.cpp its
-// algorithms, LowerMemory.cpp what allocates, LowerOwners.cpp the values that own vectors and
-// LowerCuda.cpp what CUDA adds.
+// algorithms, LowerMemory.cpp what allocates, LowerContained.cpp the calls on streams and the like,
+// LowerOwners.cpp the values that own vectors and LowerCuda.cpp what CUDA adds.
 
 #ifndef CUPORT_FRONTEND_LOWERING_H
 #define CUPORT_FRONTEND_LOWERING_H
@@ -112,6 +112,10 @@ private:
   const Expr *call(const clang::CallExpr *E);
   Expr *opaqueCall(const clang::Expr *E, const clang::FunctionDecl *Callee);
 
+  bool isSelfContained(clang::QualType T) const;
+  /// Empty unless the call keeps to its operands.
+  std::optional<Operands> containedOperands(const clang::Expr *E,
+                                            const clang::FunctionDecl *Callee);
   /// These return null for a call that they do not know.
   const Expr *libraryCall(const clang::CallExpr *E, const clang::FunctionDecl *Callee);
   const Expr *containerCall(const clang::CallExpr *E, const clang::CXXMethodDecl *Method);

@@ -193,20 +193,43 @@ void bindObject(Expansion &Out, const clang::CXXMethodDecl &Method, Expansion::N
   Renamed[Out.self()] = Name;
 }
 
-/// The call may stand outside the wrapper's namespace.
-void qualifyNames(const Lowering &Lower, const BodySurvey &Survey, Expansion::Names &Renamed) {
+/// The call may stand in another namespace or class than the wrapper, or among names that hide its.
+void qualifyNames(Expansion &Out, const BodySurvey &Survey, Expansion::Names &Renamed) {
+  const Program &Prog = Out.Lower.Prog;
   for (const clang::NamedDecl *D : Survey.Others) {
-    if (!D || !D->getIdentifier() || Lower.isLibrary(D) ||
-        !(D->getDeclContext()->getRedeclContext()->isNamespace() ||
-          (D->isCXXClassMember() && !D->isCXXInstanceMember())))
+    if (!D || !D->getIdentifier())
       continue;
-    clang::PrintingPolicy Policy = Lower.Context.getPrintingPolicy();
-    Policy.SuppressUnwrittenScope = true;
-    std::string Name;
-    llvm::raw_string_ostream Text(Name);
-    D->printQualifiedName(Text, Policy);
-    Renamed[D] = Name;
+    const clang::DeclContext &Scope = *D->getDeclContext()->getRedeclContext();
+    if (Out.Lower.isLibrary(D)) {
+      Out.Valid &=
+          !Scope.isTranslationUnit() || llvm::none_of(Prog.Functions, [&](const Function &F) {
+            return F.Body && F.Name == D->getName();
+          });
+    } else if (Scope.isFileContext() || (D->isCXXClassMember() && !D->isCXXInstanceMember())) {
+      clang::PrintingPolicy Policy = Out.Lower.Context.getPrintingPolicy();
+      Policy.SuppressUnwrittenScope = true;
+      std::string Name;
+      llvm::raw_string_ostream Text(Name);
+      D->printQualifiedName(Text, Policy);
+      Renamed[D] = Name == D->getName() ? "::" + Name : Name;
+    }
   }
+}
+
+/// Whether a macro in Body may mean something else at Call.
+bool macrosChange(const Program &Prog, const Span &Body, const Span &Call) {
+  return llvm::any_of(Prog.Facts.Directives, [&](const Directive &Each) {
+    if (Each.Offset < std::min(Body.Begin, Call.Begin) ||
+        Each.Offset > std::max(Body.End, Call.End))
+      return false;
+    const llvm::StringRef Rest =
+        llvm::StringRef(Prog.Text).substr(Each.Offset).split("define").second.ltrim();
+    return Each.Name == "undef" ||
+           (Each.Name == "define" &&
+            llvm::StringRef(Prog.text(Body)).contains(Rest.take_until([](char C) {
+              return C == '(' || llvm::isSpace(C);
+            })));
+  });
 }
 
 /// Adds the loop of S, and returns its value, if S is the call of an algorithm.
@@ -257,7 +280,9 @@ void expandWrapper(Expansion &Out) {
   }
   if (Callee->getPrimaryTemplate())
     bindTemplateArguments(Out, *Callee, Renamed);
-  qualifyNames(Out.Lower, Survey, Renamed);
+  qualifyNames(Out, Survey, Renamed);
+  Out.Valid &= !macrosChange(Out.Lower.Prog, Out.Lower.span(Body->getSourceRange()),
+                             Out.Lower.span(Out.Call.getSourceRange()));
   // A global may be hidden where the call is.
   for (const clang::VarDecl *Global : Survey.Globals) {
     const Variable &V = *Out.Lower.variable(Global);

@@ -72,7 +72,15 @@ std::pair<unsigned, unsigned> Program::sourcePosition(unsigned Offset) const {
   return Original->sourcePosition(Origin);
 }
 
-bool Type::endsQuietly() const {
+bool Type::holdsFlatVectors() const {
+  return isFlatVector() || (Is == Record && OwnsVectors && llvm::all_of(Fields, [](const Field *F) {
+                              return F->Ty->Plain || F->Ty->holdsFlatVectors();
+                            }));
+}
+
+bool Type::endsQuietly(std::set<const Type *> Around) const {
+  if (!Around.insert(Bare).second)
+    return true;
   // A shared_ptr may hide a deleter.
   if (From == UniquePointer && Bare->Name.find("shared_ptr") != std::string::npos)
     return false;
@@ -80,9 +88,9 @@ bool Type::endsQuietly() const {
   if (HasDestructor && (From == UniquePointer ? Bare->Name.find(',')
                                               : Bare->Name.find("llocator")) != std::string::npos)
     return false;
-  return !HasDestructor || (Element ? Element->endsQuietly()
-                                    : MovesByFields && llvm::all_of(Fields, [](const Field *F) {
-                                        return F->IsReference || F->Ty->endsQuietly();
+  return !HasDestructor || (Element ? Element->endsQuietly(Around)
+                                    : MovesByFields && llvm::all_of(Fields, [&](const Field *F) {
+                                        return F->IsReference || F->Ty->endsQuietly(Around);
                                       }));
 }
 

@@ -107,6 +107,9 @@ struct Type {
   /// Whether it is a vector of plain values, or a record of those and of plain values, which a
   /// thread can copy, move and end.
   bool OwnsVectors = false;
+  /// Whether it is a class of the library's, such as a stream or a random engine, whose members
+  /// touch only the object and memory of its own.
+  bool IsSelfContained = false;
   /// Whether a derived class may keep members in the padding at its end.
   bool LendsPadding = false;
   /// Whether a pointer to this record is cast to point at something else. Set on Bare.
@@ -127,12 +130,14 @@ struct Type {
     return From == Vector && Is == Container && Element->Plain &&
            Bare->Name.find("llocator") == std::string::npos;
   }
+  /// Whether it is such a vector, or a record that OwnsVectors and has no other kind.
+  bool holdsFlatVectors() const;
   /// Whether it leads to elements that lie elsewhere.
   bool isRow() const { return Is == Pointer || (Is == Container && Count == 0); }
   /// Whether an array of it can go to the device as bytes, of which only plain members are used.
   bool canTravel() const { return Plain || (Is == Record && !IsClosure && !Volatile); }
-  /// Whether its destructor runs none of the user's code.
-  bool endsQuietly() const;
+  /// Whether its destructor runs none of the user's code. It may hold the types Around it again.
+  bool endsQuietly(std::set<const Type *> Around = {}) const;
   /// What an array with elements of this type holds in the end: itself, unless it is a row.
   const Type &leaf() const { return isRow() ? Element->leaf() : *this; }
 };
@@ -282,6 +287,9 @@ struct Expr {
   } Owns = NotOwning;
   /// An Opaque node that calls the function Name, and whether that is a library's.
   bool IsCall = false, OfLibrary = false;
+  /// Whether that is the library's, and touches nothing but its operands. Those are numbers, text
+  /// and objects that are self-contained.
+  bool KeepsToOperands = false;
   /// Whether that is the user's, is not overloaded, and takes all its arguments as written, by
   /// value.
   bool IsPlainCall = false;
@@ -311,6 +319,10 @@ struct Expr {
   const char *Header = nullptr;
   bool MayFail = false;
 
+  /// Whether it is a new vector, or a record of such, that takes the elements of its last operand.
+  bool isMoved() const {
+    return Hands == Moved || (Ty->Is == Type::Record && (Owns == Takes || Owns == Returns));
+  }
   const Expr &operator[](size_t I) const { return *Operands[I]; }
 };
 

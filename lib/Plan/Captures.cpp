@@ -37,6 +37,10 @@ public:
     for (const auto &[Target, Unused] : Nest.Reductions)
       if (!Target->Var || Target->Var->IsReference || !Target->Var->Escapes.empty())
         Written.add(*Target->Ty, /*BehindPointer=*/false);
+    // In a member function, a parameter would hide the member of its name.
+    if (Plan.InClass)
+      for (const std::string &Member : llvm::make_first_range(Top.Class->Names))
+        Names.insert(Member);
     Texts = Plan.Code.Lambdas;
     Texts.push_back(Plan.Source);
     for (const Stmt *S : Texts) {

@@ -196,7 +196,7 @@ private:
 
   /// Follows the calls in E. Target names what its value goes to, if anything.
   void evaluate(const Expr &E, const std::string &Target) {
-    const bool Passes = E.Hands == Expr::Made || E.Is == Expr::Temporary;
+    const bool Passes = E.Hands == Expr::Made || E.Owns == Expr::Holds || E.Is == Expr::Temporary;
     for (const Expr *Operand : E.Operands)
       evaluate(*Operand, E.Hands == Expr::MoveAssigned ? nameOf(E[0]) : Passes ? Target : "");
     if (E.Is == Expr::Swap && E[0].Is == Expr::Var && E[1].Is == Expr::Var && E[0].Ty->isRow()) {

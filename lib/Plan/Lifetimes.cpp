@@ -29,7 +29,7 @@ llvm::SetVector<const Variable *> findTracked(const Program &Prog, const PortPla
   };
   const auto CanTrack = [&](const Variable *V) {
     // A call that is put back takes with it whatever was written into it.
-    return V && V->isAutomatic() && !V->IsReference && (V->Ty->isFlatVector() || IsPlain(*V)) &&
+    return V && V->isAutomatic() && !V->IsReference && (V->Ty->holdsFlatVectors() || IsPlain(*V)) &&
            !V->Name.empty() && V->Name[0] != '[' &&
            llvm::none_of(Prog.Respellings,
                          [&](const Respelling &Call) {
@@ -37,7 +37,7 @@ llvm::SetVector<const Variable *> findTracked(const Program &Prog, const PortPla
                                   !Plan.keeps(Call);
                          }) &&
            llvm::all_of(returnsOf(*V), [&](const Stmt *S) {
-             return S->Value->Hands == Expr::Moved && S->Where.editable() &&
+             return S->Value->isMoved() && S->Where.editable() &&
                     Nests.around(S->Where.Begin).empty();
            });
   };

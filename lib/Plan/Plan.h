@@ -158,7 +158,7 @@ struct Team {
 struct Matrix {
   const Object *Array = nullptr;
   /// In numbers: where the first element in use lies, and the steps from there.
-  Poly First = {}, RowStride = {}, ColumnStride = {};
+  Poly First = {}, RowStride = {}, ColumnStride = {}, BatchStride = {};
 };
 
 /// A product of values that the host can work out.
@@ -173,6 +173,8 @@ struct Product {
   Scale Alpha;
   /// Empty if C is overwritten.
   std::optional<Scale> Beta;
+  /// The elements of C that are computed. A triangle includes the diagonal.
+  enum Part { Whole, Lower, Upper } Covers = Whole;
 };
 
 /// Each thread takes a small tile of the last two axes, whose points go through the one loop inside

@@ -5,6 +5,7 @@
 #include "Plan/Prefetches.h"
 
 #include "IR/Walk.h"
+#include "Plan/Captures.h"
 #include "Plan/Strides.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -104,6 +105,22 @@ private:
     return Can;
   }
 
+  /// Whether the names in the text at Where mean the same at the start of the body.
+  bool keepsNames(const Span &Where, llvm::ArrayRef<const Stmt *> Repeated) const {
+    const Span &Body = Walk.Source->body().Where;
+    return llvm::all_of(mentionsIn(Prog, Where),
+                        [&](const Mention &M) {
+                          return !Body.contains(M.DeclaredAt) ||
+                                 Made.Holder->Header.contains(M.DeclaredAt) ||
+                                 llvm::any_of(Repeated, [&](const Stmt *S) {
+                                   return S->Where.contains(M.DeclaredAt);
+                                 });
+                        }) &&
+           llvm::none_of(Prog.Facts.LocalUsings,
+                         [&](const Span &Using) { return Body.contains(Using.Begin); }) &&
+           !llvm::StringRef(Prog.text(Body)).contains('#');
+  }
+
   /// Whether A is in the cache anyway, after another fetch or a recent store.
   bool isCached(const Access &A) const {
     const auto IsNear = [&](const Access *Other) {
@@ -141,8 +158,9 @@ private:
     std::vector<const Stmt *> Needed = Made.Declarations;
     if (Read == Accesses.end() || !streams(**Read) || isCached(**Read) || !Place.Ty->Plain ||
         !isOneLine(Place.Where) || (Place.Selected && !Place.Selected->hasAddress()) ||
-        !canRepeat(Place, Needed) || Needed.size() > MostDeclarations ||
-        Made.Elements.size() == MostElements)
+        !canRepeat(Place, Needed) || !keepsNames(Place.Where, Needed) ||
+        !llvm::all_of(Needed, [&](const Stmt *S) { return keepsNames(S->Where, Needed); }) ||
+        Needed.size() > MostDeclarations || Made.Elements.size() == MostElements)
       return;
     Fetched.push_back(*Read);
     Made.Elements.push_back(&Place);

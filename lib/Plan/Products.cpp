@@ -215,8 +215,11 @@ private:
     return true;
   }
 
-  /// Empty unless A's subscripts are linear in the counters of these two loops alone.
+  /// Empty unless A's subscripts are linear in the counters of these two loops and the batch alone.
   std::optional<Matrix> matrixOf(const Access &A, const Loop &Row, const Loop &Column) const {
+    const auto Gone = [&](const Loop &L) {
+      return Poly(*L.Counter) - (L.First.varies() ? Tiles.First : L.First);
+    };
     Poly Flat;
     for (const PathStep &Step : A.Path) {
       if (Step.Selected || Step.Row || (&Step != &A.Path[0] && Step.Count == 0))
@@ -231,9 +234,13 @@ private:
     Flat = inAxes(K, *A.At, Flat);
     Matrix Found{
         A.Array, {}, Flat.coefficientOf(*Row.Counter), Flat.coefficientOf(*Column.Counter)};
-    Found.First = Flat - Found.RowStride * (Poly(*Row.Counter) - Row.First) -
-                  Found.ColumnStride * (Poly(*Column.Counter) - Column.First);
-    for (const Poly *Each : {&Found.First, &Found.RowStride, &Found.ColumnStride})
+    Found.First = Flat - Found.RowStride * Gone(Row) - Found.ColumnStride * Gone(Column);
+    if (K.Axes.size() == 3) {
+      Found.BatchStride = Flat.coefficientOf(*K.Axes[0].loop().Counter);
+      Found.First = Found.First - Found.BatchStride * Gone(K.Axes[0].loop());
+    }
+    for (const Poly *Each :
+         {&Found.First, &Found.BatchStride, &Found.RowStride, &Found.ColumnStride})
       if (Each->varies() || Each->isOpaque())
         return std::nullopt;
     return Found.RowStride != 0 && Found.ColumnStride != 0 && cannotWrap(A) ? std::optional(Found)
@@ -244,8 +251,9 @@ private:
   bool cannotWrap(const Access &A) const {
     const Guards &Known = Plan.Needed;
     Guards Wanted;
-    Cond Given = less(0, K.Axes[0].Distance) && less(0, K.Axes[1].Distance) &&
-                 less(0, Tiles.Steps->Counted->distance());
+    Cond Given = less(0, Tiles.Steps->Counted->distance());
+    for (const Axis &Each : K.Axes)
+      Given = Given && less(0, Each.Distance);
     for (const Poly &Guard : Known)
       Given = Given && atMost(0, Guard);
     return S.Layouts.guarantee(A.Assumes, A.Under, Wanted) &&
@@ -260,7 +268,8 @@ private:
       if ((Each.Is != Term::Summed && Each.Is != Term::Old) ||
           std::exchange(Each.Is == Term::Summed ? Summed : Old, &Each))
         return std::nullopt;
-    const Loop &Row = K.Axes[0].loop(), &Column = K.Axes[1].loop(), &Step = *Tiles.Steps->Counted;
+    const Loop &Row = K.Axes.end()[-2].loop(), &Column = K.Axes.back().loop(),
+               &Step = *Tiles.Steps->Counted;
     const std::optional<Matrix> C = matrixOf(*Written, Row, Column);
     for (size_t First = 0; Summed && C && First < 2; ++First) {
       const std::optional<Matrix> A = matrixOf(*Summed->Loads[First], Row, Step),
@@ -301,9 +310,23 @@ bool isSamePlace(const Kernel &K, const Access &A, const Access &B) {
 
 std::optional<Product> findProduct(const Scheduler &S, const NestPlan &Plan, const Kernel &K,
                                    const Tiling &Tiles) {
-  if (K.Axes.size() != 2 || !Tiles.Exists.isTrue())
-    return std::nullopt;
-  return ProductFinder(S, Plan, K, Tiles).find();
+  const Loop &Row = K.Axes.end()[-2].loop(), &Column = K.Axes.back().loop();
+  const bool IsSquare = K.Axes.size() == 2 && Tiles.First == Row.First && Tiles.End == Row.End;
+  const bool IsLower =
+                 IsSquare && Column.First == Row.First && Column.End == *Row.Counter + Poly(1),
+             IsUpper = IsSquare && Column.First == *Row.Counter && Column.End == Row.End;
+  std::optional<Product> Found = Tiles.Exists.isTrue() || IsLower || IsUpper
+                                     ? ProductFinder(S, Plan, K, Tiles).find()
+                                     : std::nullopt;
+  if (!Found || Tiles.Exists.isTrue())
+    return Found;
+  // The library has a triangle only of a matrix times its own transpose.
+  Found->Covers = IsLower ? Product::Lower : Product::Upper;
+  const Matrix &A = Found->A, &B = Found->B;
+  return A.Array == B.Array && A.First == B.First && A.RowStride == B.ColumnStride &&
+                 A.ColumnStride == B.RowStride
+             ? Found
+             : std::nullopt;
 }
 
 } // namespace cuport

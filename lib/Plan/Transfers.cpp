@@ -93,6 +93,11 @@ bool canAnnounce(const Program &Prog, const NestIndex &Nests, const Expr &E) {
   if (Copies && (!E.Where.editable() || Prog.inHeader(E.Where.Begin) ||
                  Prog.Facts.Identifiers.contains("assign_for_gpu")))
     return false;
+  // A local class can have no member template.
+  if (Copies && E[0].Ty->Is == Type::Record && llvm::any_of(Prog.Functions, [&](const Function &F) {
+        return F.Body && F.Body->Where.contains(E[0].Ty->BodyEnd);
+      }))
+    return false;
   // `(memcpy)(...)`, `p->assign(...)` and `v.operator=(w)` stay as they are.
   if (E.Is == Expr::Fill
           ? !llvm::StringRef(Prog.text(Where)).split('(').first.rtrim().ends_with(E.Name)
@@ -175,7 +180,10 @@ void planTransfers(const Program &Prog, PortPlan &Plan) {
   for (const Function *F : Launchers)
     LaunchingTexts.insert(F->Body->Where.Begin);
   const NestIndex Nests(Plan);
-  const llvm::SetVector<const Variable *> Tracked = findTracked(Prog, Plan);
+  llvm::SetVector<const Variable *> Tracked = findTracked(Prog, Plan);
+  // A guard drops only a record's vectors.
+  Tracked.remove_if(
+      [&](const Variable *V) { return V->Ty->Is == Type::Record && Held.mayHold(*V->Ty); });
   // The instantiations of a template share its text, and so must agree on where regions open.
   for (std::set<unsigned> Divided;;) {
     Plan.Transfers = {};
@@ -207,7 +215,7 @@ void planTransfers(const Program &Prog, PortPlan &Plan) {
     if (Divided.size() != Before)
       continue;
     llvm::copy_if(Tracked, std::back_inserter(Plan.Transfers.Untouched), [&](const Variable *V) {
-      return !V->Ty->Plain && isLeftUntouched(Prog, Nests, Launchers, *V);
+      return V->Ty->isFlatVector() && isLeftUntouched(Prog, Nests, Launchers, *V);
     });
     return moveOutOfCalls(Prog, Plan);
   }

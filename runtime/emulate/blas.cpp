@@ -15,8 +15,13 @@ const Number &at(const Number *first, const operand &layout, long row, long colu
 
 /// A block to a column. The sums run backwards, since a library keeps no order.
 template <class Number> void multiply(gemm_call call, const Number *a, const Number *b, Number *c) {
-  const long column = blockIdx.x;
-  for (long row = 0; row < call.m; ++row) {
+  const long column = blockIdx.x % static_cast<unsigned>(call.n),
+             batch = blockIdx.x / static_cast<unsigned>(call.n);
+  a += batch * call.a.batch_stride;
+  b += batch * call.b.batch_stride;
+  c += batch * call.c.batch_stride;
+  const long end = call.form.covers == product_form::upper ? column + 1 : call.m;
+  for (long row = call.form.covers == product_form::lower ? column : 0; row < end; ++row) {
     Number sum = 0;
     for (long step = call.k; step-- > 0;)
       sum += at(a, call.a, row, step) * at(b, call.b, step, column);
@@ -27,7 +32,7 @@ template <class Number> void multiply(gemm_call call, const Number *a, const Num
 }
 
 template <class Number> void launch(const gemm_call &call, cudaStream_t stream) {
-  multiply<Number> *emulate::launch(static_cast<unsigned>(call.n), 1, 0, stream)(
+  multiply<Number> *emulate::launch(static_cast<unsigned>(call.n * call.form.batch), 1, 0, stream)(
       call, static_cast<const Number *>(call.a.first), static_cast<const Number *>(call.b.first),
       static_cast<Number *>(const_cast<void *>(call.c.first)));
 }

@@ -1,6 +1,8 @@
 // cuBLAS, or the emulation's stand-in for it. Callers take turns.
 #pragma once
 
+#include <cuport/product.h>
+
 #include <cuda_runtime.h>
 
 namespace cuport::detail::blas {
@@ -10,6 +12,7 @@ struct operand {
   const void *first;
   int lead;
   bool transposed;
+  long batch_stride = 0;
 };
 
 /// With a `beta` of 0, c is not read.
@@ -23,6 +26,8 @@ struct gemm_call {
   double beta;
   operand c;
   bool is_double;
+  /// For a triangle, b is the transpose of a.
+  product_form form = {};
 };
 
 /// The size of the products that make the library load what it usually needs.

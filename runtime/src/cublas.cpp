@@ -16,27 +16,47 @@ using status = int;
 constexpr status success = 0;
 constexpr status execution_failed = 13;
 
-template <class Number>
-using gemm_function = status (*)(handle, int, int, int, int, int, const Number *, const void *, int,
-                                 const void *, int, const Number *, const void *, int);
+template <class Number> struct functions {
+  status (*one)(handle, int, int, int, int, int, const Number *, const void *, int, const void *,
+                int, const Number *, const void *, int);
+  status (*batch)(handle, int, int, int, int, int, const Number *, const void *, int, long long,
+                  const void *, int, long long, const Number *, const void *, int, long long, int);
+  status (*triangle)(handle, int, int, int, int, const Number *, const void *, int, const Number *,
+                     const void *, int);
+};
 
 /// Never destroyed: CUDA may be gone by then.
 handle state;
 status (*set_stream)(handle, cudaStream_t);
-gemm_function<float> in_floats;
-gemm_function<double> in_doubles;
+functions<float> in_floats;
+functions<double> in_doubles;
 
 template <class Function> bool find(void *library, const char *name, Function &function) {
   function = reinterpret_cast<Function>(dlsym(library, name));
   return function != nullptr;
 }
 
-template <class Number> status call_with(gemm_function<Number> function, const gemm_call &call) {
+template <class Number>
+bool find_all(void *library, const std::string &stem, functions<Number> &all) {
+  return find(library, (stem + "gemm_v2").c_str(), all.one) &&
+         find(library, (stem + "gemmStridedBatched").c_str(), all.batch) &&
+         find(library, (stem + "syrk_v2").c_str(), all.triangle);
+}
+
+template <class Number> status call_with(const functions<Number> &library, const gemm_call &call) {
   const auto alpha = static_cast<Number>(call.alpha);
   const auto beta = static_cast<Number>(call.beta);
-  return function(state, call.a.transposed ? 1 : 0, call.b.transposed ? 1 : 0, call.m, call.n,
-                  call.k, &alpha, call.a.first, call.a.lead, call.b.first, call.b.lead, &beta,
-                  call.c.first, call.c.lead);
+  const operand &a = call.a, &b = call.b, &c = call.c;
+  const int turn_a = a.transposed ? 1 : 0, turn_b = b.transposed ? 1 : 0;
+  if (call.form.covers != product_form::whole)
+    return library.triangle(state, call.form.covers == product_form::upper ? 1 : 0, turn_a, call.m,
+                            call.k, &alpha, a.first, a.lead, &beta, c.first, c.lead);
+  if (call.form.batch > 1)
+    return library.batch(state, turn_a, turn_b, call.m, call.n, call.k, &alpha, a.first, a.lead,
+                         a.batch_stride, b.first, b.lead, b.batch_stride, &beta, c.first, c.lead,
+                         c.batch_stride, static_cast<int>(call.form.batch));
+  return library.one(state, turn_a, turn_b, call.m, call.n, call.k, &alpha, a.first, a.lead,
+                     b.first, b.lead, &beta, c.first, c.lead);
 }
 
 } // namespace
@@ -51,7 +71,7 @@ const char *start() {
   status (*create)(handle *) = nullptr;
   if (library == nullptr || !find(library, "cublasCreate_v2", create) ||
       !find(library, "cublasSetStream_v2", set_stream) ||
-      !find(library, "cublasSgemm_v2", in_floats) || !find(library, "cublasDgemm_v2", in_doubles))
+      !find_all(library, "cublasS", in_floats) || !find_all(library, "cublasD", in_doubles))
     return dlerror();
   return create(&state) == success ? nullptr : "it could not set itself up on the GPU";
 }

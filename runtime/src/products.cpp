@@ -32,25 +32,36 @@ double forgone_ns = 0;
 std::optional<blas::operand> operand_for(const strided_matrix &given, long rows, long columns) {
   const bool transposed = given.row_stride != 1 || given.column_stride < rows;
   const long lead = transposed ? given.row_stride : given.column_stride;
-  if ((transposed && (given.column_stride != 1 || lead < columns)) || lead > INT_MAX)
+  if ((transposed && (given.column_stride != 1 || lead < columns)) || lead > INT_MAX ||
+      given.batch_stride < 0)
     return std::nullopt;
-  return blas::operand{given.first, static_cast<int>(lead), transposed};
+  return blas::operand{given.first, static_cast<int>(lead), transposed, given.batch_stride};
 }
 
 strided_matrix transpose(const strided_matrix &given) {
-  return {given.first, given.column_stride, given.row_stride};
+  return {given.first, given.column_stride, given.row_stride, given.batch_stride};
 }
 
 /// The library cannot transpose its result, but it can compute the transpose.
 std::optional<blas::gemm_call> call_for(product p) {
-  if (const auto c = operand_for(p.c, p.rows, p.columns); c && c->transposed)
-    p = {p.columns,      p.rows, p.depth, p.alpha,        transpose(p.b),
-         transpose(p.a), p.adds, p.beta,  transpose(p.c), p.is_double};
+  if (const auto c = operand_for(p.c, p.rows, p.columns); c && c->transposed) {
+    std::swap(p.rows, p.columns);
+    std::swap(p.a, p.b);
+    for (strided_matrix *each : {&p.a, &p.b, &p.c})
+      *each = transpose(*each);
+    if (p.form.covers != product_form::whole)
+      p.form.covers =
+          p.form.covers == product_form::lower ? product_form::upper : product_form::lower;
+  }
   const auto a = operand_for(p.a, p.rows, p.depth);
   const auto b = operand_for(p.b, p.depth, p.columns);
   const auto c = operand_for(p.c, p.rows, p.columns);
   const auto fits = [](long count) { return count > 0 && count <= INT_MAX; };
-  if (!a || !b || !c || !fits(p.rows) || !fits(p.columns) || !fits(p.depth))
+  if (!a || !b || !c || !fits(p.rows) || !fits(p.columns) || !fits(p.depth) || !fits(p.form.batch))
+    return std::nullopt;
+  if (p.form.covers != product_form::whole &&
+      (p.rows != p.columns || a->first != b->first || a->lead != b->lead ||
+       a->transposed == b->transposed))
     return std::nullopt;
   return blas::gemm_call{static_cast<int>(p.rows),
                          static_cast<int>(p.columns),
@@ -60,7 +71,8 @@ std::optional<blas::gemm_call> call_for(product p) {
                          *b,
                          p.beta,
                          *c,
-                         p.is_double};
+                         p.is_double,
+                         p.form};
 }
 
 /// The library skips what it multiplies by 0, and so would lose a NaN there. Where all its factors
@@ -72,7 +84,9 @@ bool keeps_special_values(const product &p) {
 
 bool pays(const product &p) {
   const double saving_ns = static_cast<double>(p.rows) * static_cast<double>(p.columns) *
-                               static_cast<double>(p.depth) * saved_ns_per_term -
+                               static_cast<double>(p.depth) * static_cast<double>(p.form.batch) *
+                               (p.form.covers == product_form::whole ? 1 : 0.5) *
+                               saved_ns_per_term -
                            call_ns;
   if (settings().offload == offload_mode::always)
     return true;
@@ -109,16 +123,20 @@ void warm_up() {
   for (const bool is_double : {false, true})
     for (const bool first : {false, true})
       for (const bool second : {false, true})
-        blas::gemm({side,
-                    side,
-                    side,
-                    1,
-                    {memory.get(), side, first},
-                    {memory.get(), side, second},
-                    1,
-                    {memory.get() + bytes, side, false},
-                    is_double},
-                   stream.get());
+        for (const product_form form :
+             {product_form(), {1, product_form::lower}, {1, product_form::upper}})
+          if (form.covers == product_form::whole || first != second)
+            blas::gemm({side,
+                        side,
+                        side,
+                        1,
+                        {memory.get(), side, first},
+                        {memory.get(), side, second},
+                        1,
+                        {memory.get() + bytes, side, false},
+                        is_double,
+                        form},
+                       stream.get());
   cudaStreamSynchronize(stream.get());
 }
 

@@ -41,6 +41,16 @@ void table(int *a, int *b, int n) {
     a[i] = x[i][n - 1];
 }
 
+// A fetch would stand before the names that it needs.
+void local_names(int *a, int *b, int n) {
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    for (int j = 1; j < n; ++j) {
+      constexpr int gap = 2;
+      using Index = long;
+      a[i * n + j] = a[i * n + j - 1] / 2 + b[i * n + j * gap] + b[Index(i) * n + j];
+    }
+}
+
 // A later iteration may not come, or may not read.
 void uncertain(int *a, int *b, int n) {
   for (int i = 0; i < n; ++i) { // EXPECT parallel
@@ -59,4 +69,4 @@ void uncertain(int *a, int *b, int n) {
   }
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, both_ways, upwards, table, uncertain); }
+int main(int argc, char **argv) { exercise(argc, argv, both_ways, upwards, table, local_names, uncertain); }

@@ -115,7 +115,35 @@ void into_local(int *a, int *b, int n) {
   }
 }
 
+// The host uses `step` with no mark, and the other two classes can gain no member.
+struct State {
+  int cells[64];
+  int step;
+};
+struct Tree {
+  Line cells;
+  std::vector<Tree> children;
+};
+void whole_objects(int *a, int *, int) {
+  struct Local {
+    Line cells;
+  };
+  static State now, old;
+  Local here{Line(a, a + 64)}, before = here;
+  Tree tree{here.cells, {}};
+  for (int t = 0; t < 3; ++t) {
+    for (int i = 1; i < 64; ++i) // EXPECT parallel
+      now.cells[i] = (old.cells[i - 1] + before.cells[i] + tree.cells[i] + old.step) % 1009;
+    ++now.step;
+    std::memcpy(&old, &now, sizeof old);
+    a[t] = old.step + old.cells[9];
+    smooth(a, here.cells.data(), 64);
+    before = here;
+  }
+}
+
 // Bytes of another type, and a loop of copies, are the host's.
+// CHECK-LABEL: void declined
 void declined(int *a, int *b, int n) {
   const long wide = n;
   for (int t = 0; t < 2; ++t) {
@@ -132,5 +160,5 @@ void declined(int *a, int *b, int n) {
 }
 
 int main(int argc, char **argv) {
-  exercise(argc, argv, assigned, declared, in_callee, filled, rows, objects, into_local, declined);
+  exercise(argc, argv, assigned, declared, in_callee, filled, rows, objects, into_local, whole_objects, declined);
 }

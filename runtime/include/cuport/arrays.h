@@ -80,6 +80,19 @@ template <class Array> CUPORT_INLINE auto view_of_words(Array &array) {
     return span<element>(words[0], static_cast<size_type>(words[1] - words[0]));
 }
 
+template <class Value> using members_member = decltype(std::declval<Value &>().members_for_gpu());
+
+/// Calls `visit` with a container, or with each that a class lists as a member.
+template <class Value, class Visit> void for_each_container(const Value &value, Visit visit) {
+  if constexpr (has<members_member, Value>)
+    const_cast<Value &>(value).members_for_gpu()([&](auto &member) {
+      if constexpr (!std::is_trivially_copyable_v<std::remove_reference_t<decltype(member)>>)
+        for_each_container(member, visit);
+    });
+  else if constexpr (is_container<const Value>)
+    visit(value);
+}
+
 template <class Type> constexpr bool needs_view = is_vector<Type> || is_owner<Type>;
 
 template <class Array> struct array_members {
@@ -110,6 +123,11 @@ template <class Array> struct array_members {
 /// The `at`, `fill`, `==` and `!=` of a std::array, which nvcc would drop in part.
 template <class Array> CUPORT_INLINE auto array_of(Array &&array) {
   return detail::array_members<std::remove_reference_t<Array>>{array};
+}
+
+/// What `members_for_gpu` returns. Members that hold no vector are passed over.
+template <class... Members> CUPORT_INLINE auto members(Members &...all) {
+  return [&](auto visit) { (visit(all), ...); };
 }
 
 /// The raw pointer of a container, C array, smart pointer or iterator. Host only.

@@ -42,6 +42,13 @@ public:
     return moved;
   }
 
+  /// The same, lying this many numbers further on in each product of a batch.
+  template <class Stride> [[nodiscard]] matrix every(Stride stride) const {
+    matrix moved = *this;
+    moved.layout.batch_stride = static_cast<long>(stride);
+    return moved;
+  }
+
   detail::strided_matrix layout;
 };
 
@@ -51,11 +58,19 @@ matrix(Element *, Row, Column) -> matrix<typename detail::number_in<Element>::ty
 /// In place of `beta`: the old values of c are not used.
 constexpr detail::overwrite_tag overwrite;
 
+/// For the last argument of `gemm`. A triangle includes the diagonal.
+template <class Count> constexpr detail::product_form batch(Count count) {
+  return {static_cast<long>(count)};
+}
+constexpr detail::product_form lower_triangle{1, detail::product_form::lower};
+constexpr detail::product_form upper_triangle{1, detail::product_form::upper};
+
 /// Stands for one launch, and computes `c = alpha * a * b + beta * c`, with `depth` terms in each
 /// sum. If it returns false it has done nothing, and the caller is to launch its own kernel.
 template <class Rows, class Columns, class Depth, class Alpha, class Beta, class Number>
 [[nodiscard]] bool gemm(const launch &active, Rows rows, Columns columns, Depth depth, Alpha alpha,
-                        matrix<Number> a, matrix<Number> b, Beta beta, matrix<Number> c) {
+                        matrix<Number> a, matrix<Number> b, Beta beta, matrix<Number> c,
+                        detail::product_form form = {}) {
   static_assert(std::is_same_v<Number, float> || std::is_same_v<Number, double>,
                 "a product is of floats or doubles");
   constexpr bool adds = !std::is_same_v<Beta, detail::overwrite_tag>;
@@ -64,7 +79,7 @@ template <class Rows, class Columns, class Depth, class Alpha, class Beta, class
     scale = static_cast<Number>(beta);
   return active.offer({static_cast<long>(rows), static_cast<long>(columns),
                        static_cast<long>(depth), static_cast<Number>(alpha), a.layout, b.layout,
-                       adds, scale, c.layout, std::is_same_v<Number, double>});
+                       adds, scale, c.layout, std::is_same_v<Number, double>, form});
 }
 
 } // namespace cuport

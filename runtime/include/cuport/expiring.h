@@ -17,19 +17,24 @@ template <class Value> void claim(const Value &value) {
   if constexpr (std::is_trivially_copyable_v<Value>)
     claim_range(&value, sizeof value);
   else
-    claim_range(value.data(), value.capacity() * sizeof(*value.data()));
+    for_each_container(value, [](auto &each) {
+      claim_range(each.data(), each.capacity() * sizeof(*each.data()));
+    });
 }
 
 } // namespace detail
 
-/// For a vector or plain variable that nothing will read again, as before `v = std::move(other)`.
+/// For a vector, an object of such or a plain variable that nothing will read again, as before `v =
+/// std::move(other)`.
 template <class Value> Value &discard(Value &value, detail::site where = detail::site::here()) {
   if (!detail::this_thread.resident)
     return value;
   if constexpr (std::is_trivially_copyable_v<Value>)
     detail::discard_range(&value, sizeof value, where);
   else
-    detail::discard_range(value.data(), value.capacity() * sizeof(*value.data()), where);
+    detail::for_each_container(value, [&](auto &each) {
+      detail::discard_range(each.data(), each.capacity() * sizeof(*each.data()), where);
+    });
   return value;
 }
 

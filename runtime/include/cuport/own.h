@@ -27,8 +27,6 @@
 namespace cuport {
 namespace detail {
 
-template <class Value> using members_member = decltype(std::declval<Value &>().members_for_gpu());
-
 template <class Value> constexpr bool is_own_vector = is_vector<Value> && !is_string<Value>;
 
 /// Calls `visit` with the image of each vector in `value`.
@@ -100,11 +98,6 @@ template <class Value> struct replacement {
 };
 
 } // namespace detail
-
-/// What `members_for_gpu` returns. Members that hold no vector are passed over.
-template <class... Members> CUPORT_INLINE auto members(Members &...all) {
-  return [&](auto visit) { (visit(all), ...); };
-}
 
 template <class Value> CUPORT_INLINE Value copied(const Value &value) {
 #ifndef __CUDA_ARCH__

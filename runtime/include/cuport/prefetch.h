@@ -15,12 +15,8 @@ namespace cuport {
 namespace detail {
 
 /// In iterations. Further ahead, the lines of one multiprocessor's threads evict each other.
-#ifndef NEAR_
-#define NEAR_ 8
-#define FAR_ 32
-#endif
-constexpr long near_fetch = NEAR_;
-constexpr long far_fetch = FAR_;
+constexpr long near_fetch = 4;
+constexpr long far_fetch = 16;
 
 struct into_second_level {
   template <class... Elements>
@@ -71,7 +67,7 @@ CUPORT_INLINE void ahead([[maybe_unused]] Counter counter, [[maybe_unused]] End 
 #elif defined(__CUDA_ARCH__)
   if (blockDim.x > 32)
     return;
-  if (detail::far_fetch && comes(detail::far_fetch))
+  if (comes(detail::far_fetch))
     elements(static_cast<Counter>(counter + detail::far_fetch * step), detail::into_second_level());
   if (comes(detail::near_fetch))
     elements(static_cast<Counter>(counter + detail::near_fetch * step), detail::into_first_level());

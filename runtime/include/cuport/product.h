@@ -7,6 +7,13 @@ struct strided_matrix {
   const void *first;
   long row_stride;
   long column_stride;
+  long batch_stride = 0;
+};
+
+/// How many products there are, and which elements of c they compute.
+struct product_form {
+  long batch = 1;
+  enum part { whole, lower, upper } covers = whole;
 };
 
 /// `c = alpha * a * b + beta * c`, where c has `rows` by `columns` elements.
@@ -22,6 +29,7 @@ struct product {
   double beta;
   strided_matrix c;
   bool is_double;
+  product_form form = {};
 };
 
 /// Tells CUPORT_INIT=eager to load the library too.

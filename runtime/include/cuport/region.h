@@ -133,8 +133,9 @@ private:
   template <class Container>
   static Container &access_all(Container &container, bool writes, detail::site where) {
     if (detail::this_thread.resident)
-      detail::fetch_range(container.data(), container.size() * sizeof(*container.data()), writes,
-                          where);
+      detail::for_each_container(container, [&](auto &each) {
+        detail::fetch_range(each.data(), each.size() * sizeof(*each.data()), writes, where);
+      });
     return container;
   }
 
