@@ -16,12 +16,26 @@ bool writesCapture(const Expr &Lambda, size_t I) {
                }));
 }
 
+/// The outermost object of which Place is a part, also through accessors such as `v[k]`.
+const Expr &objectAround(const Expr &Place, bool InAccessor = false) {
+  if ((Place.Is == Expr::Member && !Place.Selected->IsReference) || Place.Is == Expr::Index ||
+      (Place.Is == Expr::Data && Place[0].Ty->isInlineArray()))
+    return objectAround(Place[0], InAccessor);
+  const Function *F =
+      Place.Is == Expr::Call && Place.IsLValue && !InAccessor ? Place.Callee : nullptr;
+  const Stmt *Only = F && F->Body && F->Body->Children.size() == 1 ? &F->Body->body() : nullptr;
+  if (!Only || Only->Is != Stmt::Return || !Only->Value || F->Parameters.empty() ||
+      !F->Parameters[0]->IsReference)
+    return Place;
+  const Expr &Returned = objectAround(*Only->Value, /*InAccessor=*/true);
+  return Returned.Is == Expr::Var && Returned.Named == F->Parameters[0] ? objectAround(Place[0])
+                                                                        : Place;
+}
+
 /// Whether F may change anything but its own locals, as far as is known of its callees.
 bool changesAnything(const Function &F, bool OwnsReferences) {
   const auto IsOthers = [&](const Expr *Root) {
-    while ((Root->Is == Expr::Member && !Root->Selected->IsReference) || Root->Is == Expr::Index ||
-           (Root->Is == Expr::Data && (*Root)[0].Ty->isInlineArray()))
-      Root = &(*Root)[0];
+    Root = &objectAround(*Root);
     const Variable *V = Root->Is == Expr::Var ? Root->Named : nullptr;
     if (!V || V->Owner != &F || !V->isAutomatic())
       return true;

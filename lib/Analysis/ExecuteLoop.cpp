@@ -172,6 +172,7 @@ void Executor::executeLoop(const Stmt &S) {
     noteRead(*Counter, S.Header);
   State Before = Now;
   forget(Changed);
+  keepRows(L, Before, Changed);
   std::optional<Cond> Range;
   Assumptions Assumes;
   if (Counter) {
@@ -186,6 +187,7 @@ void Executor::executeLoop(const Stmt &S) {
     L.Stride.reset();
     L.First = 0;
     forget(Changed);
+    keepRows(L, Before, Changed);
   }
   if (L.Stride && L.Regular && std::abs(L.step()) == 1) {
     Symbols.edit(*L.Counter).Stride = L.Stride;
@@ -260,6 +262,7 @@ void Executor::executeLoop(const Stmt &S) {
   forget(Changed);
   boundCounts(L, Before, Changed);
   boundPositions(L, Before, Changed);
+  keepRows(L, Before, Changed);
   for (const Variable *V : Changed)
     for (const Node *Writer : Result.ScalarWrites.lookup(V))
       if (Writer->isInside(*CurrentNode) &&

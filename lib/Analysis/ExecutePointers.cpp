@@ -3,6 +3,8 @@
 
 #include "Analysis/Executor.h"
 
+#include "IR/Walk.h"
+
 namespace cuport {
 
 bool sameShape(const Place &A, const Place &B) {
@@ -58,6 +60,27 @@ Value Executor::anyValueOf(const Variable &V) {
   return Target.Is == Place::Lost
              ? Value()
              : Value{.Is = Value::Pointer, .Wraps = true, .Target = std::move(Target)};
+}
+
+void Executor::keepRows(const Loop &L, const State &Before, const VariableSet &Changed) {
+  for (const Variable *V : Changed) {
+    Value Held = Before.Cells.lookup(V).Held;
+    std::vector<PathStep> &Path = Held.Target.Path;
+    if (Held.Is != Value::Pointer || Now.Cells[V].Held.Is != Value::Other || Path.size() < 2 ||
+        !Path.back().Row || !V->Escapes.empty() || V->Captured || Addressed.contains(V) ||
+        V->Owner != (Calls.empty() ? &In : Calls.back()->Callee))
+      continue;
+    int OtherUses = 0;
+    forEachExpr(*L.Source, [&](const Expr &E) {
+      OtherUses += E.Named == V;
+      OtherUses -= (E.Is == Expr::Load || (E.Is == Expr::Assign && E.Operator != Op::None)) &&
+                   E[0].Named == V;
+    });
+    Path.back().Index = Symbols.unknown();
+    if (OtherUses == 0 &&
+        llvm::none_of(Bindings, [&](const auto &Each) { return Each.second.Var == V; }))
+      Now.Cells[V].Held = Held;
+  }
 }
 
 /// V without what only holds in one iteration of L.

@@ -204,6 +204,8 @@ private:
   void notePointer(const Variable &V, const Value &Held);
   /// Stands for all that V may hold.
   Value anyValueOf(const Variable &V);
+  /// A pointer that L only moves along stays in its row.
+  void keepRows(const Loop &L, const State &Before, const VariableSet &Changed);
   Value outside(const Loop &L, Value V);
   Value within(const Expr &E);
 

@@ -217,6 +217,25 @@ bool writesAlike(const ArrayUse &Use, const Node &Scope) {
   return llvm::all_of(Use.Accesses, [&](const Access *A) { return !A->Writes || IsAlike(A); });
 }
 
+bool lastWritesMost(const ArrayUse &Use, const Node &Scope, Trace &Nest, Solver &Isl) {
+  Cond IsLast;
+  for (const Loop *L = Scope.Counted; L; L = L->Parent) {
+    if (!L->isRectangular() || L->step() != 1 || L->Stride)
+      return false;
+    IsLast = IsLast && equal(*L->Counter, L->End - 1);
+  }
+  std::vector<Cond> All, OfLast;
+  for (const auto &[Index, A] : llvm::enumerate(Use.Accesses)) {
+    if (A->Writes && A->Path.size() != 1)
+      return false;
+    if (A->Writes)
+      All.push_back(touches(Use, Index, Nest));
+    if (A->Writes && !A->Accumulates)
+      OfLast.push_back(All.back() && IsLast);
+  }
+  return llvm::all_of(All, [&](const Cond &Each) { return Isl.covers(OfLast, Each); });
+}
+
 std::optional<int64_t> findSlots(const ArrayUse &Use, const Variable &Count, const Trace &Nest) {
   const auto Steps = llvm::make_filter_range(
       Nest.Increments, [&](const Increment &Each) { return Each.Var == &Count; });

@@ -35,6 +35,8 @@ const Node *findPrivateScope(const ArrayUse &Use, const std::optional<Poly> &Siz
                              Solver &Isl);
 /// Whether every iteration of Scope, and of the loops around it, writes the same elements.
 bool writesAlike(const ArrayUse &Use, const Node &Scope);
+/// Whether the last one sets every element that any other does.
+bool lastWritesMost(const ArrayUse &Use, const Node &Scope, Trace &Nest, Solver &Isl);
 
 /// For `out[count++]`: the distance of each element from the count before its step, if every access
 /// has an element to itself in that way.

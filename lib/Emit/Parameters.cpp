@@ -248,7 +248,7 @@ private:
 
   void addScratchMember(const Object &Member) {
     const std::string Host = Member.spelling(), Space = W.fresh(Member.Selected->Name + "_scratch");
-    const Type &Element = *Member.Ty->Element->Bare;
+    const Type &Element = *Member.Ty->Element;
     takeOwn("cuport::scratch_space<", Element, "> ", Space, D + ".scratch(" + Host + ")");
     takeOwn("cuport::span<const ", Element, "> ", W.fresh(Member.Selected->Name + "_last"),
             D + ".view(" + Host + ")");

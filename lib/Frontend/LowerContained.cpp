@@ -41,11 +41,31 @@ bool isAllowed(const clang::FunctionDecl &Callee) {
 
 } // namespace
 
+bool Lowering::hasOwnStreamBuffers() const {
+  const auto Derives = [&](const clang::Type *T) {
+    const clang::CXXRecordDecl *Class =
+        llvm::isa<clang::RecordType>(T) ? T->getAsCXXRecordDecl() : nullptr;
+    return Class && !isLibrary(Class) && Class->hasDefinition() &&
+           llvm::any_of(Class->bases(), [&](const clang::CXXBaseSpecifier &Base) {
+             const clang::CXXRecordDecl *From = Base.getType()->getAsCXXRecordDecl();
+             return From && isLibrary(From) && From->getName().ends_with("buf");
+           });
+  };
+  if (!OwnStreamBuffers)
+    OwnStreamBuffers =
+        llvm::any_of(Context.getTypes(), Derives) ||
+        llvm::any_of(std::array{"pubsetbuf", "fmemopen", "fopencookie"},
+                     [&](const char *Name) { return llvm::StringRef(Prog.Text).contains(Name); });
+  return *OwnStreamBuffers;
+}
+
 bool Lowering::isSelfContained(clang::QualType T) const {
   const clang::CXXRecordDecl *Class = T->getAsCXXRecordDecl();
   if (!Class || !isLibrary(Class))
     return false;
   const llvm::StringRef Name = Class->getName();
+  if ((isStream(Name) || Name == "_IO_FILE") && hasOwnStreamBuffers())
+    return false;
   if (!Class->isInStdNamespace())
     return Name == "_IO_FILE";
   if (!isStream(Name) && !isCollection(Name) && Name != "basic_string" && Name != "random_device" &&

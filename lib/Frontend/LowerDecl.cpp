@@ -367,9 +367,17 @@ Function *Lowering::function(const clang::FunctionDecl *D) {
   F.Unportable = whyUnportable(D);
   describeScope(F, D);
   F.RunsOnDevice |= F.IsLambda || isDeviceCode(D);
-  F.FixedSignature =
-      !D->getIdentifier() || D->isExternC() ||
-      !D->getDeclContext()->getRedeclContext()->lookup(D->getDeclName()).isSingleResult();
+  // More parameters cannot make the longest of some overloads look like another.
+  F.FixedSignature = !D->getIdentifier() || D->isExternC();
+  const auto Overloads = D->getDeclContext()->getRedeclContext()->lookup(D->getDeclName());
+  F.FixedSignature |=
+      !Overloads.isSingleResult() &&
+      (Overloads.empty() || llvm::any_of(Overloads, [&](const clang::NamedDecl *Each) {
+         const auto *Other = llvm::dyn_cast<clang::FunctionDecl>(Each);
+         return !Other || Other->isVariadic() ||
+                (Other->getCanonicalDecl() != D->getCanonicalDecl() &&
+                 Other->getNumParams() >= D->getNumParams());
+       }));
 
   if (const auto *Method = llvm::dyn_cast<clang::CXXMethodDecl>(D);
       Method && Method->isImplicitObjectMemberFunction()) {

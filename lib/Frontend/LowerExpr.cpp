@@ -381,6 +381,12 @@ const Expr *Lowering::expr(const clang::Expr *E) {
   if (const auto *Rewritten = llvm::dyn_cast<clang::CXXRewrittenBinaryOperator>(E))
     if (const Expr *Compared = textComparison(E, Rewritten->getLHS(), Rewritten->getRHS()))
       return Compared;
+  if (const auto *Rewritten = llvm::dyn_cast<clang::CXXRewrittenBinaryOperator>(E))
+    if (const auto *Inner = llvm::dyn_cast<clang::CallExpr>(
+            Rewritten->getDecomposedForm().InnerBinOp->IgnoreImplicit());
+        Inner && Inner->getDirectCallee() && isLibrary(Inner->getDirectCallee()))
+      if (const Expr *Compared = partsComparison(E, Rewritten->getLHS(), Rewritten->getRHS()))
+        return Compared;
   if (const auto *Lambda = llvm::dyn_cast<clang::LambdaExpr>(E))
     return closure(Lambda);
   // A default is written elsewhere, where its names mean what they mean there.

@@ -15,6 +15,8 @@ const Expr *Lowering::hostCall(const clang::CallExpr *E, const clang::FunctionDe
   Expr *Result = make(Expr::HostCall, E);
   Result->Name = Name;
   bool HasStream = Name != "operator<<";
+  Result->Is = !HasStream && hasOwnStreamBuffers() ? Expr::Opaque : Result->Is;
+  Result->IsCall = Result->OfLibrary = Result->Is == Expr::Opaque;
   for (const clang::Expr *Argument : E->arguments()) {
     const clang::Expr *Bare = Argument->IgnoreParenImpCasts();
     const auto *Named = llvm::dyn_cast<clang::DeclRefExpr>(Bare);

@@ -90,10 +90,11 @@ const Expr *Lowering::swapCall(const clang::CallExpr *E) {
 
 const Expr *Lowering::mathCall(const clang::CallExpr *E, llvm::StringRef Name) {
   const Span Called = span(E->getCallee()->getSourceRange());
-  const bool HasTwin = (Name == "hypot" && E->getNumArgs() == 3) ||
-                       llvm::is_contained({"gcd", "lcm", "popcount", "countl_zero", "countr_zero",
-                                           "bit_width", "has_single_bit"},
-                                          Name);
+  const bool HasTwin =
+      (Name == "hypot" && E->getNumArgs() == 3) ||
+      llvm::is_contained({"gcd", "lcm", "popcount", "countl_zero", "countr_zero", "countl_one",
+                          "countr_one", "bit_width", "has_single_bit"},
+                         Name);
   const auto *Named = llvm::dyn_cast<clang::DeclRefExpr>(E->getCallee()->IgnoreParenImpCasts());
   const bool Respells = Called.editable() && Named && !Named->hasExplicitTemplateArgs();
   if ((HasTwin && !Respells) || llvm::any_of(E->arguments(), [&](const clang::Expr *A) {
@@ -253,6 +254,10 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
       (MemberCall || llvm::isa<clang::CXXOperatorCallExpr>(E)))
     return pointerCall(E, Name);
 
+  if (const auto *Operator = llvm::dyn_cast<clang::CXXOperatorCallExpr>(E);
+      Operator && Operator->isComparisonOp())
+    if (const Expr *Compared = partsComparison(E, E->getArg(0), E->getArg(1)))
+      return Compared;
   if (const Expr *OfParts = partsCall(E, Callee))
     return OfParts;
   if (Name == "find" && MemberCall)
@@ -300,7 +305,8 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
     return nullptr;
   if (isMathFunction(Name) ||
       llvm::is_contained({"lerp", "midpoint", "gcd", "lcm", "popcount", "countl_zero",
-                          "countr_zero", "bit_width", "rotl", "rotr", "has_single_bit"},
+                          "countr_zero", "countl_one", "countr_one", "bit_width", "rotl", "rotr",
+                          "has_single_bit"},
                          Name))
     return mathCall(E, Name);
   if (Name == "modf" || Name == "modff" || Name == "frexp" || Name == "frexpf")

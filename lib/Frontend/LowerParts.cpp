@@ -114,6 +114,35 @@ const Expr *Lowering::tieAssignment(const clang::CallExpr *Tie, const clang::Exp
   return Result;
 }
 
+const Expr *Lowering::partsComparison(const clang::Expr *E, const clang::Expr *Left,
+                                      const clang::Expr *Right) {
+  const auto TieIn = [](const clang::Expr *Side) {
+    const auto *Call = llvm::dyn_cast<clang::CallExpr>(Side->IgnoreImplicit());
+    const clang::FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+    return Callee && Callee->isInStdNamespace() && Callee->getNameAsString() == "tie" ? Call
+                                                                                      : nullptr;
+  };
+  const auto IsOfNumbers = [&](const clang::Expr *Side) {
+    return llvm::is_contained({"pair", "tuple"}, libraryClass(Side->getType())) &&
+           (TieIn(Side) || type(Side->getType())->Plain) &&
+           llvm::all_of(partsOf(Side->getType()), [&](clang::QualType Part) {
+             return Part.getNonReferenceType()->isBuiltinType() && type(Part)->isNumber();
+           });
+  };
+  if (!E->getType()->isBooleanType() || !IsOfNumbers(Left) || !IsOfNumbers(Right))
+    return nullptr;
+  Expr *Result = make(Expr::Math, E);
+  Result->Name = "is in order";
+  for (const clang::Expr *Side : {Left, Right}) {
+    if (const clang::CallExpr *Tie = TieIn(Side))
+      for (const clang::Expr *Each : Tie->arguments())
+        Result->Operands.push_back(value(Each));
+    else
+      Result->Operands.push_back(value(Side));
+  }
+  return Result;
+}
+
 const Expr *Lowering::optionalCall(const clang::CallExpr *E, const std::string &Name) {
   const clang::Expr *Object = objectOf(E);
   const clang::QualType Written = Object->IgnoreImpCasts()->getType();

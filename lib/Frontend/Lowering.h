@@ -113,6 +113,8 @@ private:
   Expr *opaqueCall(const clang::Expr *E, const clang::FunctionDecl *Callee);
 
   bool isSelfContained(clang::QualType T) const;
+  /// Whether the program gives a stream a buffer that may run its code, or be one of its arrays.
+  bool hasOwnStreamBuffers() const;
   /// Empty unless the call keeps to its operands.
   std::optional<Operands> containedOperands(const clang::Expr *E,
                                             const clang::FunctionDecl *Callee);
@@ -141,6 +143,9 @@ private:
   const Expr *memoryCall(const clang::CallExpr *E, llvm::StringRef Name);
   const Expr *libraryConstruct(const clang::CXXConstructExpr *E);
   const Expr *partsCall(const clang::CallExpr *E, const clang::FunctionDecl *Callee);
+  /// Null unless both sides are pairs or tuples of numbers.
+  const Expr *partsComparison(const clang::Expr *E, const clang::Expr *Left,
+                              const clang::Expr *Right);
   const Expr *optionalCall(const clang::CallExpr *E, const std::string &Name);
   const Expr *tieAssignment(const clang::CallExpr *Tie, const clang::Expr *Source);
   /// A value of E's type, which has parts, made from Arguments.
@@ -204,6 +209,7 @@ private:
   /// The initialiser of a member that is being lowered.
   const clang::CXXCtorInitializer *Initialising = nullptr;
   unsigned ExprDepth = 0;
+  mutable std::optional<bool> OwnStreamBuffers;
 };
 
 /// Lowers every function of the file, and records its loops and mentions.

@@ -325,10 +325,26 @@ private:
     return at(I) + " = " + Value + ";";
   }
 
+  /// A scan by any operation, whose first result is the first element.
+  void writeRecurrence(size_t Operation) {
+    Out.Valid &=
+        isContiguous(2) && !reversedContainer(0) && typeOf(2).Element->Bare == elementType().Bare;
+    if (!Out.Valid)
+      return;
+    const Draft Start = iterator(0);
+    Out.Statements.push_back("if (" + Start + " != " + iterator(1) + ") " + at(2, "0") + " = " +
+                             at(0, "0") + ";");
+    loop({put(2, inlined(Operation, at(2, Index + " - 1"), elementType(), at(0), elementType()))},
+         "1");
+  }
+
   void writeScan(llvm::StringRef Name) {
     const bool Exclusive = Name.contains("exclusive"), Transforms = Name.starts_with("transform");
     const size_t Operation = Exclusive ? 4 : 3, Init = Exclusive ? 3 : 4 + Transforms;
     const Type &T = Init < count() ? typeOf(Init) : elementType();
+    if (Operation + 1 == count() && !Exclusive && !Transforms && T.isNumber() &&
+        symbolOf(Operation, T) != "+")
+      return writeRecurrence(Operation);
     Out.Valid &= T.isNumber() && (Operation >= count() || symbolOf(Operation, T) == "+") &&
                  (!Transforms || Init < count());
     const Draft Term = Transforms ? apply(Operation + 1, at(0)) : at(0);

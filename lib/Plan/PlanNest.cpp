@@ -204,6 +204,8 @@ private:
         Plan.Kernels.clear();
       }
     }
+    if (!Nest.Appends.empty())
+      shareBesideAppends();
     if (!Plan.Kernels.empty() || (!Enough && planScan(Schedule, Plan, Options))) {
       Obstacle.reset();
       Plan.Main = 0;
@@ -229,6 +231,20 @@ private:
         llvm::any_of(Plan.Kernels, [&](const Kernel &K) { return !K.axisOf(Nest.root()); }))
       return false;
     return !Plan.Kernels.empty();
+  }
+
+  /// A scan has a grid of its own, so no thread or block gets a copy of an array.
+  void shareBesideAppends() {
+    const Dependences Before = Plan.Deps;
+    bool Fits = shareArrays(Schedule, Plan, Options, /*MayAccumulate=*/true);
+    for (Sharing &How : llvm::make_second_range(Plan.Shared)) {
+      How.Is = How.Is == Sharing::PerBlock ? Sharing::Atomic : How.Is;
+      Fits &= How.Is == Sharing::Own || How.OnStack || !How.replacesArray();
+    }
+    if (Fits)
+      return;
+    Plan.Deps = Before;
+    Plan.Shared.clear();
   }
 
   /// Prefers one kernel, unless splitting gives the deepest statements more axes.

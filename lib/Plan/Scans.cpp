@@ -339,7 +339,7 @@ bool planScan(const Scheduler &S, NestPlan &Plan, const PortOptions &Options) {
     if (Options.ExactFP && Found.Ty && !Found.Ty->isIntegral())
       continue;
     const Dependences Before = Plan.Deps;
-    if ((Found.HeldBack != 0 || Slicer(Plan, Found).slice()) &&
+    if ((Found.HeldBack != 0 || (Plan.Shared.empty() && Slicer(Plan, Found).slice())) &&
         accountFor(Found, S, Finder, Plan.Deps)) {
       Plan.Kernels = {{.Nodes = allNodes(S.Nest),
                        .Axes = {{.Loops = {&Root}, .Distance = Root.Counted->distance()}},

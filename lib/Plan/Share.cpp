@@ -261,7 +261,7 @@ private:
       Own.End = Use.Range->second;
     else
       return false;
-    if (Own.KeepsLast && !writesAlike(Use, *Scope))
+    if (Own.KeepsLast && !writesAlike(Use, *Scope) && !lastWritesMost(Use, *Scope, S.Nest, S.Isl))
       return false;
     llvm::append_range(Use.Needed, Needed);
     dropConflicts(Use);

@@ -45,6 +45,14 @@ template <class Unsigned> CUPORT_INLINE int countr_zero(Unsigned value) {
   return cuport::popcount(static_cast<Unsigned>(~value & (value - 1)));
 }
 
+template <class Unsigned> CUPORT_INLINE int countl_one(Unsigned value) {
+  return cuport::countl_zero(static_cast<Unsigned>(~value));
+}
+
+template <class Unsigned> CUPORT_INLINE int countr_one(Unsigned value) {
+  return cuport::countr_zero(static_cast<Unsigned>(~value));
+}
+
 #if __cplusplus >= 202002L
 template <class Unsigned> CUPORT_INLINE auto bit_width(Unsigned value) {
   return static_cast<decltype(std::bit_width(value))>(8 * int(sizeof value) -
