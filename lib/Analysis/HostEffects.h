@@ -3,42 +3,12 @@
 #ifndef CUPORT_ANALYSIS_HOSTEFFECTS_H
 #define CUPORT_ANALYSIS_HOSTEFFECTS_H
 
-#include "Analysis/Trace.h"
+#include "Analysis/ElementTypes.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace cuport {
-
-struct ArrayUse;
-
-/// The element types of some arrays. Memory of an unrelated type cannot be part of them.
-class ElementTypes {
-public:
-  explicit ElementTypes(bool StrictAliasing) : StrictAliasing(StrictAliasing) {}
-
-  /// Bytes behind a pointer may belong to anything.
-  void add(const Type &Element, bool BehindPointer);
-  /// Adds the elements of an array and of its routes: all of them, or those that are written.
-  void add(const ArrayUse &Use, bool BehindPointer, bool OnlyWritten);
-  /// Whether an object of type T that has an address may overlap one of the arrays.
-  bool mayHold(const Type &T) const;
-  /// The same for a variable, and for a field of some object.
-  bool mayHold(const Variable &V) const;
-  bool mayHold(const Field &F) const;
-  bool hasElements(const Type &Record) const { return Records.contains(Record.Bare); }
-  /// Whether they may hold some of the self-contained T, or of the text that T points at.
-  bool mayReach(const Type &T) const;
-
-private:
-  llvm::SetVector<const Type *> Leaves, Records;
-  bool StrictAliasing, Anything = false;
-  /// Whether pointers and containers are among the elements, or inside them.
-  bool Rows = false;
-};
-
-/// Whether the scalar or record O may lie in one of the arrays.
-bool mayLieIn(const ElementTypes &Arrays, const Object &O);
 
 struct HostEffects {
   /// Reads of what the device may write, and writes of what it may hold.
@@ -53,7 +23,6 @@ struct HostEffects {
   /// Whether it declares a tracked vector, and whether it reads a clock.
   bool Declares = false, ReadsClock = false;
   /// Whether a callee reads such memory, where that cannot be marked.
-
   bool HiddenReads = false;
   /// Whether it may write unseen, free memory, throw or run unknown code.
   bool Unknown = false;
@@ -83,11 +52,10 @@ public:
   /// Whether memory that the device may hold dies with V.
   bool owns(const Variable &V) const;
   bool extendsTemporary(const Variable &V) const;
-
-  const ElementTypes Held, Written;
   /// Whether a copy of a T can be made where its vectors are.
   bool canAssign(const Type &T) const;
 
+  const ElementTypes Held, Written;
   /// Whether the text of such a call can be edited.
   std::function<bool(const Expr &)> CanAnnounce = [](const Expr &) { return false; };
   /// The vectors and plain variables whose end can be announced, so that a region may outlast them.

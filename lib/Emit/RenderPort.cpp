@@ -2,6 +2,7 @@
 
 #include "Emit/Writer.h"
 
+#include "Emit/ClassAdditions.h"
 #include "Emit/Includes.h"
 #include "Emit/Instances.h"
 #include "Emit/PoolText.h"
@@ -20,7 +21,8 @@ namespace {
 class PortRenderer {
 public:
   PortRenderer(const Program &Prog, const PortPlan &Plan, const PortOptions &Options)
-      : Prog(Prog), Plan(Plan), Options(Options), Nests(Plan), Look(Prog), Out(Prog) {}
+      : Prog(Prog), Plan(Plan), Options(Options), Nests(Plan), Look(Prog), Out(Prog),
+        Added(Prog, Plan, Look) {}
 
   Rendered render() {
     editExpressions();
@@ -49,12 +51,12 @@ public:
             : announce(Step);
     for (const Transfer *Step : Brackets)
       if (llvm::is_contained({Transfer::Expire, Transfer::Discard, Transfer::ReadAll}, Step->Is))
-        listAllMembers(*Step->Place->Ty);
+        Added.listAllMembers(*Step->Place->Ty);
     enclose(std::move(Brackets));
     for (const auto &[Member, Name] : Plan.Transfers.Accessors)
-      addAccessor(*Member, Name, /*Mutable=*/false);
+      Added.addAccessor(*Member, Name, /*Mutable=*/false);
     for (const auto &[Class, OnHost] : Plan.Transfers.Assigned)
-      addAssignment(*Class, OnHost);
+      Added.addAssignment(*Class, OnHost);
     for (const NestPlan *Nest : distinctNests())
       port(*Nest, Source);
     for (const Stmt *S : Plan.Sunk)
@@ -73,7 +75,7 @@ public:
     const Rewriter Source = Out;
     for (const NestPlan *Nest : distinctNests()) {
       const Span &Where = Nest->Source->Where;
-      addAccessors(*Nest);
+      Added.addAccessors(*Nest);
       removePragmas(Where);
       Out.insert(
           Where.Begin,
@@ -93,8 +95,7 @@ public:
 
 private:
   Rendered finish() {
-    for (const auto &[End, Added] : Members)
-      addMembers(End, Added);
+    Added.write(Out);
     if (!Options.LineDirectives || Prog.Original)
       keepLineNumbers();
     return {Out.render(0, Prog.Text.size(), [&](const Edit &E) { return finish(E); }),
@@ -281,62 +282,6 @@ private:
     }
   }
 
-  void addAccessor(const Field &Member, const std::string &Name, bool Mutable) {
-    // A friend that stands before it in the class could not use a deduced type.
-    const bool Early = uses(
-        [&](const NestPlan &Nest) { return Nest.In->outermost().Home == Member.Parent->Bare; });
-    const auto Add = [&](const std::string &Returned, const std::string &Qualifier) {
-      Members[Member.Parent->BodyEnd].insert(
-          "__host__ __device__ " +
-          (Early ? "auto " + Name + "()" + Qualifier + " -> decltype((this->" + Member.Name + "))"
-                 : Returned + Name + "()" + Qualifier) +
-          " { return " + Member.Name + "; }\n");
-    };
-    Add("const auto& ", " const");
-    if (Mutable)
-      Add("auto& ", "");
-  }
-
-  void addAssignment(const Type &Class, llvm::ArrayRef<const Field *> OnHost) {
-    const std::string Other = fresh(Prog, "other"), Same = fresh(Prog, "Same");
-    std::string Text =
-        "template <class " + Same + "> void assign_for_gpu(const " + Same + "& " + Other + ") {\n";
-    for (const Field *Each : Class.Fields)
-      Text += Look.Unit +
-              (llvm::is_contained(OnHost, Each) ? "cuport::discard(" : "cuport::assigning(") +
-              Each->Name + ") = " + Other + "." + Each->Name + ";\n";
-    Members[Class.BodyEnd].insert(Text + "}\n");
-  }
-
-  void listMembers(const Type &Owner) {
-    // In a template, a member that is plain here may hold vectors elsewhere.
-    const bool IsTemplate = llvm::StringRef(Owner.Name).contains('<');
-    Lines Names;
-    for (const Field *Each : Owner.Fields)
-      if (!Each->Ty->Plain || (IsTemplate && Each->hasAddress()))
-        Names.push_back(Each->Name);
-    Members[Owner.BodyEnd].insert(
-        "__host__ __device__ auto members_for_gpu() { return cuport::members(" +
-        llvm::join(Names, ", ") + "); }\n");
-  }
-
-  void listAllMembers(const Type &T) {
-    if (T.Is != Type::Record || !T.OwnsVectors)
-      return;
-    listMembers(*T.Bare);
-    for (const Field *Each : T.Fields)
-      listAllMembers(*Each->Ty);
-  }
-
-  void addAccessors(const NestPlan &Nest) {
-    for (const Type *Owner : Nest.Code.Owners)
-      listMembers(*Owner);
-    for (const auto &[Member, Mutable] : Nest.Accessors)
-      addAccessor(*Member->Selected, Member->Used.Accessor, Mutable);
-    for (const auto &[Member, Name] : Nest.RouteAccessors)
-      addAccessor(*Member, Name, /*Mutable=*/false);
-  }
-
   void removePragmas(const Span &Loop) {
     if (const unsigned Hints = Look.beforeLoopHints(Loop.Begin); Hints != Loop.Begin)
       Out.replace(Hints, Prog.lineStart(Loop.Begin), "");
@@ -347,14 +292,14 @@ private:
 
   void port(const NestPlan &Nest, const Rewriter &Source) {
     const NestWriter W{Prog, Look, Nest, Source, Options.KeepFallback};
-    addAccessors(Nest);
+    Added.addAccessors(Nest);
     const std::optional<NestText> Text =
         writeNest(W, instancesOf(Nest), Plan.Transfers.Launches.at(Nest.Source));
     if (!Text)
       llvm::reportFatalInternalError("the instantiations of a nest no longer agree");
     Kernels[Nest.Kernels.front().Name] = Text->Members + Text->Definitions + Text->Launch;
     if (Nest.InClass)
-      Members[Nest.In->outermost().Class->BodyEnd].insert(Text->Members);
+      Added.add(*Nest.In->outermost().Class, Text->Members);
     moveTypes(Nest, Text->Members + Text->Definitions, Source);
     Out.insert(Look.beforeDeclaration(Nest.In->TopLevelBegin), Text->Definitions,
                Rewriter::Declaration);
@@ -423,21 +368,6 @@ private:
         Out.replace(Each.Where.Begin, Each.Where.End, pinned(*Prog.Original).render(Each.Original));
   }
 
-  using Texts = llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>;
-
-  void addMembers(unsigned End, const Texts &Added) {
-    const std::string Indent = Look.indentAt(End);
-    std::string Text = "\n" + Indent + "public: // for the GPU" +
-                       reindent("\n" + llvm::join(Added, ""), "", Indent + Look.Unit);
-    const bool NeedsCuda = llvm::any_of(Added, [](llvm::StringRef Member) {
-      return Member.contains("cuport::") ||
-             (Member.contains("__device__") && !Member.contains("__host__"));
-    });
-    if (NeedsCuda && Prog.Parts && Prog.Parts->Files[Prog.fileAt(End)].IsHeader)
-      Text = "\n" + OnlyAsCuda.str() + Text + "#endif\n";
-    Out.insert(Look.startsLine(End) ? Prog.lineStart(End) : End, Text, Rewriter::Declaration);
-  }
-
   /// `__LINE__` must give what it gave in the original.
   void keepLineNumbers() {
     if (Prog.Facts.LineUses.empty())
@@ -482,12 +412,11 @@ private:
   const NestIndex Nests;
   const Style Look;
   Rewriter Out;
+  ClassAdditions Added;
   std::map<unsigned, const Stmt *> Braced;
   std::map<std::string, std::string> Kernels;
   /// The local types that now stand before their functions.
   std::set<unsigned> Moved;
-  /// What to add to each class, by its closing brace.
-  std::map<unsigned, Texts> Members;
 };
 
 } // namespace

@@ -87,23 +87,28 @@ void chooseResidents(const Program &Prog, const NestIndex &Nests, const Function
       Effects.Isolated.insert(F);
 }
 
-bool canAnnounce(const Program &Prog, const NestIndex &Nests, const Expr &E) {
-  const Span &Where = E.IsMessage || E.Is == Expr::Fill ? E.Where : E[0].Where;
-  const bool Copies = !E.IsMessage && E.Is != Expr::Free;
-  if (Copies && (!E.Where.editable() || Prog.inHeader(E.Where.Begin) ||
-                 Prog.Facts.Identifiers.contains("assign_for_gpu")))
-    return false;
-  // A local class can have no member template.
-  if (Copies && E[0].Ty->Is == Type::Record && llvm::any_of(Prog.Functions, [&](const Function &F) {
-        return F.Body && F.Body->Where.contains(E[0].Ty->BodyEnd);
-      }))
+/// Whether the text of a copy or fill is one that the runtime's version can take the place of.
+bool canRedirectCopy(const Program &Prog, const Expr &E) {
+  if (!E.Where.editable() || Prog.inHeader(E.Where.Begin) ||
+      Prog.Facts.Identifiers.contains("assign_for_gpu"))
     return false;
   // `(memcpy)(...)`, `p->assign(...)` and `v.operator=(w)` stay as they are.
-  if (E.Is == Expr::Fill
-          ? !llvm::StringRef(Prog.text(Where)).split('(').first.rtrim().ends_with(E.Name)
-          : Copies && !(Where.editable() && llvm::StringRef(Prog.text(Where.End, E.Where.End))
-                                                .ltrim()
-                                                .starts_with(E.Name == "assign" ? "." : "=")))
+  if (E.Is == Expr::Fill)
+    return llvm::StringRef(Prog.text(E.Where)).split('(').first.rtrim().ends_with(E.Name);
+  // A local class can have no member template.
+  const auto Encloses = [&](const Function &F) {
+    return F.Body && F.Body->Where.contains(E[0].Ty->BodyEnd);
+  };
+  if (!E[0].Where.editable() ||
+      (E[0].Ty->Is == Type::Record && llvm::any_of(Prog.Functions, Encloses)))
+    return false;
+  const llvm::StringRef Rest = Prog.text(E[0].Where.End, E.Where.End);
+  return Rest.ltrim().starts_with(E.Name == "assign" ? "." : "=");
+}
+
+bool canAnnounce(const Program &Prog, const NestIndex &Nests, const Expr &E) {
+  const Span &Where = E.IsMessage || E.Is == Expr::Fill ? E.Where : E[0].Where;
+  if (!E.IsMessage && E.Is != Expr::Free && !canRedirectCopy(Prog, E))
     return false;
   // Code that is out of sight may replace operator new, so that malloc does not know the size.
   return Where.editable() && (E.Name != "delete[]" || Prog.Closed) &&

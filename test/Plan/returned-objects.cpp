@@ -70,4 +70,29 @@ void aggregates(int *a, int *, int n) {
   }
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, expressions, aggregates); }
+// A member function names the accessor that is added below it.
+class Hidden {
+public:
+  explicit Hidden(int n) : parts_{std::vector<int>(n), std::vector<int>(n)} {}
+  Hidden next(int n) const {
+    Hidden made(n);
+    for (int i = 0; i < n; ++i) { // EXPECT parallel
+      made.parts_.low[i] = parts_.high[i] + i;
+      made.parts_.high[i] = parts_.low[i] + 1;
+    }
+    return made;
+  }
+  int first() const { return parts_.low[0]; }
+
+private:
+  Pair parts_;
+};
+
+void hidden(int *a, int *, int n) {
+  Hidden state(n + 1);
+  for (int t = 0; t < 3; ++t)
+    state = state.next(n + 1);
+  a[0] = state.first();
+}
+
+int main(int argc, char **argv) { exercise(argc, argv, expressions, aggregates, hidden); }
