@@ -75,7 +75,7 @@ const Expr *Lowering::extremeCall(const clang::CallExpr *E, llvm::StringRef Name
 
 const Expr *Lowering::swapCall(const clang::CallExpr *E) {
   const Type *T = type(E->getArg(0)->getType());
-  if (T->isInlineArray() || !movesNoElements(*T))
+  if (T->isInlineArray() ? T->From == Type::None || !T->Plain : !movesNoElements(*T))
     return nullptr;
   Expr *Result = make(Expr::Swap, E, {lvalue(E->getArg(0)), lvalue(E->getArg(1))});
   if (Context.getLangOpts().CPlusPlus20 && T->From != Type::Vector &&

@@ -477,8 +477,8 @@ private:
       if (C.Is == Capture::Mirror && (O.InPlace || O.Ty->isInlineArray()) &&
           llvm::any_of(Plan.Deps.Arrays, Changes))
         fail({Diag::Unsupported,
-              {"a change to the array '" + O.spelling() +
-               "', inside an object that also holds pointers,"}});
+              {"the array '" + O.spelling() +
+               "', which changes or holds rows, inside an object that the loop uses as a whole,"}});
     }
     Plan.KeepsOriginal |=
         !Plan.Overlapping.empty() ||

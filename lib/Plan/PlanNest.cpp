@@ -357,8 +357,8 @@ private:
       const std::pair Whole(Use.Shape->low().value_or(0), Use.Shape->high().value_or(0) + 1);
       if (If->isTrue())
         Use.Overwritten = Whole;
-      else if (Use.Range == Whole)
-        Use.OverwrittenIf = If;
+      else if (Use.Range ? Use.Range == Whole : !Use.needsRange())
+        std::tie(Use.Range, Use.OverwrittenIf) = std::pair(Whole, If);
     }
   }
 

@@ -4,6 +4,8 @@
 // RUN: %check %s
 
 #include <algorithm>
+#include <array>
+
 #include <bit>
 #include <exercise.h>
 #include <numeric>
@@ -99,4 +101,23 @@ void recursive(int *a, int *b, int n) {
     a[i] = descend(b[i]);
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, recursive, tuples, cursor, growing, filter_and_scatter, running_peak); }
+void swapped_rows(int *a, int *b, int n) {
+  for (int i = 0; i < n; ++i) { // EXPECT parallel
+    std::array<std::array<int, 2>, 3> rows{{{a[i], 1}, {b[i], 2}, {i, 3}}};
+    std::swap(rows[0], rows[i % 3]);
+    a[i] = rows[0][0] * rows[0][1] + rows[2][0];
+  }
+  std::vector<std::array<int, 2>> pairs(2 * n + 1);
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    pairs[i] = {a[i], b[i]};
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    std::swap(pairs[i], pairs[n + i]);
+  // CHECK: [[@LINE+1]]:3: {{.*}}'pairs[i + 1]', written in one iteration, may be 'pairs[i]'
+  for (int i = 0; i < 2 * n; ++i)
+    std::swap(pairs[i], pairs[i + 1]);
+  std::swap(pairs[0], pairs[n]);
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    b[i] = pairs[i][0] + 3 * pairs[n + i][1];
+}
+
+int main(int argc, char **argv) { exercise(argc, argv, swapped_rows, recursive,  tuples, cursor, growing, filter_and_scatter, running_peak); }
