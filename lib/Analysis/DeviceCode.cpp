@@ -223,10 +223,16 @@ private:
   void useLambda(const Variable &V, const Span &Where) {
     const Stmt *S = V.Declaration;
     if (!S || !S->Value || S->Value->Is != Expr::Closure || !V.isAutomatic() ||
-        !S->Where.editable() || V.IsReference || !In.outermost().Body->Where.contains(V.DeclaredAt))
-      return fail(
-          {Diag::Unsupported, {"a call of the lambda '" + V.Name + "', which is made elsewhere,"}},
-          Where);
+        !S->Where.editable() || V.IsReference ||
+        !In.outermost().Body->Where.contains(V.DeclaredAt)) {
+      Diagnostic Why{Diag::Unsupported,
+                     {"a call of the lambda '" + V.Name + "', which is made elsewhere,"}};
+      if (V.DeclaredAt != Nowhere)
+        Why.Notes.push_back(
+            {V.DeclaredAt, "the loop can port if this is a function template's parameter, and the "
+                           "caller that makes the lambda can name all that the loop uses"});
+      return fail(std::move(Why), Where);
+    }
     if (llvm::is_contained(Result.Lambdas, S))
       return;
     Result.Lambdas.push_back(S);

@@ -262,6 +262,9 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
     return OfParts;
   if (Name == "find" && MemberCall)
     return textSearch(MemberCall);
+  if (Name == "substr" && MemberCall)
+    return textPart(MemberCall);
+
   if (Name == "operator basic_string_view")
     return textView(E);
   if (const auto *Operator = llvm::dyn_cast<clang::CXXOperatorCallExpr>(E);

@@ -70,6 +70,32 @@ const Expr *Lowering::textSearch(const clang::CXXMemberCallExpr *E) {
   return Result;
 }
 
+/// A view's `substr`, as a window that ends anywhere up to the end of the view.
+const Expr *Lowering::textPart(const clang::CXXMemberCallExpr *E) {
+  const clang::Expr *Holder = objectOf(E);
+  if (const Type &T = *type(Holder->getType()); !isText(T) || T.From == Type::String)
+    return nullptr;
+  const Expr *Whole = lvalue(Holder), *From = value(E->getArg(0));
+  if (!isPure(*Whole) || !isPure(*From))
+    return nullptr;
+  Expr *Data = dataOf(Whole), *Size = sizeOf(Whole);
+  Data->NeedsView = Size->NeedsView = false;
+  const auto Combine = [&](Op Operator, const Type *T, const Expr *A, const Expr *B) {
+    Expr *Both = derive(Expr::Binary, T, Whole, {A, B});
+    Both->Operator = Operator;
+    return Both;
+  };
+  const Expr *First = Combine(Op::Add, Data->Ty, Data, From);
+  const Expr *Last = within(First, Combine(Op::Add, Data->Ty, Data, Size), /*WithLast=*/true);
+  const Expr *Length = Combine(Op::Subtract, type(Context.getPointerDiffType()), Last, First);
+  if (!E->getArg(1)->isDefaultArgument())
+    Length = then(value(E->getArg(1)), Length);
+  Expr *Result = make(Expr::Window, E, {First, Length});
+  Result->MayFail = true;
+  throughText(*Result, span(Holder->getSourceRange()));
+  return Result;
+}
+
 const Expr *Lowering::textComparison(const clang::Expr *E, const clang::Expr *Left,
                                      const clang::Expr *Right) {
   const std::array Sides = {Left->IgnoreUnlessSpelledInSource(),

@@ -136,6 +136,8 @@ private:
   const Expr *textView(const clang::CallExpr *E);
   const Expr *textOfLiteral(const clang::CXXConstructExpr *E);
   const Expr *textSearch(const clang::CXXMemberCallExpr *E);
+  const Expr *textPart(const clang::CXXMemberCallExpr *E);
+
   const Expr *anyCharacter(const clang::Expr *Holder);
   const Expr *complexCall(const clang::CallExpr *E, const std::string &Name);
   const Expr *functorCall(const clang::CallExpr *E, const clang::CXXMethodDecl *Method);

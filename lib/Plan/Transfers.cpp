@@ -131,6 +131,9 @@ void moveOutOfCalls(const Program &Prog, PortPlan &Plan) {
     const auto IsInside = [&](const Transfer &Step) {
       return Call.Where.contains(Step.At->Where.Begin);
     };
+    Plan.Transfers.Braced.remove_if([&](const Stmt *S) {
+      return Call.Where.contains(S->Where.Begin) && S->Where.Begin != Call.Where.Begin;
+    });
     // Only a guard that stands first is needed, and its name does not stand for a region.
     llvm::erase_if(Steps, [&](const Transfer &Step) {
       return IsInside(Step) && Step.Is == Transfer::Expire && !Step.Place &&

@@ -9,7 +9,9 @@
 #include <complex>
 #include <exercise.h>
 #include <ranges>
+#include <stdexcept>
 #include <string>
+
 #include <string_view>
 #include <vector>
 
@@ -84,6 +86,36 @@ void words(int *a, int *b, int n) {
   }
 }
 
+int letters(std::string_view word) {
+  int sum = 0;
+  for (const char c : word)
+    sum = (sum * 31 + c) % 10007;
+  return sum;
+}
+
+int shingles(std::string_view page, int skipped) {
+  int sum = letters(page.substr(skipped)) + int(page.substr(0, std::string_view::npos).size());
+  for (std::size_t at = 0; at < page.size(); ++at)
+    sum += letters(page.substr(at, 3));
+  return sum;
+}
+
+void parts_of_words(int *a, int *b, int n) {
+  const std::vector<std::string> all = {"ab", "abc", "a sentence of some length"};
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    a[i] = shingles(all[i % 3], i % 3);
+  try {
+    // CHECK: :[[@LINE+1]]:{{.*}} runs in parallel
+    for (int i = 0; i < n; ++i)
+      b[i] = shingles(all[i % 3], i == 21 ? 3 : 1);
+  } catch (const std::out_of_range &) {
+    b[0] = -1;
+  }
+  // CHECK: :[[@LINE+1]]:{{.*}} stays on the host: a temporary with a destructor
+  for (int i = 0; i < n; ++i)
+    a[i] += letters(all[i % 3].substr(1));
+}
+
 void ranges(int *a, int *b, int n) {
   std::vector<int> row(b, b + n + 1), doubled(n + 1);
   std::ranges::transform(row, doubled.begin(), [](int x) { return 2 * x; }); // EXPECT parallel
@@ -111,5 +143,5 @@ void in_conditions(int *a, int *b, int n) {
 }
 
 int main(int argc, char **argv) {
-  exercise(argc, argv, arrays, edges, parts_of_numbers, backwards, words, ranges, in_conditions);
+  exercise(argc, argv, arrays, edges, parts_of_numbers, backwards, words, parts_of_words, ranges, in_conditions);
 }

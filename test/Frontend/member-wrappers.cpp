@@ -36,7 +36,8 @@ void wrappers(int *a, int *b, int n) {
 class Hidden {
 public:
   template <class Visit> void each(Visit visit) {
-    // CHECK: :[[@LINE+1]]:{{.*}} stays on the host
+    // CHECK: :[[@LINE+2]]:{{.*}} stays on the host
+    // CHECK: note: the loop can port if {{.*}} can name all that the loop uses
     for (int &value : values)
       visit(value);
   }

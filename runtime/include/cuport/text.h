@@ -1,6 +1,7 @@
 // Strings that a kernel compares, or passes on as views.
 #pragma once
 
+#include <cuport/alarm.h>
 #include <cuport/cuport.h>
 
 #include <string_view>
@@ -23,6 +24,12 @@ public:
       if ((*this)[from] == wanted)
         return from;
     return npos;
+  }
+
+  CUPORT_INLINE std::string_view substr(size_type from = 0, size_type count = npos) const {
+    if (from > size())
+      CUPORT_FAIL(return std::string_view::substr(from, count));
+    return {data() + from, count < size() - from ? count : size() - from};
   }
 
   CUPORT_INLINE friend bool operator==(text a, text b) {
