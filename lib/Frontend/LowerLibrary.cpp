@@ -336,8 +336,7 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
     Result->Operator = Op::Subtract;
     return Result;
   }
-  if ((Name == "size" || Name == "ssize") && E->getNumArgs() == 1 && OfContainer &&
-      !sizeOf(lvalue(E->getArg(0)))->NeedsView) {
+  if ((Name == "size" || Name == "ssize") && E->getNumArgs() == 1 && OfContainer) {
     Expr *Size = sizeOf(lvalue(E->getArg(0)));
     Size->Where = span(E->getSourceRange());
     return Name == "size" ? Size : make(Expr::Cast, E, {Size});

@@ -103,7 +103,7 @@ int shingles(std::string_view page, int skipped) {
 void parts_of_words(int *a, int *b, int n) {
   const std::vector<std::string> all = {"ab", "abc", "a sentence of some length"};
   for (int i = 0; i < n; ++i) // EXPECT parallel
-    a[i] = shingles(all[i % 3], i % 3);
+    a[i] = shingles(all[i % 3], i % 3) + std::ssize(all[i % 3]) - 2 * std::size(all[0]);
   try {
     // CHECK: :[[@LINE+1]]:{{.*}} runs in parallel
     for (int i = 0; i < n; ++i)
