@@ -49,7 +49,7 @@ void reads(int *a, int *b, int n) {
 
 void writes(int *a, int *b, int n) {
   Grid grid(b, n);
-  // CHECK: :[[@LINE+1]]:3: {{.*}} the array 'grid.table', which changes or holds rows
+  // CHECK: :[[@LINE+1]]:3: {{.*}} the array 'grid.table', which changes or holds rows{{.*}} [unsupported]
   for (int i = 0; i < n; ++i) grid.count(i);
   a[0] = grid.table[1];
 }
