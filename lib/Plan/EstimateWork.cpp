@@ -16,6 +16,17 @@ constexpr double LightWork = 64;
 /// What it costs to go to another cache line at every iteration, in operations.
 constexpr unsigned MissCost = 8;
 
+/// Such a loop does not outrun a fixed array that its counter subscripts.
+double guessTrips(const Trace &Nest, const Loop &L) {
+  double Trips = UnknownTrips;
+  for (const Access &A : Nest.Accesses)
+    for (const PathStep &Step : A.Path)
+      if (A.In && A.In->isInside(L) && L.Counter && Step.Count > 1 && !Step.Loose &&
+          Step.Index == *L.Counter)
+        Trips = std::min(Trips, static_cast<double>(Step.Count));
+  return Trips;
+}
+
 void multiplyByTrips(const Scheduler &S, const Loop &L, Work &W) {
   std::optional<Poly> Distance;
   if (Guards Unused; L.Regular && !L.Stride)
@@ -24,7 +35,7 @@ void multiplyByTrips(const Scheduler &S, const Loop &L, Work &W) {
   if (L.Stride && L.isRectangular())
     Distance = S.Nest.Symbols.quotient(L.distance(), *L.Stride);
   if (!Distance) {
-    W.Scale *= UnknownTrips;
+    W.Scale *= guessTrips(S.Nest, L);
     return;
   }
   W.Scale /= static_cast<double>(std::abs(L.step())) *

@@ -24,7 +24,12 @@ struct extent {
   }
 };
 
-long divide_up(long count, long by) { return (count - 1) / by + 1; }
+/// Most axes of a small launch need no division, which is slow enough to show in its cost.
+long divide_up(long count, long by) {
+  if (by == 1)
+    return count;
+  return count <= by ? 1 : (count - 1) / by + 1;
+}
 
 /// The power of two that covers `count`, or `limit`, itself a power of two, if that is smaller.
 long power_of_two_for(long count, long limit) {
@@ -135,6 +140,11 @@ std::optional<geometry> geometry_of_tiles(const nest_shape &shape, int multiproc
 }
 
 } // namespace
+
+bool has_geometry(const nest_shape &shape, bool strided, int multiprocessors) {
+  const bool is_plain = !shape.in_tiles && shape.rows_per_thread == 1;
+  return (is_plain && shape.x <= most_blocks_x) || choose_geometry(shape, strided, multiprocessors);
+}
 
 std::optional<geometry> choose_geometry(const nest_shape &shape, bool strided, int multiprocessors,
                                         std::optional<long> most_threads) {

@@ -21,5 +21,7 @@ constexpr long resident_blocks(int multiprocessors) { return 8L * multiprocessor
 /// more.
 std::optional<geometry> choose_geometry(const nest_shape &shape, bool strided, int multiprocessors,
                                         std::optional<long> most_threads = std::nullopt);
+/// Whether there is one, which seldom takes choosing it.
+bool has_geometry(const nest_shape &shape, bool strided, int multiprocessors);
 
 } // namespace cuport::detail

@@ -78,7 +78,7 @@ const refusal *decide(const nest_shape &shape, footprint &touched) {
     return &failed_device;
   if (!device_starts(touched))
     return &no_device;
-  if (!choose_geometry(shape, touched.strided, device::multiprocessors()))
+  if (!has_geometry(shape, touched.strided, device::multiprocessors()))
     return &too_large;
   return nullptr;
 }
