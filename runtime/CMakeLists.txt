@@ -76,6 +76,7 @@ set(host_sources
     src/resources.cpp
     src/result_store.cpp
     src/row_table.cpp
+    src/savings.cpp
     src/settings.cpp
     src/shutdown.cpp
     src/startup.cpp

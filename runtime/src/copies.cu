@@ -55,15 +55,17 @@ struct copying {
   void *to;
   const void *from;
   size_type size;
+  /// What the host would do for each byte.
+  double operations;
   site where;
 
   template <class Word> bool operator()(Word /*kind*/) const {
     const span<Word> target(static_cast<Word *>(to), size / sizeof(Word));
     const span<const Word> source(static_cast<const Word *>(from), target.size());
     region gpu(where.file, where.line);
-    const launch d =
-        gpu.acquire({"cuport::copy", where.file, where.line},
-                    shape(target.size()).work(sizeof(Word)), read(source), write(target));
+    const launch d = gpu.acquire({"cuport::copy", where.file, where.line},
+                                 shape(target.size()).work(operations * sizeof(Word)), read(source),
+                                 write(target));
     if (d)
       copy_words<Word><<<d.grid, d.block, 0, d.stream>>>(d(target), d(source), long(target.size()));
     return static_cast<bool>(d);
@@ -125,12 +127,24 @@ void copy_range(void *to, const void *from, size_type size, bool may_stay, site 
     return;
   if (this_thread.resident) {
     if (may_stay && is_newer_on_device(from, size) &&
-        with_word(bits_of(to) | bits_of(from) | size, copying{to, from, size, where}))
+        with_word(bits_of(to) | bits_of(from) | size, copying{to, from, size, 1, where}))
       return;
     fetch_range(from, size, false, where);
     discard_range(to, size, where);
   }
   copy_on_host(static_cast<char *>(to), static_cast<const char *>(from), size);
+}
+
+void copy_to_new(void *to, const void *from, size_type size, site where) noexcept {
+  // Touching a page for the first time costs more than uploading it. Another thread can do that
+  // while kernels use the copy.
+  constexpr double operations_with_faults = 4;
+  if (this_thread.in_region && leaves_untouched(size) &&
+      !(this_thread.resident && is_newer_on_device(from, size)) &&
+      with_word(bits_of(to) | bits_of(from) | size,
+                copying{to, from, size, operations_with_faults, where}))
+    return populate_meanwhile({bits_of(to), bits_of(to) + size});
+  copy_range(to, from, size, true, where);
 }
 
 bool fill_range(void *to, size_type size, const void *value, size_type value_size,

@@ -1,13 +1,13 @@
 #include "copy_team.h"
 
+#include "quiet_thread.h"
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <sched.h>
-#include <system_error>
 #include <thread>
 
 namespace cuport::detail::copy_team {
@@ -31,14 +31,9 @@ template <class Test> void linger_until(Test holds) {
 class team {
 public:
   team() {
-    // The program's signals must go to its own threads, so these are born with all blocked.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    for (int count = 1; count < threads() && add_thread(); ++count) {
-    }
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    for (int count = 1; count < threads(); ++count)
+      if (std::thread added = quiet_thread([this] { serve(); }); added.joinable())
+        added.detach();
   }
 
   void run(const std::function<void()> &lead, const std::function<void()> &help) {
@@ -58,15 +53,6 @@ public:
   }
 
 private:
-  bool add_thread() {
-    try {
-      std::thread([this] { serve(); }).detach();
-    } catch (const std::system_error &) {
-      return false;
-    }
-    return true;
-  }
-
   [[noreturn]] void serve() {
     std::unique_lock lock(mutex_);
     for (unsigned long seen = 0;;) {

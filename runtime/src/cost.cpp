@@ -1,21 +1,17 @@
 #include "cost.h"
 
 #include "copy_team.h"
-#include "device.h"
 #include "geometry.h"
+#include "savings.h"
 
 #include <cuport/region.h>
 
 #include <algorithm>
 #include <climits>
-#include <mutex>
 
 namespace cuport::detail {
 namespace {
 
-constexpr double start_up_ns = 300e6;
-/// A program that has forgone this much is likely to need the device, which starts meanwhile.
-constexpr double early_start_ns = 100e6;
 /// With the whole device at work, and with one thread's operations following one another.
 constexpr double device_ns_per_operation = 0.0005;
 constexpr double thread_ns_per_operation = 4;
@@ -25,6 +21,11 @@ constexpr double copied_bytes_per_ns = 10;
 /// Large copies go twice as fast where this many threads share them.
 constexpr int threads_for_fast_copies = 8;
 constexpr std::size_t smallest_fast_copy = std::size_t(4) << 20;
+/// A wavefront's iterations wait for each other, on the host as on the device.
+constexpr double host_slowdown_in_waves = 2;
+constexpr double wave_ns = 330;
+/// The calls of a tree ask one after another, and each counts the work of those below it.
+constexpr double share_of_call = 1.0 / 16;
 /// What one core streams from memory, of data that is too large for its caches.
 constexpr double streamed_bytes_per_ns = 10;
 constexpr double cached_bytes = 16 << 20;
@@ -53,10 +54,14 @@ double copy_ns(std::size_t bytes) {
 /// A range may be far wider than what the nest touches, which its operations bound.
 double host_ns(const nest_shape &shape, double bytes) {
   bytes = std::min(bytes, shape.points() * shape.operations * most_bytes_per_operation);
-  return std::max(shape.host_ns(), bytes > cached_bytes ? bytes / streamed_bytes_per_ns : 0);
+  return std::max(shape.host_ns() * (shape.in_stages ? host_slowdown_in_waves : 1),
+                  bytes > cached_bytes ? bytes / streamed_bytes_per_ns : 0);
 }
 
 double kernel_ns(const nest_shape &shape) {
+  if (shape.in_stages)
+    return std::max(shape.launch_count * waves_in_stage * wave_ns,
+                    shape.operations * shape.points() * device_ns_per_operation);
   const inner_loops &inner = shape.inner;
   const auto sharers = static_cast<double>(
       inner.trips == ragged
@@ -71,7 +76,7 @@ double device_ns(const nest_shape &shape, const footprint &touched) {
       touched.may_fail ||
       std::any_of(touched.operands.begin(), touched.operands.end(),
                   [](const operand &each) { return each.is_result() && !each.stays; });
-  return std::max(shape.launch_count, 1.0) * launch_ns + kernel_ns(shape) +
+  return (shape.in_stages ? 1 : std::max(shape.launch_count, 1.0)) * launch_ns + kernel_ns(shape) +
          (waits ? round_trip_ns : 0);
 }
 
@@ -128,18 +133,6 @@ bool spares_a_round_trip(const nest_shape &shape, const footprint &touched, resi
   return is_there && on_device_ns < on_host_ns;
 }
 
-bool start_up_is_paid(double saving_ns) {
-  static std::mutex mutex;
-  static double forgone_ns = 0;
-  if (device::start_tried())
-    return true;
-  const std::lock_guard lock(mutex);
-  forgone_ns += saving_ns;
-  if (forgone_ns >= early_start_ns && forgone_ns < start_up_ns)
-    device::start_in_background();
-  return forgone_ns >= start_up_ns;
-}
-
 /// Leaving the device is an investment like the others.
 bool stays_with_data(double loss_ns, const copies &cost) {
   lost_ns += loss_ns;
@@ -150,16 +143,10 @@ bool stays_with_data(double loss_ns, const copies &cost) {
   return stays;
 }
 
-bool has_paid_for_copies(double saving_ns, const copies &cost) {
-  double &forgone_ns = this_thread.forgone_ns;
+bool has_paid_for_copies(double saving_ns, double share, const copies &cost) {
   const double spared_ns = cost.for_host_ns > 0 ? cost.for_host_ns + bounced_ns : 0;
-  const double owed_ns = std::max(cost.for_device_ns - spared_ns, 0.0);
-  const double surplus_ns = forgone_ns + saving_ns - owed_ns;
-  if (surplus_ns < 0 || !start_up_is_paid(surplus_ns)) {
-    forgone_ns = std::min(forgone_ns + saving_ns, owed_ns); // any surplus went towards start-up
+  if (!savings_cover(saving_ns, share, std::max(cost.for_device_ns - spared_ns, 0.0)))
     return false;
-  }
-  forgone_ns = std::min(forgone_ns, surplus_ns);
   lost_ns = 0;
   return true;
 }
@@ -179,8 +166,11 @@ bool device_pays(const nest_shape &shape, const footprint &touched, residency *t
   // Among small nests, one that barely gains would only make the next fetch its data again.
   const bool is_in_streak =
       streak_ns > 2 * cost.for_host_ns && saving_ns < std::min(streak_ns, 8 * round_trip_ns);
-  const bool pays = !is_in_streak && (saving_ns > 0 ? has_paid_for_copies(saving_ns, cost)
-                                                    : stays_with_data(-saving_ns, cost));
+  const bool pays =
+      !is_in_streak &&
+      (saving_ns > 0
+           ? has_paid_for_copies(saving_ns, shape.inner.forks != 0 ? share_of_call : 1, cost)
+           : stays_with_data(-saving_ns, cost));
   bounced_ns += pays ? std::min(cost.for_host_ns - cost.for_device_ns, 0.0)
                      : cost.for_host_ns + std::min(saving_ns, 0.0);
   bounced_ns = std::max(bounced_ns, 0.0);

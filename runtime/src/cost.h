@@ -1,8 +1,6 @@
 // Whether a nest is worth running on the device, under CUPORT_OFFLOAD=auto. The answer follows from
 // sizes and from earlier answers, never from a clock, so that runs repeat exactly.
-//
-// Start-up and copies are investments whose return is unknown. Each is made once the savings that
-// it would have brought so far equal its cost, which takes at most twice the best possible time.
+
 #pragma once
 
 #include "footprint.h"

@@ -2,6 +2,7 @@
 
 #include "failure.h"
 #include "platform.h"
+#include "quiet_thread.h"
 #include "report.h"
 #include "settings.h"
 #include "shutdown.h"
@@ -9,12 +10,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <csignal>
 #include <cstdint>
 #include <cstdlib>
 #include <mutex>
 
-#include <pthread.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 namespace cuport::detail::device {
@@ -81,30 +81,30 @@ const char *start_if_first() {
   return failure;
 }
 
+/// CUDA opens eight queues to the GPU for kernels, and as many for each engine that copies. They
+/// take a third of a short process, and a thread uses at most four streams.
+void ask_for_few_queues() {
+  // Another thread might be reading the environment.
+  if (__libc_single_threaded == 0 || has_context())
+    return;
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "4", 0);
+  setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "1", 0);
+}
+
 /// It ends with the thread that made it, which for `exit` is before CUDA's handlers run.
 class starter {
 public:
-  starter() {
-    // The program's signals must go to its own threads.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const auto run = [](void * /*unused*/) -> void * { return start_if_first(), nullptr; };
-    runs_ = pthread_create(&thread_, nullptr, run, nullptr) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  }
+  starter() = default;
   starter(const starter &) = delete;
   starter &operator=(const starter &) = delete;
   ~starter() {
-    if (runs_ && getpid() == process_) // a forked child has no such thread
-      pthread_join(thread_, nullptr);
+    if (thread_.joinable()) // a forked child has no such thread
+      getpid() == process_ ? thread_.join() : thread_.detach();
   }
 
 private:
-  pthread_t thread_{};
+  std::thread thread_ = quiet_thread(start_if_first);
   pid_t process_ = getpid();
-  bool runs_;
 };
 
 } // namespace
@@ -118,6 +118,8 @@ void close() { usable = false; }
 bool is_open() { return usable; }
 
 const char *start() {
+  if (!tried)
+    ask_for_few_queues();
   const char *failure = start_if_first();
   if (!tried)
     tried = true;
@@ -130,7 +132,8 @@ void start_in_background() {
   if (!is_open() || asked.test_and_set() || has_context())
     return;
   log_event("device", "start CUDA in the background");
-  static thread_local const starter own;
+  ask_for_few_queues();
+  static thread_local starter own;
 }
 
 bool start_tried() { return tried; }

@@ -10,4 +10,7 @@ namespace cuport::detail {
 /// And a page that is read before it is written then interrupts every thread.
 void populate_if_fresh(host_range range);
 
+/// The same on one other thread, which stops if the range is unmapped first.
+void populate_meanwhile(host_range range);
+
 } // namespace cuport::detail

@@ -7,7 +7,7 @@ namespace cuport::detail {
 namespace {
 
 constexpr long widest_tile = 128;
-constexpr long patch_width = 8;
+
 constexpr long deepest_block = 64;
 
 constexpr long most_blocks_yz = 65535;
@@ -62,19 +62,26 @@ long block_width(extent threads, long size) {
   return width;
 }
 
-extent choose_block(extent threads, bool whole_warps, bool in_patches, long size) {
+/// `patch_width` is 0 where a warp takes a piece of a row.
+extent choose_block(extent threads, bool whole_warps, long patch_width, long size) {
   const auto fit = [&](long count, long room) {
     return whole_warps ? power_of_two_for(count, room) : std::min(count, room);
   };
   extent block{};
-  block.x = fit(in_patches && threads.y >= size / patch_width ? std::min(threads.x, patch_width)
+  block.x =
+      fit(patch_width != 0 && threads.y >= size / patch_width ? std::min(threads.x, patch_width)
                                                               : block_width(threads, size),
-                size);
+          size);
   block.y = fit(threads.y, size / block.x);
   block.z = fit(threads.z, std::min(deepest_block, size / (block.x * block.y)));
   if (whole_warps)
     block.x = std::max(block.x, warp / (block.y * block.z));
   return block;
+}
+
+/// With several rows a thread, a patch is as high and wider.
+long patch_width(const nest_shape &shape) {
+  return !shape.in_patches ? 0 : shape.rows_per_thread > 1 ? 16 : 8;
 }
 
 /// A few threads with long loops wait for memory at every step at which any lane of their warp
@@ -96,19 +103,27 @@ extent block_for_row(long length, long most_threads) {
   return {width, 1, 1};
 }
 
-/// In a large and light 3-D nest, a thread's set-up costs as much as a point. Striding over a few
-/// rows spreads that cost, and took a sixth off a 7-point stencil.
-long rows_to_stride(const nest_shape &shape, extent grid, int multiprocessors) {
-  constexpr long rows = 4;
+/// The iterations of one axis that a thread takes, where a grid of these blocks would keep the
+/// device busy with fewer. They spread its set-up, and let it have several loads in flight.
+long iterations_each(extent grid, long most, int multiprocessors) {
+  constexpr double fewest_rounds = 2;
+  const double rounds = static_cast<double>(grid.x) * static_cast<double>(grid.y) *
+                        static_cast<double>(grid.z) /
+                        static_cast<double>(resident_blocks(multiprocessors));
+  return static_cast<long>(std::clamp(rounds / fewest_rounds, 1.0, static_cast<double>(most)));
+}
+
+/// Shrinks the grid of a kernel whose threads can take more than one point.
+extent thinned(const nest_shape &shape, extent grid, int multiprocessors) {
   constexpr double light_work = 100;
-  constexpr long fewest_rounds = 4;
-  const bool light = shape.operations <= light_work * shape.launch_count;
-  const double blocks =
-      static_cast<double>(grid.x) * static_cast<double>(grid.y) * static_cast<double>(grid.z);
-  const bool large =
-      blocks >= static_cast<double>(rows * fewest_rounds * resident_blocks(multiprocessors));
-  return shape.z > 1 && shape.rows_per_thread == 1 && !shape.row_per_block && light && large ? rows
-                                                                                             : 1;
+  if (shape.may_march)
+    grid.z = divide_up(grid.z, iterations_each(grid, 8, multiprocessors));
+  else if (shape.may_stride)
+    grid.x = divide_up(grid.x, iterations_each(grid, 8, multiprocessors));
+  else if (shape.z > 1 && shape.rows_per_thread == 1 && !shape.row_per_block &&
+           shape.operations <= light_work * shape.launch_count)
+    grid.y = divide_up(grid.y, iterations_each(grid, 4, multiprocessors));
+  return grid;
 }
 
 extent capped(extent grid, long most_blocks) {
@@ -127,10 +142,10 @@ std::optional<geometry> geometry_of_tiles(const nest_shape &shape, int multiproc
     return static_cast<double>(divide_up(shape.x, side * tile_side)) *
            static_cast<double>(divide_up(shape.y, side * tile_side));
   };
-  constexpr long large = 16;
+  constexpr long large = widest_tile_block;
   constexpr long small = 8;
   const bool fills = std::min(shape.x, shape.y) >= large * tile_side &&
-                     blocks(large) * static_cast<double>(shape.z) >= 4.0 * multiprocessors;
+                     blocks(large) * static_cast<double>(shape.z) >= multiprocessors;
   const long side = fills ? large : small;
   if (blocks(side) > most_blocks_x)
     return std::nullopt;
@@ -142,7 +157,7 @@ std::optional<geometry> geometry_of_tiles(const nest_shape &shape, int multiproc
 } // namespace
 
 bool has_geometry(const nest_shape &shape, bool strided, int multiprocessors) {
-  const bool is_plain = !shape.in_tiles && shape.rows_per_thread == 1;
+  const bool is_plain = !shape.in_tiles && shape.rows_per_thread == 1 && !shape.may_march;
   return (is_plain && shape.x <= most_blocks_x) || choose_geometry(shape, strided, multiprocessors);
 }
 
@@ -153,15 +168,16 @@ std::optional<geometry> choose_geometry(const nest_shape &shape, bool strided, i
   const long limit = most_threads.value_or(LONG_MAX);
   const extent threads{shape.front_width > 0 ? std::min(shape.x, shape.front_width) : shape.x,
                        divide_up(shape.y, shape.rows_per_thread), shape.z};
-  extent block = shape.row_per_block ? block_for_row(shape.x, limit)
+  extent block = shape.in_stages       ? extent{rows_in_stage, 1, 1}
+                 : shape.row_per_block ? block_for_row(shape.x, limit)
                  : !strided && spreads_thinly(shape, multiprocessors)
                      ? thin_block(threads.x, multiprocessors)
-                     : choose_block(threads, strided, shape.in_patches,
+                     : choose_block(threads, strided, patch_width(shape),
                                     threads_per_block(threads, multiprocessors, limit));
   extent grid{shape.row_per_block ? 1 : divide_up(threads.x, block.x),
               divide_up(threads.y, block.y), divide_up(threads.z, block.z)};
 
-  if (shape.rows_per_thread > 1 && shape.has_planes) {
+  if ((shape.rows_per_thread > 1 && shape.has_planes) || shape.may_march) {
     // These rows do not stride and cannot be folded, so only a taller block reaches more of them.
     if (grid.y > most_blocks_yz) {
       block = {1, largest_block, 1};
@@ -176,7 +192,7 @@ std::optional<geometry> choose_geometry(const nest_shape &shape, bool strided, i
     if (strided || grid.z > most_blocks_yz)
       return std::nullopt;
   }
-  grid.y = divide_up(grid.y, rows_to_stride(shape, grid, multiprocessors));
+  grid = thinned(shape, grid, multiprocessors);
   grid.y = std::min(grid.y, most_blocks_yz);
   grid.z = std::min(grid.z, most_blocks_yz);
   if (strided)

@@ -70,6 +70,7 @@ void lane::drain() { attempt(cudaStreamSynchronize(stream()), "finish the work o
 void lane::upload(std::byte *device, const std::byte *host, std::size_t size) {
   constexpr std::size_t half_size = chunk_size / 2;
   constexpr const char *action = "copy to the GPU";
+  has_uploads_ = true;
   for (std::size_t offset = 0; offset < size; offset += half_size, next_half_ ^= 1) {
     const std::size_t part = std::min(half_size, size - offset);
     std::byte *half = buffer_.get() + next_half_ * half_size;
@@ -85,6 +86,8 @@ void lane::upload(std::byte *device, const std::byte *host, std::size_t size) {
 }
 
 void lane::finish_uploads() {
+  if (!std::exchange(has_uploads_, false))
+    return;
   for (const unique_event &was_read : half_read_)
     check(cudaEventSynchronize(was_read.get()), "copy from the GPU");
 }

@@ -73,6 +73,7 @@ private:
   /// An upload fills one half of the buffer while the device reads the other.
   unique_event half_read_[2];
   unsigned next_half_ = 0;
+  bool has_uploads_ = false;
 };
 
 } // namespace cuport::detail

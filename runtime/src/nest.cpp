@@ -42,9 +42,10 @@ void *nest::device_pointer(address host) const {
 }
 
 result_slot nest::slot_of(address variable) const {
-  const std::optional<result_slot> slot = own_.results.find(touched_, variable);
+  std::optional<result_slot> slot = own_.results.find(touched_, variable);
   if (!slot)
     fail("misuse", "%s is given a result that its acquire does not list", name_.text);
+  slot->is_first |= !has_teams_ && !announces_launches_;
   return *slot;
 }
 

@@ -14,6 +14,7 @@ constexpr long fewest_each = 2;
 constexpr long most_each = 32;
 /// A loop of known length pauses only if that is this much more than a block takes at once.
 constexpr long most_each_of_block = 16;
+constexpr long fewest_each_of_widest = 12;
 /// The iterations in a share.
 constexpr long ragged_share = 512;
 constexpr long longest_share = 4096;
@@ -38,8 +39,19 @@ long choose_width(const nest_shape &shape, long useful, bool pauses, long enough
   if (is_ragged && pauses) // helpers take what is too long
     return shape.x <= enough / warp ? warp : 1;
   const auto fills = [&](long width) { return is_ragged || useful >= width * fewest_each; };
+  // Fewer rows are then at work at once, so that each is still in the cache for its next loop.
+  if (!pauses && shape.inner.may_be_wide && useful >= widest_team * fewest_each_of_widest)
+    return widest_team;
+  // Iterations that cannot pause are often long runs of short loops, which should all start at
+  // once.
+  const long block = shape.inner.pauses == 0 && shape.x > enough / largest_block * 3 / 4
+                         ? largest_block / 2
+                         : largest_block;
+  if (shape.inner.along_rows &&
+      useful >= largest_block * (shape.x <= enough / warp ? 4 : most_each_of_block))
+    return block;
   if (!is_ragged && shape.x <= enough / warp / 4 && fills(largest_block))
-    return largest_block;
+    return block;
   if (!is_ragged && shape.x <= enough / warp && useful >= largest_block * most_each_of_block)
     return largest_block;
   // The teams of one warp then share their loads, of one element or of neighbours.
@@ -82,8 +94,8 @@ team_plan size_teams(const nest_shape &shape, bool may_pause, int multiprocessor
   const long blocks =
       has_children ? most_parents : (width == narrow_team ? 8L : 2L) * multiprocessors;
   plan.width = static_cast<unsigned>(width);
-  plan.teams_in_block =
-      static_cast<unsigned>(std::clamp((shape.x - 1) / blocks + 1, 1L, largest_block / width));
+  plan.teams_in_block = static_cast<unsigned>(
+      std::clamp((shape.x - 1) / blocks + 1, 1L, width > warp ? 1 : largest_block / width));
   if (!pauses)
     return plan;
 

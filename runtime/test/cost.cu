@@ -50,12 +50,48 @@ TEST_CASE(start_up_waits_for_savings_to_match_it) { expect_success("repeated_cal
 
 SCENARIO(ends_before_the_device_pays) {
   std::vector<double> a(n);
-  for (int call = 1; call <= 2; ++call)
-    EXPECT(!offloads(a, 90e3));
+  for (int call = 1; call <= 6; ++call)
+    EXPECT(!offloads(a, 30e3));
 }
 
 TEST_CASE(start_up_begins_early_and_the_program_may_end_meanwhile) {
   expect_success("ends_before_the_device_pays", "", "true");
+}
+
+SCENARIO(one_call_that_nearly_pays) {
+  std::vector<double> a(n);
+  EXPECT(!offloads(a, 250e3));
+}
+
+TEST_CASE(one_call_does_not_begin_start_up) {
+  expect_success("one_call_that_nearly_pays", "", "false");
+}
+
+SCENARIO(long_time_loop) {
+  std::vector<double> a(n);
+  cuport::region gpu;
+  for (int step = 0; step < cuport::progress(step, 40); ++step)
+    EXPECT(offloads(a, 10e3) == (step >= 2));
+}
+
+SCENARIO(short_time_loop) {
+  std::vector<double> a(n);
+  cuport::region gpu;
+  for (int step = 0; step < cuport::progress(step, 25); ++step)
+    EXPECT(!offloads(a, 10e3));
+}
+
+SCENARIO(work_in_few_steps) {
+  std::vector<double> a(n);
+  cuport::region gpu;
+  for (int step = 0; step < cuport::progress(step, 1000); ++step)
+    EXPECT(step % 500 != 1 || !offloads(a, 10e3));
+}
+
+TEST_CASE(a_time_loop_counts_the_steps_to_come) {
+  expect_success("long_time_loop", "", "true");
+  expect_success("short_time_loop", "", "false");
+  expect_success("work_in_few_steps", "", "false");
 }
 
 SCENARIO(walk_of_small_loops) {

@@ -92,6 +92,14 @@ template <int Rows, bool Folds> struct adjacent_y {
   template <class Count> CUPORT_INLINE static bool reaches_end(Count left) { return left <= Rows; }
 };
 
+/// All of a range, which is the thread's own.
+struct whole_range {
+  CUPORT_INLINE static unsigned start() { return 0; }
+  CUPORT_INLINE static unsigned stride() { return 1; }
+  template <class Count> CUPORT_INLINE static Count budget(Count left) { return left; }
+  template <class Count> CUPORT_INLINE static Count spend(Count budget) { return budget - 1; }
+};
+
 } // namespace cuport::detail
 
 #undef CUPORT_BUILTIN

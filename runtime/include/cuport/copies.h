@@ -17,6 +17,8 @@ bool leaves_untouched(size_type bytes) noexcept;
 
 /// Only with `may_stay` may the copy be left on the device.
 void copy_range(void *to, const void *from, size_type size, bool may_stay, site where) noexcept;
+/// The same for memory that has just been allocated.
+void copy_to_new(void *to, const void *from, size_type size, site where) noexcept;
 /// False if the host has to do it. The bytes' old value is dropped either way.
 bool fill_range(void *to, size_type size, const void *value, size_type value_size,
                 site where) noexcept;
@@ -81,7 +83,7 @@ Vector copy_of(const Vector &source, detail::site where = detail::site::here()) 
     if (detail::this_thread.resident || detail::leaves_untouched(size)) {
       detail::unfilled<Vector> copy(source.size());
       detail::claim(static_cast<Vector &>(copy));
-      detail::copy_range(copy.data(), source.data(), size, true, where);
+      detail::copy_to_new(copy.data(), source.data(), size, where);
       return static_cast<Vector &&>(copy);
     }
   } else if (detail::this_thread.resident) {

@@ -22,5 +22,6 @@
 #include <cuport/shape.h>
 #include <cuport/sized.h>
 #include <cuport/span.h>
+#include <cuport/stage.h>
 #include <cuport/utility.h>
 #include <cuport/witness.h>

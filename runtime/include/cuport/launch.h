@@ -10,6 +10,7 @@
 #include <cuport/scratch.h>
 #include <cuport/shape.h>
 #include <cuport/span.h>
+#include <cuport/stage.h>
 #include <cuport/team_plan.h>
 #include <cuport/utility.h>
 
@@ -73,6 +74,14 @@ struct wave_counter {
   long operator*() const { return wave; }
   bool operator!=(sentinel /*end*/) const { return wave < limit; }
   void operator++() { next_wave(open, ++wave < limit); }
+};
+
+struct stage_counter : wave_counter {
+  long first_wave;
+  long end_wave;
+
+  stage_counter begin() const { return {wave_counter::begin(), first_wave, end_wave}; }
+  stage operator*() const { return {first_wave, end_wave, wave}; }
 };
 
 } // namespace detail
@@ -192,6 +201,13 @@ public:
   /// The values [first, end), for a loop that makes one launch with each.
   template <class First, class End> detail::wave_counter waves(First first, End end) const {
     return {open_, static_cast<long>(first), static_cast<long>(end)};
+  }
+
+  /// The same diagonals in tiles, for a shape that is a `wavefront`.
+  template <class First, class End> detail::stage_counter stages(First first, End end) const {
+    const long stretches = trips(first, end, detail::waves_in_stage);
+    return {waves(0, stretches == 0 ? 0 : stretches + grid.x - 1), static_cast<long>(first),
+            static_cast<long>(end)};
   }
 
 private:

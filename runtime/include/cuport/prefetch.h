@@ -7,6 +7,7 @@
 //   }
 #pragma once
 
+#include <cuport/ranges.h>
 #include <cuport/utility.h>
 
 namespace cuport {
@@ -53,9 +54,10 @@ template <class Counter, class End, class Elements>
 CUPORT_INLINE void ahead([[maybe_unused]] Counter counter, [[maybe_unused]] End end,
                          [[maybe_unused]] long step, [[maybe_unused]] Elements elements) {
 #if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
+  using count = std::make_unsigned_t<detail::index_for<Counter, End>>;
+  const count left = step > 0 ? count(end) - count(counter) : count(counter) - count(end);
   const auto comes = [&](long distance) {
-    const long later = static_cast<long>(counter) + distance * step;
-    return step > 0 ? later < static_cast<long>(end) : later > static_cast<long>(end);
+    return left > count(distance * (step > 0 ? step : -step));
   };
 #endif
 #if defined(CUPORT_EMULATE)
@@ -67,12 +69,12 @@ CUPORT_INLINE void ahead([[maybe_unused]] Counter counter, [[maybe_unused]] End 
 #elif defined(__CUDA_ARCH__)
   if (blockDim.x > 32)
     return;
-  if (comes(detail::far_fetch))
+  if (comes(detail::far_fetch)) {
     elements(static_cast<Counter>(counter + detail::far_fetch * step), detail::into_second_level());
-  if (comes(detail::near_fetch))
     elements(static_cast<Counter>(counter + detail::near_fetch * step), detail::into_first_level());
-  else // the block must not end with a copy under way
+  } else { // the block must not end with a copy under way
     asm volatile("cp.async.wait_all;");
+  }
 #endif
 }
 

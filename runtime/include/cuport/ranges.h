@@ -80,6 +80,9 @@ public:
   }
   CUPORT_INLINE sentinel end() const { return {}; }
 
+  /// Whether the calling thread has no iteration.
+  CUPORT_INLINE bool empty() const { return !(begin() != end()); }
+
   /// Whether the calling thread runs the loop's last iteration.
   CUPORT_INLINE bool has_last() const {
     const count trips = count_trips(first_, end_, step_);
@@ -224,10 +227,26 @@ CUPORT_INLINE auto grid_y(First first, End end, Step step = {}) {
 }
 
 /// `grid_y<Rows>`, for a kernel that has a z axis.
-template <int Rows, class First, class End, class Step = detail::unit_step>
+template <int Rows = 1, class First, class End, class Step = detail::unit_step>
 CUPORT_INLINE auto plane_y(First first, End end, Step step = {}) {
-  static_assert(Rows > 1, "with one row a thread, use grid_y");
+  static_assert(Rows >= 1, "a thread takes at least one row");
   return detail::along<detail::adjacent_y<Rows, false>>(first, end, step);
+}
+
+/// Each thread of the z axis takes a run of adjacent iterations, as long as the grid requires.
+template <class First, class End> CUPORT_INLINE auto march_z(First first, End end) {
+  using index = detail::index_for<First, End>;
+  using count = std::make_unsigned_t<index>;
+  auto from = static_cast<index>(first);
+  count length = detail::count_trips(from, static_cast<index>(end), index(1));
+  if (detail::on_device() && length != 0) {
+    const count run = (length - 1) / detail::striding_z::stride() + 1;
+    const auto before = static_cast<count>(least(1UL * run * detail::striding_z::start(), length));
+    from = detail::advanced(from, before, index(1));
+    length = length - before < run ? length - before : run;
+  }
+  return detail::along<detail::whole_range>(from, detail::advanced(from, length, index(1)),
+                                            detail::unit_step());
 }
 
 /// The threads of the z axis share the iterations.

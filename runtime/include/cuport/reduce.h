@@ -83,7 +83,7 @@ __device__ __forceinline__ void reduce_grid(const result_slot &slot, const Value
   }
   if (thread < Count) { // side by side, since each of these reads crosses the bus
     Value &value = static_cast<Value *>(slot.value)[thread];
-    value = Operation<Value>{initials[thread]}(slot.is_blank ? initials[thread] : value,
+    value = Operation<Value>{initials[thread]}(slot.is_first ? initials[thread] : value,
                                                totals[thread]);
   }
   __syncthreads(); // the kernel's next reduction reuses the shared memory

@@ -41,8 +41,17 @@ void discard_allocation(const volatile void *first, site where) noexcept;
 void wait_for_device(site where) noexcept;
 void sync_host(site where) noexcept;
 void release_device(site where) noexcept;
+void note_progress(long steps_left, site where) noexcept;
 
 } // namespace detail
+
+/// Stands for `end` in the test of a loop around launches, whose counter moves by one. From the
+/// third step on, the cost model then counts what the remaining steps will save.
+template <class Counter, class End>
+End progress(Counter counter, End end, detail::site where = detail::site::here()) {
+  detail::note_progress(most(trips(counter, end), trips(end, counter)), where);
+  return end;
+}
 
 /// Regions stack per host thread. The outermost, the root, brings all data back when it ends.
 class region {

@@ -18,8 +18,9 @@ struct result_slot {
   /// block has room for the variable, and for no less than `partial_room` bytes.
   void *partials;
   unsigned *blocks_done;
-  /// Whether `value` is device memory instead, which starts with nothing in it.
-  bool is_blank = false;
+  /// Whether the kernel need not read `value`: no earlier launch has added to it. It may then be
+  /// device memory, with nothing in it.
+  bool is_first = false;
 };
 
 constexpr unsigned partial_room = 64;

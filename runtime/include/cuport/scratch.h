@@ -90,4 +90,11 @@ detail::argument scratch(Key &&key, Count count) {
           sizeof(Element)};
 }
 
+/// Stands in for a temporary array of which each iteration writes one element, and reads no other.
+template <class Element> struct one_element {
+  Element value;
+
+  template <class Index> CUPORT_INLINE Element &operator[](Index /*own*/) { return value; }
+};
+
 } // namespace cuport

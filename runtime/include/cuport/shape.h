@@ -5,6 +5,8 @@ namespace cuport {
 
 /// For `teams`: a trip count that only the kernel finds out.
 constexpr long ragged = -1;
+/// The launch bound of a kernel whose teams are `wide`.
+constexpr int widest_team = 1024;
 
 namespace detail {
 
@@ -17,6 +19,12 @@ constexpr unsigned most_tree_launches = 1024;
 
 /// A thread of a tiled kernel takes this many rows, and as many columns.
 constexpr int tile_side = 4;
+/// Its blocks are square, with at most this many threads along a side.
+constexpr int widest_tile_block = 16;
+
+/// The tiles of a wavefront.
+constexpr long rows_in_stage = 64;
+constexpr long waves_in_stage = 32;
 
 /// The loops that a team shares inside each iteration of x.
 struct inner_loops {
@@ -25,6 +33,7 @@ struct inner_loops {
   long trips = 0;
   long innermost_trips = 0;
   bool along_rows = false;
+  bool may_be_wide = false;
   /// How often an outer iteration may pause, and how many variables those loops fold.
   unsigned pauses = 0;
   unsigned folds = 0;
@@ -50,6 +59,10 @@ struct nest_shape {
   bool in_patches = false;
   /// Whether z is an axis, however short.
   bool has_planes = false;
+  /// Whether the kernel uses `march_z`, `stride_x` without needing to, or a `stage`.
+  bool may_march = false;
+  bool may_stride = false;
+  bool in_stages = false;
 
   /// The simple operations that one grid point does, over the whole nest.
   [[nodiscard]] constexpr nest_shape work(double per_point) const {
@@ -80,6 +93,29 @@ struct nest_shape {
     return changed;
   }
 
+  /// For a kernel that uses `march_z` and `plane_y`. In a large grid, a thread takes several
+  /// planes.
+  [[nodiscard]] constexpr nest_shape marches() const {
+    nest_shape changed = *this;
+    changed.may_march = true;
+    return changed;
+  }
+
+  /// For a kernel that uses `stride_x`. In a large grid, a thread takes several elements.
+  [[nodiscard]] constexpr nest_shape strides() const {
+    nest_shape changed = *this;
+    changed.may_stride = true;
+    return changed;
+  }
+
+  /// For a kernel that runs this many diagonals in `stages`.
+  template <class Count> [[nodiscard]] constexpr nest_shape wavefront(Count waves) const {
+    nest_shape changed =
+        launches(static_cast<long>(waves) / waves_in_stage + x / rows_in_stage + 1);
+    changed.in_stages = true;
+    return changed;
+  }
+
   /// Says that no launch has work for more than this many iterations of x.
   template <class Count> [[nodiscard]] constexpr nest_shape front(Count count) const {
     nest_shape changed = *this;
@@ -107,6 +143,13 @@ struct nest_shape {
   [[nodiscard]] constexpr nest_shape along_rows() const {
     nest_shape changed = *this;
     changed.inner.along_rows = true;
+    return changed;
+  }
+
+  /// Follows `teams`: the loops go over the same row, and the kernel is compiled for `widest_team`.
+  [[nodiscard]] constexpr nest_shape wide() const {
+    nest_shape changed = *this;
+    changed.inner.may_be_wide = true;
     return changed;
   }
 

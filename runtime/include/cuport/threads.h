@@ -5,13 +5,6 @@
 
 #include <type_traits>
 
-#ifdef __CUDA_ARCH__
-#define CUPORT_PRAGMA(text) _Pragma(#text)
-#define CUPORT_UNROLL(times) CUPORT_PRAGMA(unroll times)
-#else
-#define CUPORT_UNROLL(times)
-#endif
-
 namespace cuport::detail {
 
 constexpr unsigned lanes_in_warp = 32;

@@ -6,6 +6,8 @@
 //   for (int k : tile.steps(0, p))
 //     tile.step([&](int i, int j, auto& c_ij) { c_ij += a[i*p + k] * b[k*n + j]; });
 //   tile.finish([&](int i, int j, auto c_ij) { c[i*n + j] = c_ij; });
+//
+// With `shared_steps` in place of that loop, the whole block shares two of the loads.
 #pragma once
 
 #include <cuport/cuport.h>
@@ -27,6 +29,14 @@ template <class Index> struct step_range {
   __device__ void operator++() { ++value; }
 };
 
+/// What a thread's rows, or its columns, have at one step. It moves in as few words as it can.
+template <class Value> struct alignas(least(16, tile_side * sizeof(Value))) line {
+  Value values[tile_side];
+};
+
+/// By step, then by thread. The spare line keeps the stores of one warp in different banks.
+template <class Value> using staged = line<Value>[widest_tile_block][widest_tile_block + 1];
+
 } // namespace detail
 
 /// The calling thread's points, each with the number that it keeps from step to step.
@@ -40,6 +50,8 @@ public:
     const auto across = static_cast<unsigned>((columns.count - 1) / (side * blockDim.x) + 1);
     const long top = long{blockIdx.x / across} * side * blockDim.y + threadIdx.y;
     const long left = long{blockIdx.x % across} * side * blockDim.x + threadIdx.x;
+    top_ = static_cast<Row>(rows.first + top);
+    left_ = static_cast<Column>(columns.first + left);
     Row some_row{};
     Column some_column{};
     each([&](int r, int c) {
@@ -76,6 +88,56 @@ public:
     each([&](int r, int c) { body(rows_[r], columns_[c], values_[r][c]); });
   }
 
+  /// The whole inner loop. `of_row(row, step)` and `of_column(column, step)` are worked out once
+  /// for the block, and kept in shared memory. `body(row, column, step, value, of_row, of_column)`
+  /// runs as in `step`. Every thread of the block calls this.
+  template <class First, class End, class OfRow, class OfColumn, class Body>
+  __device__ __forceinline__ void shared_steps(First first, End end, OfRow of_row,
+                                               OfColumn of_column, Body body) {
+    using index = detail::index_for<First, End>;
+    using row_value = decltype(of_row(Row(), index()));
+    using column_value = decltype(of_column(Column(), index()));
+    // Two sets take turns, so that one barrier a round is enough.
+    __shared__ detail::staged<row_value> by_row[2];
+    __shared__ detail::staged<column_value> by_column[2];
+    if (!agree_on_points())
+      return;
+
+    // In a round, a thread loads one step of its own rows and one of its own columns.
+    const unsigned round = blockDim.x;
+    auto step = static_cast<index>(first);
+    auto left = detail::count_trips(step, static_cast<index>(end), index(1));
+    detail::line<row_value> next_rows{};
+    detail::line<column_value> next_columns{};
+    const auto load = [&](index from, decltype(left) count) {
+      CUPORT_UNROLL(side)
+      for (int at = 0; at < side; ++at) {
+        if (threadIdx.x < count)
+          next_rows.values[at] = of_row(rows_[at], static_cast<index>(from + threadIdx.x));
+        if (threadIdx.y < count)
+          next_columns.values[at] = of_column(columns_[at], static_cast<index>(from + threadIdx.y));
+      }
+    };
+    load(step, left);
+    for (unsigned set = 0; left != 0; set ^= 1) {
+      by_row[set][threadIdx.x][threadIdx.y] = next_rows;
+      by_column[set][threadIdx.y][threadIdx.x] = next_columns;
+      __syncthreads();
+      const auto now = static_cast<int>(left < round ? left : round);
+      left -= static_cast<unsigned>(now);
+      load(step + now, left);
+      CUPORT_UNROLL(8)
+      for (int at = 0; at < now; ++at, ++step) {
+        const detail::line<row_value> own_rows = by_row[set][at][threadIdx.y];
+        const detail::line<column_value> own_columns = by_column[set][at][threadIdx.x];
+        each([&](int r, int c) {
+          body(rows_[r], columns_[c], step, values_[r][c], own_rows.values[r],
+               own_columns.values[c]);
+        });
+      }
+    }
+  }
+
   template <class Body> __device__ __forceinline__ void finish(Body body) const {
     each([&](int r, int c) {
       if ((present_ & bit(r, c)) != 0)
@@ -90,6 +152,46 @@ private:
 
   __device__ static unsigned bit(int r, int c) { return 1U << (r * side + c); }
 
+  /// Makes all threads of the block repeat the same rows and columns, and only those in which none
+  /// of them has a point. False if the block has no point at all.
+  __device__ __forceinline__ bool agree_on_points() {
+    __shared__ unsigned rows_used[detail::widest_tile_block],
+        columns_used[detail::widest_tile_block];
+    __syncthreads(); // the block may have had another tile of a batch
+    if (threadIdx.y == 0)
+      rows_used[threadIdx.x] = columns_used[threadIdx.x] = 0;
+    if (__syncthreads_or(present_ != 0) == 0)
+      return false;
+    unsigned own_rows = 0, own_columns = 0;
+    each([&](int r, int c) {
+      own_rows |= (present_ & bit(r, c)) != 0 ? 1U << r : 0;
+      own_columns |= (present_ & bit(r, c)) != 0 ? 1U << c : 0;
+    });
+    atomicOr(&rows_used[threadIdx.y], own_rows);
+    atomicOr(&columns_used[threadIdx.x], own_columns);
+    __syncthreads();
+    place(rows_, top_, threadIdx.y, rows_used);
+    place(columns_, left_, threadIdx.x, columns_used);
+    return true;
+  }
+
+  /// `used` has the indices of each thread along this side, and the calling one's start at `first`.
+  template <class Index>
+  __device__ __forceinline__ static void place(Index (&indices)[side], Index first, unsigned thread,
+                                               const unsigned *used) {
+    long holder = 0, slot = 0;
+    while (used[holder] == 0)
+      ++holder;
+    while ((used[holder] >> slot & 1) == 0)
+      ++slot;
+    CUPORT_UNROLL(side)
+    for (long at = 0; at < side; ++at)
+      indices[at] = detail::advanced(
+          first,
+          (used[thread] >> at & 1) != 0 ? at * blockDim.x : slot * blockDim.x + holder - thread,
+          Index(1));
+  }
+
   template <class Body> __device__ __forceinline__ static void each(Body body) {
     CUPORT_UNROLL(side)
     for (int r = 0; r < side; ++r) {
@@ -99,6 +201,8 @@ private:
     }
   }
 
+  Row top_;
+  Column left_;
   Row rows_[side];
   Column columns_[side];
   Value values_[side][side] = {};

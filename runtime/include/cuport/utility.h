@@ -5,6 +5,15 @@
 
 #define CUPORT_INLINE __host__ __device__ __forceinline__
 
+/// `#pragma unroll`, of which the host's compiler would warn. With no count, it unrolls a loop of
+/// fixed length whole.
+#ifdef __CUDA_ARCH__
+#define CUPORT_PRAGMA(text) _Pragma(#text)
+#define CUPORT_UNROLL(times) CUPORT_PRAGMA(unroll times)
+#else
+#define CUPORT_UNROLL(times)
+#endif
+
 /// Declares `name` in a function as a copy of a `constexpr` table, which device code cannot read.
 #define CUPORT_LOCAL_TABLE(name, table)                                                            \
   static constexpr auto cuport_copy_of_##name =                                                    \
@@ -64,6 +73,14 @@ template <class Value, class Other> CUPORT_INLINE Value exchange(Value &target, 
   const Value old = target;
   target = static_cast<Value>(value);
   return old;
+}
+
+/// Calls `body(value)`, in a version of its own for each of the `Likely` values. There the compiler
+/// knows the value, and can unroll the loops that it bounds.
+template <long... Likely, class Value, class Body>
+CUPORT_INLINE void specialise(Value value, Body body) {
+  if (!((value == static_cast<Value>(Likely) && (body(static_cast<Value>(Likely)), true)) || ...))
+    body(value);
 }
 
 /// Waits for the other threads of the block. The host runs the whole loop alone, so it goes on.
