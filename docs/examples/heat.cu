@@ -16,7 +16,7 @@ static __global__ void heat_i_j_kernel(const double* __restrict__ u, double* __r
 
 void heat(std::vector<double> &u, std::vector<double> &next, int n, int steps) {
   cuport::region gpu;
-  for (int t = 0; t < steps; ++t) {
+  for (int t = 0; t < cuport::progress(t, steps); ++t) {
     if (auto d = gpu.acquire("heat_i_j", cuport::shape<4>(n - 2, n - 2).work(9), cuport::read(u), cuport::update(next)))
       heat_i_j_kernel<<<d.grid, d.block, 0, d.stream>>>(d(u), d(next), n);
     else

@@ -11,9 +11,11 @@ static __global__ void multiply_i_j(const double* __restrict__ a, const double* 
   auto tile = cuport::tile_of(cuport::range<int>(0, n), cuport::range<int>(0, n), [&](int i, int j) {
     return c[i*n + j];
   });
-  for (int k : tile.steps(0, n))
-    tile.step([&](int i, int j, auto& c_ij) {
-      c_ij += a[i*n + k] * b[k*n + j];
+  tile.shared_steps(0, n,
+    [&](int i, int k) { return a[i*n + k]; },
+    [&](int j, int k) { return b[k*n + j]; },
+    [&](int i, int j, int k, auto& c_ij, auto a_ik, auto b_kj) {
+      c_ij += a_ik * b_kj;
     });
   tile.finish([&](int i, int j, auto c_ij) {
     c[i*n + j] = c_ij;

@@ -30,7 +30,8 @@ Matrix blurred(const Matrix &m, int n) {
 
 // From mirrored: the threads share the iterations of (i, j). Called on the host, it runs them all.
 static __host__ __device__ void mirrored_i_j(const double* m, int n, double* out) {
-  for (int i : cuport::grid_y<4>(0, n))
+  if (cuport::grid_x(0, n).empty()) return;
+  CUPORT_UNROLL(4) for (int i : cuport::grid_y<4>(0, n))
     for (int j : cuport::grid_x(0, n))
       out[i * n + j] = std::hypot(m[i * n + j], m[j * n + i]);
 }
@@ -60,27 +61,22 @@ static __global__ void relax_i_j_kernel(int n, double* __restrict__ blend, const
     const double* __restrict__ b)
 { relax_i_j(n, blend, a, b); }
 
-// From relax: the threads share the iterations of k. Called on the host, it runs them all.
-static __host__ __device__ void relax_k(double* state, int n, const double* blend) {
+// From relax: a thread takes the same k in each of 2 loops. Called on the host, it runs them all.
+static __host__ __device__ void relax_k(double* state, double* trace, int n, const double* blend) {
   for (int k : cuport::grid_x(0, n * n))
     state[k] = 0.7 * state[k] + 0.2 * blend[k];
-}
-static __global__ void relax_k_kernel(double* __restrict__ state, int n, const double* __restrict__ blend)
-{ relax_k(state, n, blend); }
-
-// From relax: the threads share the iterations of k. Called on the host, it runs them all.
-static __host__ __device__ void relax_k_2(double* trace, int n, const double* blend) {
   for (int k : cuport::grid_x(0, n * n))
     trace[k] += blend[k];
 }
-static __global__ void relax_k_2_kernel(double* __restrict__ trace, int n, const double* __restrict__ blend)
-{ relax_k_2(trace, n, blend); }
+static __global__ void relax_k_kernel(double* __restrict__ state, double* __restrict__ trace, int n,
+    const double* __restrict__ blend)
+{ relax_k(state, trace, n, blend); }
 
 void relax(Matrix &state, Matrix &trace, int n, int rounds) {
   Matrix blend(cuport::zeros<double>(n * n));
   cuport::region gpu;
   cuport::expiring blend_on_gpu(blend);
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round < cuport::progress(round, rounds); ++round) {
     const Matrix a = blurred(state, n);
     cuport::expiring a_on_gpu(a);
     const Matrix b = mirrored(state, n);
@@ -90,14 +86,11 @@ void relax(Matrix &state, Matrix &trace, int n, int rounds) {
       relax_i_j_kernel<<<d.grid, d.block, 0, d.stream>>>(n, d(blend), d(a), d(b));
     else
       relax_i_j(n, blend.data(), a.data(), b.data());
-    if (auto d = gpu.acquire("relax_k", cuport::shape(long(n) * n).work(6), cuport::update(state), cuport::read(blend)))
-      relax_k_kernel<<<d.grid, d.block, 0, d.stream>>>(d(state), n, d(blend));
+    if (auto d = gpu.acquire("relax_k", cuport::shape(long(n) * n).work(7), cuport::update(state),
+        cuport::update(trace), cuport::read(blend)))
+      relax_k_kernel<<<d.grid, d.block, 0, d.stream>>>(d(state), d(trace), n, d(blend));
     else
-      relax_k(state.data(), n, blend.data());
-    if (auto d = gpu.acquire("relax_k_2", cuport::shape(long(n) * n), cuport::update(trace), cuport::read(blend)))
-      relax_k_2_kernel<<<d.grid, d.block, 0, d.stream>>>(d(trace), n, d(blend));
-    else
-      relax_k_2(trace.data(), n, blend.data());
+      relax_k(state.data(), trace.data(), n, blend.data());
   }
 }
 

@@ -98,7 +98,7 @@ void equalise(std::vector<double> &signal, int passes) {
   std::vector<double> shaped(cuport::zeros<double>(n)), smoothed(cuport::zeros<double>(n)), level(bands);
   cuport::region gpu;
   cuport::expiring on_gpu(shaped, smoothed, level);
-  for (int pass = 0; pass < passes; ++pass) {
+  for (int pass = 0; pass < cuport::progress(pass, passes); ++pass) {
     shape(signal.data(), shaped.data(), n);
     const double weight = 1.0 / (pass + 2);
     smooth(shaped.data(), smoothed.data(), n, weight);

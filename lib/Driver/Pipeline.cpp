@@ -10,6 +10,7 @@
 #include "Plan/ChooseNests.h"
 #include "Plan/LookAhead.h"
 #include "Plan/Pools.h"
+#include "Plan/TimeLoops.h"
 #include "Plan/Transfers.h"
 #include "Plan/Verdicts.h"
 #include "llvm/ADT/StringMap.h"
@@ -63,6 +64,8 @@ std::vector<PortedFile> portAsWritten(Program &Prog, const PortOptions &Options,
   // What host code must announce depends on all the arrays that any kernel of the file holds.
   planTransfers(Prog, Plan);
   widenRanges(Prog, Plan);
+  if (Options.KeepFallback)
+    findTimeLoops(Prog, Plan);
   if (Options.Dump == Stage::Transfers)
     printTransfers(Prog, Plan, DumpStream);
 

@@ -41,6 +41,8 @@ void printKernel(const Kernel &K, llvm::raw_ostream &OS) {
   if (K.Tiles)
     OS << "    tiles step through " << K.Tiles->Steps->Counted->Counter->Name
        << (K.Tiles->Library ? ", or a library does\n" : "\n");
+  if (K.Tiles && !K.Tiles->OfRow.Loads.empty())
+    OS << "    two loads in shared memory\n";
   if (K.BlockPerRow)
     OS << "    a block for each row\n";
 }

@@ -56,6 +56,9 @@ private:
                ". The first pass only finds what each iteration contributes";
     else if (W.Plan.searches())
       Words += "the threads look for the first " + Index + " that leaves the loop";
+    else if (K.Wave && K.Wave->InStages)
+      Words += "one thread for each " + Index +
+               ", and a launch runs a stretch of diagonals in each block";
     else if (K.Wave)
       Words += std::string("one launch for each diagonal, one ") +
                (K.Teams ? "team of threads" : "thread") + " for each " + Index;
@@ -65,6 +68,9 @@ private:
       Words += "each thread takes a tile of " + Index + ", whose points share their loads";
     else if (K.BlockPerRow)
       Words += "one block for each " + Counters[0] + ", whose threads share " + Counters[1];
+    else if (W.Plan.isFused())
+      Words += "a thread takes the same " + Index + " in each of " +
+               std::to_string(K.Axes[0].Loops.size()) + " loops";
     else if (W.Plan.Source->isImplied())
       Words += "the whole chain, each of whose loops becomes a child";
     else if (K.Teams)
@@ -103,7 +109,10 @@ private:
 
   std::string entryHead(const std::string &Name) const {
     return std::string("static __global__ void ") +
-           (K.Scans ? "__launch_bounds__(cuport::scan_block) " : "") + Name;
+           (K.Scans                    ? "__launch_bounds__(cuport::scan_block) "
+            : K.Teams && K.Teams->Wide ? "__launch_bounds__(cuport::widest_team) "
+                                       : "") +
+           Name;
   }
 
   /// A kernel that only makes one call is kept short.

@@ -46,13 +46,22 @@ public:
         Headers[N] = header(*N);
     for (const auto &[N, Header] : Headers)
       Text.replace(N->Source->Header.Begin, N->Source->Header.End, Header);
+    for (const Stmt *Loop : K.Unrolled)
+      Text.insert(Loop->Where.Begin, "CUPORT_UNROLL() ", Rewriter::Statement);
     Lines All, Tests;
     append(Nest.root(), All);
     if (llvm::any_of(W.Plan.Captures, [](const Capture &C) { return C.takesLastFromThread(); }) ||
         llvm::any_of(W.Plan.Shared, [](const auto &Each) { return Each.second.KeepsLast; }))
       for (const Axis &A : K.Axes)
         Tests.push_back(range(*A.Loops[0]) + ".has_last()");
-    return {llvm::join(hoistInto(nullptr, std::move(All)), "\n"), llvm::join(Tests, " && ")};
+    All = hoistInto(nullptr, std::move(All));
+    if (K.Wave && K.Wave->InStages)
+      All = {
+          loop("for (long " + Wave.Name + " : " + W.fresh("stage") + ")", All, /*Braces=*/false)};
+    // nvcc shares loads between unrolled rows only if no test of x stands between them.
+    if (K.UnrollsRows && K.Axes.back().Along == Axis::X && K.Axes.back().loop().isRectangular())
+      All.insert(All.begin(), "if (" + range(*K.Axes.back().Loops[0]) + ".empty()) return;");
+    return {llvm::join(All, "\n"), llvm::join(Tests, " && ")};
   }
 
 private:
@@ -116,7 +125,8 @@ private:
   /// Whether N's header goes elsewhere, and leaves its body in its place.
   bool isDissolved(const Node &N) const {
     const Axis *A = K.axisOf(N);
-    return (A && A->Hoisted) || (llvm::is_contained(Collapsed, &N) && &N != Collapsed[0]);
+    return (A && A->Hoisted) || (!N.Parent && W.Plan.isFused() && K.Axes[0].Hoisted) ||
+           (llvm::is_contained(Collapsed, &N) && &N != Collapsed[0]);
   }
 
   /// The user's spelling of a bound, if it means Value wherever the header may go.
@@ -158,14 +168,15 @@ private:
              "), " + Formula(N.Counted->End) + ")";
     if (K.Teams && !N.Parent)
       return W.fresh("team") + ".outer(" + bounds(*N.Counted) + ")";
-    std::string Call = "grid_z(";
+    std::string Call = K.Marches ? "march_z(" : "grid_z(";
     if (K.Wave && &A == &K.Wave->Inner)
       Call = "on_wave(" + Formula(onWave()) + ", ";
     else if (A.Along == Axis::X)
-      Call = K.BlockPerRow || K.Strided ? "stride_x(" : "grid_x(";
+      Call = K.BlockPerRow || K.Strided || K.TakesSeveral ? "stride_x(" : "grid_x(";
     else if (A.Along == Axis::Y)
       Call = K.RowsPerThread > 1 ? (K.Axes.size() > 2 ? "plane_y<" : "grid_y<") +
                                        std::to_string(K.RowsPerThread) + ">("
+             : K.Marches         ? "plane_y("
                                  : "grid_y(";
     return "cuport::" + Call + bounds(*N.Counted) + ")";
   }
@@ -190,8 +201,10 @@ private:
   }
 
   std::string header(const Node &N) const {
+    const bool Unrolls = K.UnrollsRows && K.axisOf(N)->Along == Axis::Y;
     if (!llvm::is_contained(Collapsed, &N))
-      return "for (" + counterType(N) + " " + N.Counted->Counter->Name + " : " + range(N) + ")";
+      return (Unrolls ? "CUPORT_UNROLL(" + std::to_string(K.RowsPerThread) + ") " : "") + "for (" +
+             counterType(N) + " " + N.Counted->Counter->Name + " : " + range(N) + ")";
     Lines Counters, Ranges;
     for (const Node *L : Collapsed) {
       Counters.push_back(L->Counted->Counter->Name);
@@ -311,6 +324,15 @@ private:
       Body.push_back(Prefetches.lookup(&L));
     const Span &Whole = L.Source->body().Where;
     const bool IsBlock = L.Source->body().Is == Stmt::Block;
+    if (L.Source->isImplied() && W.Plan.isFused()) {
+      unsigned Done = Whole.Begin;
+      for (const Node *N : L.Children) {
+        Own.appendGap(Done, N->Source->Where.Begin, Body);
+        append(*N, Body);
+        Done = W.Look.afterComment(N->Source->Where.End);
+      }
+      return Body;
+    }
     const llvm::ArrayRef<const Node *> Children =
         llvm::ArrayRef(L.Children).drop_front(L.Source->Element ? 1 : 0);
     if (!Whole.editable() || (IsBlock && W.Prog.Text[Whole.Begin] != '{') ||
@@ -354,7 +376,9 @@ private:
         llvm::any_of(N.Children, [](const Node *Child) {
           return Child->Source->Is == Stmt::Declare || Child->Source->Is == Stmt::Group;
         });
-    if (!isDissolved(N))
+    if (!N.Parent && W.Plan.isFused())
+      llvm::append_range(Body, Inside);
+    else if (!isDissolved(N))
       Body.push_back(loop(
           N.Source->isImplied() ? header(N) : copy(N.Source->Header.Begin, N.Source->Header.End),
           Inside, K.Teams || (N.Source->body().Is == Stmt::Block && Inside.size() != 1)));

@@ -96,7 +96,8 @@ private:
     return "cuport::shape" +
            (K.RowsPerThread > 1 ? "<" + std::to_string(K.RowsPerThread) + ">" : "") + "(" +
            llvm::join(Extents, ", ") + ")" + (K.BlockPerRow ? ".block_per_row()" : "") +
-           (K.InPatches ? ".patches()" : "") +
+           (K.InPatches ? ".patches()" : "") + (K.Marches ? ".marches()" : "") +
+           (K.TakesSeveral ? ".strides()" : "") +
            (K.Wave && K.Wave->Middle ? ".front(" + Formula(K.Wave->Front) + ")" : "") + work(K) +
            (K.Teams ? teams(*K.Teams) : "");
   }
@@ -110,7 +111,7 @@ private:
              ")";
     return ".teams(" + Trips(T.Trips) +
            (T.InnermostTrips == 0 ? "" : ", " + Trips(T.InnermostTrips)) + ")" +
-           (T.AlongRows ? ".along_rows()" : "") +
+           (T.AlongRows ? ".along_rows()" : "") + (T.Wide ? ".wide()" : "") +
            (T.Pauses == 0
                 ? ""
                 : ".pauses(" + std::to_string(T.Pauses) + ", " + std::to_string(T.Folds) + ")") +
@@ -145,7 +146,8 @@ private:
     const Kernel &Main = Plan.main();
     Lines Arguments = {'"' + Main.Name + '"', shape(Main)};
     if (Main.Wave)
-      Arguments.back() += ".launches(" + Formula(Main.Wave->Last - Main.Wave->First + 1) + ")";
+      Arguments.back() += (Main.Wave->InStages ? ".wavefront(" : ".launches(") +
+                          Formula(Main.Wave->Last - Main.Wave->First + 1) + ")";
     else if (Main.Pivot)
       Arguments.back() += ".launches(5)";
     else if (Kernels.size() > 1)
@@ -214,8 +216,9 @@ private:
     if (K.Teams && K.Teams->Pauses != 0)
       return "do" + indented({Call}) + "\nwhile (" + D + ".next_pass());";
     if (K.Wave)
-      return "for (long " + W.fresh("wave") + " : " + D + ".waves(" + Formula(K.Wave->First) +
-             ", " + Formula(K.Wave->Last + 1) + "))" + indented({Call});
+      return (K.Wave->InStages ? "for (cuport::stage " + W.fresh("stage") + " : " + D + ".stages("
+                               : "for (long " + W.fresh("wave") + " : " + D + ".waves(") +
+             Formula(K.Wave->First) + ", " + Formula(K.Wave->Last + 1) + "))" + indented({Call});
     if (K.Pivot)
       return "for (long " + W.fresh("wave") + " : " + D + ".waves(-2, 3))" + indented({Call});
     const std::string Next =

@@ -13,7 +13,9 @@ public:
       : W(W), Plan(W.Plan), K(K), Loops(Loops), Names(Names), D(W.launch()) {}
 
   KernelFrame write() {
-    if (K.inWaves())
+    if (K.Wave && K.Wave->InStages)
+      takeOwn("cuport::stage ", W.fresh("stage"), W.fresh("stage"));
+    else if (K.inWaves())
       takeOwn("long ", W.fresh("wave"), W.fresh("wave"));
     for (const Capture &C : Plan.Captures)
       if (const Sharing *How = Plan.sharing(C); How && How->Is == Sharing::Own)
@@ -51,6 +53,10 @@ public:
     }
     if (K.Teams && !Plan.isTree())
       addTeam();
+    for (const auto &[V, Values] : K.Specialised)
+      Frame.Around.push_back("cuport::specialise<" +
+                             llvm::join(llvm::map_range(Values, llvm::itostr), ", ") + ">(" +
+                             V->Name + ", [&](" + W.typeName(*V->Ty->Bare, V->Name) + ")");
     addPrelude();
     return std::move(Frame);
   }
@@ -141,8 +147,8 @@ private:
           IsPointer ? C.Source->data() : Host);
   }
 
-  /// A restricted pointer would let nvcc move a load across the barrier at which a team waits for
-  /// it.
+  /// A restricted pointer would let nvcc move a load across the barrier at which the threads wait
+  /// for it.
   std::string restriction(const Capture &C) const {
     // Nor could a callee take it by reference, as it does a global pointer that changes.
     const bool IsBound =
@@ -150,7 +156,8 @@ private:
         llvm::any_of(llvm::make_second_range(Plan.Code.Globals), [&](const VariableSet &Each) {
           return Each.contains(C.Source->Var) && C.Source->Var->Assigned;
         });
-    return (IsBound && !W.sharesBody()) || (K.Teams && (!C.Use || C.Use->Writes)) ||
+    return (IsBound && !W.sharesBody()) ||
+                   ((K.Teams || (K.Wave && K.Wave->InStages)) && (!C.Use || C.Use->Writes)) ||
                    (C.Use && Plan.InStep.contains(C.Use->Array))
                ? ""
                : "__restrict__ ";
@@ -181,6 +188,9 @@ private:
 
   void addScratch(const Capture &C, const Sharing &How) {
     const std::string Space = W.fresh(C.Name + "_scratch"), Real = W.fresh(C.Name + "_last");
+    if (How.OneElement)
+      return Frame.Unpacked.push_back("cuport::one_element<" + W.typeName(*C.Ty) + "> " + C.Name +
+                                      ";");
     if (How.OnStack) {
       const std::string Count = std::to_string(C.Source->Ty->Count);
       const bool IsView = C.Is == Capture::View;

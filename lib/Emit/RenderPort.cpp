@@ -33,12 +33,15 @@ public:
     if (!Prog.Parts)
       include();
     copyFunctions();
+    const auto Raised = cutRaised();
     const Rewriter Source = Out;
     // Of two braces that close together, the inner one comes first.
     for (const Stmt *S : Plan.Transfers.Braced)
       Braced[S->Where.Begin] = S;
     for (const auto &[Begin, S] : llvm::reverse(Braced))
       brace(*S);
+    for (const Stmt *Loop : Plan.Transfers.TimeLoops)
+      reportProgress(*Loop);
     // The instantiations of a template ask for the same edits.
     std::set<std::tuple<Transfer::Kind, unsigned, unsigned, std::string>> Announced;
     std::vector<const Transfer *> Brackets;
@@ -57,6 +60,7 @@ public:
       Added.addAccessor(*Member, Name, /*Mutable=*/false);
     for (const auto &[Class, OnHost] : Plan.Transfers.Assigned)
       Added.addAssignment(*Class, OnHost);
+    restoreRaised(Raised);
     for (const NestPlan *Nest : distinctNests())
       port(*Nest, Source);
     for (const Stmt *S : Plan.Sunk)
@@ -72,7 +76,9 @@ public:
     if (!Prog.Parts)
       include();
     copyFunctions();
+    const auto Raised = cutRaised();
     const Rewriter Source = Out;
+    restoreRaised(Raised);
     for (const NestPlan *Nest : distinctNests()) {
       const Span &Where = Nest->Source->Where;
       Added.addAccessors(*Nest);
@@ -280,6 +286,29 @@ private:
     } else {
       precede(*Step.At, Guard);
     }
+  }
+
+  void reportProgress(const Stmt &Loop) {
+    const LoopHeader Header = std::get<LoopHeader>(matchHeader(Loop));
+    const Span &Bound = Header.Limits[0].Bound->Where;
+    Out.insert(Bound.Begin, "cuport::progress(" + Header.Counter->Name + ", ", Rewriter::Statement);
+    Out.insert(Bound.End, ")", Rewriter::Close);
+  }
+
+  /// Takes out the statements between fused loops. Each comes back with its nest.
+  std::vector<std::pair<const Stmt *, std::string>> cutRaised() {
+    std::vector<std::pair<const Stmt *, std::string>> Cut;
+    for (const auto &[Where, Nest] : Plan.Raised) {
+      const unsigned End = Look.afterComment(Where.End);
+      Cut.emplace_back(Nest, Out.render(Where.Begin, End));
+      remove(Where.Begin, End);
+    }
+    return Cut;
+  }
+
+  void restoreRaised(llvm::ArrayRef<std::pair<const Stmt *, std::string>> Cut) {
+    for (const auto &[Nest, Text] : Cut)
+      Out.insert(Nest->Where.Begin, Text + "\n" + indentOf(*Nest), Rewriter::Statement);
   }
 
   void removePragmas(const Span &Loop) {

@@ -8,6 +8,7 @@
 #include "Emit/TileText.h"
 
 #include "IR/Walk.h"
+#include "Plan/Captures.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -59,6 +60,44 @@ Lines writeTile(const NestWriter &W, const Kernel &K, LoopText &Own, const Formu
   for (const Expr *Use : llvm::reverse(Tiles.Element))
     Element = Own.Text.cut(Use->Where, Kept);
 
+  const auto Share = [&](const SharedLoad &Shared, const std::string &Name) {
+    std::string Load;
+    for (const Expr *Use : llvm::reverse(Shared.Loads))
+      Load = Own.Text.cut(Use->Where, Name);
+    return Load;
+  };
+  const auto NameOf = [&](const SharedLoad &Shared, const CounterText &Along) {
+    if (Shared.Loads.empty())
+      return std::string();
+    // The counters go in the order in which the load names them.
+    const llvm::ArrayRef<Mention> Names = mentionsIn(W.Prog, Shared.Loads[0]->Where);
+    const auto Place = [&](const CounterText &Counter) {
+      const auto *Found =
+          llvm::find_if(Names, [&](const Mention &M) { return M.Name == Counter.Name; });
+      return Found == Names.end() ? Names.begin() : Found;
+    };
+    return W.fresh(stemOf(*Shared.Loads[0]) + "_" +
+                   (Place(Step) < Place(Along) ? Step.Name + Along.Name : Along.Name + Step.Name));
+  };
+  const std::string OfRow = NameOf(Tiles.OfRow, Row), OfColumn = NameOf(Tiles.OfColumn, Column);
+  const auto Loader = [&](const SharedLoad &Shared, const CounterText &Along,
+                          const std::string &Name) {
+    Lines Body;
+    for (const Node *N : Shared.Needs)
+      Body.push_back(Own.copy(N->Source->Where.Begin, N->Source->Where.End));
+    Body.push_back("return " + Share(Shared, Name) + ";");
+    const std::string Head =
+        "[&](" + Along.Type + " " + Along.Name + ", " + Step.Type + " " + Step.Name + ")";
+    return (Body.size() == 1 ? Head + " { " + Body[0] + " }"
+                             : W.compound(Head, Body, /*Braces=*/true)) +
+           ",\n";
+  };
+  std::string Loaders;
+  if (!OfRow.empty()) {
+    Loaders = Loader(Tiles.OfRow, Row, OfRow);
+    Loaders += Loader(Tiles.OfColumn, Column, OfColumn);
+  }
+
   NodeSet Commented;
   const auto Append = [&](const Node &N, Lines &Body) {
     if (Commented.insert(&N))
@@ -91,12 +130,20 @@ Lines writeTile(const NestWriter &W, const Kernel &K, LoopText &Own, const Formu
   if (!Tiles.Exists.isTrue())
     Points +=
         "\n" + W.Look.Unit + W.Look.Unit + Point + ") { return " + Formula(Tiles.Exists) + "; },";
+  const std::string Steps =
+      Loaders.empty()
+          ? W.compound("for (" + Step.Type + " " + Step.Name + " : " + Tile + ".steps(" +
+                           Step.Bounds + "))",
+                       {Lambda(Tile + ".step(" + Point + ", auto& " + Kept + ")", During)},
+                       /*Braces=*/false)
+          : Tile + ".shared_steps(" + Step.Bounds + "," +
+                reindent("\n" + Loaders +
+                             Lambda(Point + ", " + Step.Type + " " + Step.Name + ", auto& " + Kept +
+                                        ", auto " + OfRow + ", auto " + OfColumn + ")",
+                                    During),
+                         "", W.Look.Unit);
   return {Lambda("auto " + Tile + " = cuport::tile_of(" + Points + " " + Point + ")", Before),
-          W.compound("for (" + Step.Type + " " + Step.Name + " : " + Tile + ".steps(" +
-                         Step.Bounds + "))",
-                     {Lambda(Tile + ".step(" + Point + ", auto& " + Kept + ")", During)},
-                     /*Braces=*/false),
-          Lambda(Tile + ".finish(" + Point + ", auto " + Kept + ")", After)};
+          Steps, Lambda(Tile + ".finish(" + Point + ", auto " + Kept + ")", After)};
 }
 
 Lines libraryArguments(const NestWriter &W, const Kernel &K) {

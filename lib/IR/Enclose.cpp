@@ -42,6 +42,15 @@ const Stmt &encloseInLoop(Program &Prog, const Function &F, llvm::ArrayRef<const
       .IsLoop = true});
 }
 
+void moveStatement(Program &Prog, const Stmt &S, const Span &Where, unsigned DeclaredAt) {
+  editable(Prog, S).Where = Where;
+  if (!S.Declared)
+    return;
+  S.Declared->DeclaredAt = DeclaredAt;
+  for (Mention &M : Prog.Facts.Mentions)
+    M.DeclaredAt = M.Var == S.Declared ? DeclaredAt : M.DeclaredAt;
+}
+
 Stmt &editable(Program &, const Stmt &S) {
   // No statement of a program is itself constant.
   return const_cast<Stmt &>(S);

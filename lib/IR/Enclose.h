@@ -13,6 +13,9 @@ namespace cuport {
 const Stmt &encloseInLoop(Program &Prog, const Function &F, llvm::ArrayRef<const Stmt *> Statements,
                           const std::string &CounterName = "");
 
+/// Makes S count as standing at Where, and what it declares as declared at DeclaredAt.
+void moveStatement(Program &Prog, const Stmt &S, const Span &Where, unsigned DeclaredAt);
+
 /// S, which belongs to Prog, for changing.
 Stmt &editable(Program &Prog, const Stmt &S);
 

@@ -8,6 +8,7 @@
 #include "Plan/Copies.h"
 #include "Plan/Forwarding.h"
 #include "Plan/FreshNames.h"
+#include "Plan/Fusion.h"
 #include "Plan/InStep.h"
 #include "Plan/ParentChains.h"
 #include "Plan/Stages.h"
@@ -180,10 +181,10 @@ void nameKernels(const Program &Prog, PortPlan &Plan) {
               .str();
       for (const Node *N : K.Nodes)
         if (const Axis *A = K.axisOf(*N); A ? A->Loops[0] == N : K.isSequential() && !N->Parent)
-          Name += "_" + (Nest->Source->isImplied() ? (Nest->isTree() ? "call"
-                                                      : A            ? "chain"
-                                                                     : "statements")
-                                                   : N->Counted->Counter->Name);
+          Name += "_" + (N->Source->isImplied() ? (Nest->isTree() ? "call"
+                                                   : A            ? "chain"
+                                                                  : "statements")
+                                                : N->Counted->Counter->Name);
       // nvcc takes no other letters.
       std::erase_if(Name, [](char C) { return !llvm::isASCII(C); });
       Name = llvm::isAlpha(Name[0]) || Nest->In->Name[0] == '_' ? Name : "loop" + Name;
@@ -239,6 +240,8 @@ PortPlan chooseNests(Program &Prog, const PortOptions &Options) {
     return A->Source->Where.Begin < B->Source->Where.Begin;
   });
   forwardResults(Prog, Options, Plan);
+  // After that, since a wait for a reduced value costs more than a pass saves.
+  fuseNests(Prog, Options, Plan);
   findInStep(Prog, Plan);
   reconcileTeams(Plan);
   planPrefetches(Prog, Plan);

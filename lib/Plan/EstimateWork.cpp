@@ -10,19 +10,20 @@ namespace {
 
 /// The iterations assumed of a loop that ends when its data says so.
 constexpr double UnknownTrips = 32;
-/// A thread whose iteration is light takes this many rows, which share their loads of neighbours.
-constexpr unsigned RowsOfLightThreads = 4;
-constexpr double LightWork = 64;
+/// And of one that counts up to a number that it has worked out, and that no array limits.
+constexpr double ComputedTrips = 256;
 /// What it costs to go to another cache line at every iteration, in operations.
 constexpr unsigned MissCost = 8;
 
 /// Such a loop does not outrun a fixed array that its counter subscripts.
 double guessTrips(const Trace &Nest, const Loop &L) {
+  const auto IsInside = [&](const Access &A) { return A.In && A.In->isInside(L); };
+  if (L.Header && !L.endsEarly() && llvm::none_of(Nest.Accesses, IsInside))
+    return ComputedTrips;
   double Trips = UnknownTrips;
   for (const Access &A : Nest.Accesses)
     for (const PathStep &Step : A.Path)
-      if (A.In && A.In->isInside(L) && L.Counter && Step.Count > 1 && !Step.Loose &&
-          Step.Index == *L.Counter)
+      if (IsInside(A) && L.Counter && Step.Count > 1 && !Step.Loose && Step.Index == *L.Counter)
         Trips = std::min(Trips, static_cast<double>(Step.Count));
   return Trips;
 }
@@ -55,31 +56,10 @@ unsigned countMisses(const Trace &Nest, const Loop &L) {
   return Arrays.size();
 }
 
-/// Whether some access goes along y, where others go along x; or a point computes until it has
-/// converged, and so takes about as long as those around it.
-bool suitsPatches(const Trace &Nest, const Kernel &K) {
-  const auto Along = [&](Axis::Direction Wanted, const Access &A) {
-    for (const Axis &Each : K.Axes)
-      if (const Node *L = Each.Along == Wanted ? Each.around(*A.At) : nullptr)
-        return strideOf(A, *L->Counted);
-    return Stride::None;
-  };
-  const auto Crosses = [&](const Access &A) {
-    return K.Nodes.contains(A.At) && Along(Axis::X, A) == Stride::Far &&
-           Along(Axis::Y, A) == Stride::Adjacent;
-  };
-  const auto Converges = [&](const Loop &L) {
-    return K.Nodes.contains(L.At) && (!L.Header || L.endsEarly()) &&
-           llvm::none_of(Nest.Accesses, [&](const Access &A) { return A.In && A.In->isInside(L); });
-  };
-  return K.Axes.size() > 1 && !K.BlockPerRow && !K.Wave &&
-         (llvm::any_of(Nest.Accesses, Crosses) || llvm::any_of(Nest.Loops, Converges));
-}
-
 } // namespace
 
 void estimateWork(const Scheduler &S, Kernel &K) {
-  bool HasInnerLoop = false;
+
   for (const Loop &Innermost : S.Nest.Loops) {
     if (!K.Nodes.contains(Innermost.At) || Innermost.Operations == 0)
       continue;
@@ -90,19 +70,12 @@ void estimateWork(const Scheduler &S, Kernel &K) {
       if (A && !(K.Wave && A == &K.Wave->Inner))
         continue;
       multiplyByTrips(S, *L, W);
-      HasInnerLoop = true;
     }
     if (W.Factors.size() > K.PerThread.Factors.size())
       K.PerThread = W;
     else if (W.Factors.size() == K.PerThread.Factors.size())
       K.PerThread.Scale += W.Scale;
   }
-  const auto Plain = [](const Axis &A) { return A.loop().isRectangular() && A.Loops.size() == 1; };
-  if (K.Axes.size() >= 2 && K.Axes.end()[-2].Along == Axis::Y && K.Axes.back().Along == Axis::X &&
-      llvm::all_of(K.Axes, Plain) && !K.BlockPerRow && !K.Strided && !HasInnerLoop &&
-      K.PerThread.Scale <= LightWork)
-    K.RowsPerThread = RowsOfLightThreads;
-  K.InPatches = suitsPatches(S.Nest, K);
 }
 
 } // namespace cuport

@@ -5,7 +5,14 @@ namespace {
 
 using CallsByCallee = llvm::DenseMap<const Function *, std::vector<const Expr *>>;
 
-/// Whether a call gives two parameters of one function the same argument, however indirectly.
+CallsByCallee findCalls(const Program &Prog) {
+  CallsByCallee Calls;
+  for (const Expr &E : Prog.Exprs)
+    if (E.Is == Expr::Call)
+      Calls[E.Callee].push_back(&E);
+  return Calls;
+}
+
 bool arePassedAlike(const Program &Prog, const CallsByCallee &Calls, const Variable *A,
                     const Variable *B, unsigned Depth = 4) {
   if (!A || !B || A->Is != Variable::Parameter || B->Is != Variable::Parameter ||
@@ -59,11 +66,13 @@ llvm::SetVector<const Object *> arraysInStep(const Program &Prog, const CallsByC
 
 } // namespace
 
+bool arePassedAlike(const Program &Prog, const Variable *A, const Variable *B) {
+  return A && B && A->Is == Variable::Parameter && B->Is == Variable::Parameter &&
+         arePassedAlike(Prog, findCalls(Prog), A, B);
+}
+
 void findInStep(const Program &Prog, PortPlan &Plan) {
-  CallsByCallee Calls;
-  for (const Expr &E : Prog.Exprs)
-    if (E.Is == Expr::Call)
-      Calls[E.Callee].push_back(&E);
+  const CallsByCallee Calls = findCalls(Prog);
   for (const auto &Nest : Plan.Nests)
     Nest->InStep = arraysInStep(Prog, Calls, *Nest);
 }

@@ -7,6 +7,9 @@
 
 namespace cuport {
 
+/// Whether a call gives two parameters of one function the same argument, however indirectly.
+bool arePassedAlike(const Program &Prog, const Variable *A, const Variable *B);
+
 /// Gives each nest the arrays of which each thread touches only the same element, if some call
 /// passes two of them alike.
 void findInStep(const Program &Prog, PortPlan &Plan);

@@ -10,6 +10,7 @@
 
 #include "IR/Walk.h"
 #include "Plan/Captures.h"
+#include "Plan/LikelyValues.h"
 #include "Plan/Strides.h"
 
 #include <cmath>
@@ -53,11 +54,12 @@ public:
 
   Kernel map() {
     for (Axis &A : findCandidates(K.Nodes))
-      tryAxis(std::move(A));
+      if (!S.Fuses || A.Loops[0]->Parent)
+        tryAxis(std::move(A));
     while (!K.Axes.empty() && !assignDirections())
       ;
     for (size_t I = 0; I < K.Axes.size(); ++I)
-      K.Axes[I].Hoisted = shouldHoist(I);
+      K.Axes[I].Hoisted = S.Hoists && shouldHoist(I);
     return std::move(K);
   }
 
@@ -83,11 +85,19 @@ private:
                          [&](const Loop &L) { return L.Parent && L.Parent->isInside(A.loop()); });
   }
 
+  /// The channels of a pixel share the arithmetic of its window, if one thread takes them all.
+  bool isChannel(const Axis &A) const {
+    constexpr int64_t MostChannels = 4;
+    return K.Axes.size() == 2 && !S.Nest.root().Source->isImplied() &&
+           llvm::any_of(S.Nest.Loops, [&](const Loop &L) { return L.Parent == &A.loop(); }) &&
+           likelyTrips(S.Prog, A.loop()).value_or(INT64_MAX) <= MostChannels;
+  }
+
   void tryAxis(Axis A) {
     // Axes must nest the same way everywhere.
     const auto Inside = [&](const Node *L) { return K.Axes.empty() || K.Axes.back().around(*L); };
-    if (K.BlockPerRow || !llvm::all_of(A.Loops, Inside) || isBetterUnrolled(A) || !boundsFit(A) ||
-        S.Legal.checkScalars(A, K.Nodes))
+    if (K.BlockPerRow || !llvm::all_of(A.Loops, Inside) || isBetterUnrolled(A) || isChannel(A) ||
+        !boundsFit(A) || S.Legal.checkScalars(A, K.Nodes))
       return;
     const Node *Outer = K.Axes.empty() ? nullptr : K.Axes.back().Loops[0];
     if (S.KeepsOrder && (A.Loops.size() > 1 || A.Loops[0]->Parent != Outer || K.Axes.size() == 3 ||

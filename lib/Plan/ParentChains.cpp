@@ -19,7 +19,10 @@ std::unique_ptr<NestPlan> planParentChain(Program &Prog, const Function &F,
   const bool Suits = Divides ? !F.Class && F.Changes && F.Body->Is == Stmt::Block
                              : !Prog.Original && llvm::count_if(Statements, CallsStage) >= 2 &&
                                    !findJump(*F.Body, Stmt::Return);
-  if (!Suits || Options.Nested != Mapping::Child || !Options.Only.empty() ||
+  // The many short loops at the bottom of a recursion cannot each pay for a launch from the host.
+  const bool Pays = Divides && Options.Nested == Mapping::Auto && Options.KeepFallback &&
+                    holds(*F.Body, [](const Stmt &S) { return S.IsLoop; });
+  if (!Suits || (Options.Nested != Mapping::Child && !Pays) || !Options.Only.empty() ||
       !Options.Skip.empty() || !Prog.Facts.Pragmas.empty() || F.IsLambda || F.IsConstructor ||
       F.IsInstantiation || F.Unstructured ||
       llvm::any_of(Statements, [](const Stmt *S) { return !S->Where.editable(); }))
@@ -27,7 +30,9 @@ std::unique_ptr<NestPlan> planParentChain(Program &Prog, const Function &F,
 
   const Stmt &Once = encloseInLoop(Prog, F, Statements, FreshNames(Prog).take("once"));
   editable(Prog, *F.Body).Children = {&Once};
-  std::unique_ptr<NestPlan> Parent = planNest(Prog, F, Once, Options).Plan;
+  PortOptions WithChildren = Options;
+  WithChildren.Nested = Mapping::Child;
+  std::unique_ptr<NestPlan> Parent = planNest(Prog, F, Once, WithChildren).Plan;
   if (Parent && Parent->launchesChildren())
     return Parent;
   editable(Prog, *F.Body).Children = Statements;

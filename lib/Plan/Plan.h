@@ -44,6 +44,8 @@ struct Wavefront {
   /// The value of the inner counter at which each statement outside the inner loops runs.
   llvm::MapVector<const Node *, Poly> Positions;
   Poly First, Last;
+  /// Whether a block runs a stretch of diagonals in each launch.
+  bool InStages = false;
 
   /// What the loops around the inner one add to w.
   Poly outerPart(const Loop &Outer) const;
@@ -96,6 +98,8 @@ struct Sharing {
   bool KeepsLast = false;
   /// Whether a thread's scratch copy is a variable of the kernel.
   bool OnStack = false;
+  /// Whether that is one element, since an iteration uses no other.
+  bool OneElement = false;
   Poly First = {}, End = {};
   llvm::SetVector<const Update *> Updates = {};
   /// For spaced windows, those at the positions from First to End: their lengths, or their one
@@ -144,6 +148,8 @@ struct Team {
   /// The most iterations of a shared loop, and of one inside it; empty if only the kernel can tell.
   std::optional<Poly> Trips = 0, InnermostTrips = 0;
   bool AlongRows = false;
+  /// Whether it may be larger than an ordinary block.
+  bool Wide = false;
   /// How often an iteration may pause, and the folds of those loops.
   unsigned Pauses = 0, Folds = 0;
   /// Whether the kernel launches its own helpers.
@@ -177,6 +183,14 @@ struct Product {
   enum Part { Whole, Lower, Upper } Covers = Whole;
 };
 
+/// A value of each step that a block loads once for a whole row, or column, of its tiles.
+struct SharedLoad {
+  /// They are all written alike.
+  std::vector<const Expr *> Loads = {};
+  /// The declarations that they name.
+  NodeSet Needs = {};
+};
+
 /// Each thread takes a small tile of the last two axes, whose points go through the one loop inside
 /// them together, and so share their loads. A point keeps one number from step to step.
 struct Tiling {
@@ -192,6 +206,8 @@ struct Tiling {
   Cond Exists = {};
   /// Whether the element may not exist unless the loop runs.
   bool NeedsStep = false;
+  /// Both have loads, or neither.
+  SharedLoad OfRow = {}, OfColumn = {};
   /// What the kernel computes, if a library can do it instead.
   std::optional<Product> Library = {};
 };
@@ -228,6 +244,13 @@ struct Kernel {
   bool BlockPerRow = false;
   /// The adjacent iterations of the Y axis that one thread takes.
   unsigned RowsPerThread = 1;
+  /// Whether those are unrolled so that they share loads, and the loops inside that are as well.
+  bool UnrollsRows = false;
+  std::vector<const Stmt *> Unrolled;
+  /// Whether, in a large grid, a thread takes a run of the Z axis, or several iterations of X.
+  bool Marches = false, TakesSeveral = false;
+  /// The values of these variables for which it has a version of its own.
+  llvm::MapVector<const Variable *, std::vector<int64_t>> Specialised;
   /// Whether a warp takes a patch of the X and Y axes, rather than a piece of a row.
   bool InPatches = false;
   /// The variables to set from their closed forms at the start of each iteration of an axis.
@@ -359,6 +382,10 @@ struct NestPlan : Interface {
   bool searches() const { return !Code.Exits.empty(); }
   /// Whether it is all of a function that divides its work by calling itself.
   bool isTree() const { return !Code.Forks.empty(); }
+  /// Whether it is several loops that share their axes.
+  bool isFused() const {
+    return Source->isImplied() && !main().isSequential() && !main().axisOf(Nest->root());
+  }
 };
 
 /// A step that keeps host and device in agreement.
@@ -415,6 +442,8 @@ struct LaunchSite {
 struct TransferPlan {
   std::vector<Transfer> Steps;
   std::map<const Stmt *, LaunchSite> Launches;
+  /// The loops around launches that tell the runtime how far they have got.
+  llvm::SetVector<const Stmt *> TimeLoops;
   /// The statements that need braces to make room for more.
   llvm::SetVector<const Stmt *> Braced;
   /// The private members that need a function to reach them.
@@ -469,6 +498,8 @@ struct PortPlan {
   TransferPlan Transfers;
   /// The declarations that have moved into kernels.
   llvm::SetVector<const Stmt *> Sunk;
+  /// The statements between fused loops, each with the nest before which it now stands.
+  std::vector<std::pair<Span, const Stmt *>> Raised;
   /// The functions that both launch kernels and are called by one, with the name of the copy that
   /// kernels call.
   llvm::MapVector<const Function *, std::string> Copies;

@@ -5,7 +5,9 @@
 #include "Plan/Extents.h"
 #include "Plan/Scans.h"
 #include "Plan/Searches.h"
+#include "Plan/ShapeThreads.h"
 #include "Plan/Share.h"
+#include "Plan/Strides.h"
 #include "Plan/Teams.h"
 #include "Plan/Tiles.h"
 #include "Plan/Trees.h"
@@ -29,8 +31,9 @@ bool hasTooManyAccesses(const Trace &Nest) {
   return Nest.Accesses.size() > MaxAccesses || Pairs > MaxPairs;
 }
 
-/// The loops that may become axes.
-enum class Axes { Any, Root, None };
+/// The loops that may become axes. Those of fused loops stay in place, or are merged around all
+/// bodies.
+enum class Axes { Any, Root, None, InPlace, Merged };
 
 class NestPlanner {
 public:
@@ -42,6 +45,8 @@ public:
   /// Returns what stops the plan.
   std::optional<Diagnostic> plan(bool ExtentsFromCallers, Axes Wanted) {
     RootOnly = Wanted == Axes::Root;
+    Schedule.Fuses = Wanted == Axes::InPlace || Wanted == Axes::Merged;
+    Schedule.Hoists = Wanted != Axes::InPlace;
     if (hasTooManyAccesses(Nest))
       return Diagnostic{Diag::TooComplex, {Accesses}};
     const Axis Root{.Loops = {&Nest.root()}};
@@ -104,6 +109,7 @@ public:
     for (Kernel &K : Plan.Kernels) {
       K.Tiles = planTiles(Schedule, Plan, K, Options);
       Plan.KeepsOriginal |= K.Tiles.has_value();
+      shapeThreads(Prog, Plan, K);
     }
     return std::nullopt;
   }
@@ -193,6 +199,8 @@ private:
              ? *Threads < FewThreads &&
                    knownValue(Nest.root().Counted->distance()).value_or(FewThreads) >= FewThreads
              : (Plain.size() > 1 || Plain[0].Axes.size() == 1) && depthOf(Plain[PlainMain]) > 2);
+    if (Schedule.Fuses && (!Enough || Obstacle))
+      return false;
     const bool Fine = Enough && !Narrow && (!Obstacle || Plain.size() > 1 || !Plain[0].Wave);
     if (!Fine && Nest.Appends.empty()) {
       const Dependences Before = Plan.Deps;
@@ -249,7 +257,7 @@ private:
 
   /// Prefers one kernel, unless splitting gives the deepest statements more axes.
   std::vector<Kernel> chooseKernels() {
-    Schedule.OneKernel = !Nest.Reductions.empty() || !Nest.LocalBlocks.empty() ||
+    Schedule.OneKernel = Schedule.Fuses || !Nest.Reductions.empty() || !Nest.LocalBlocks.empty() ||
                          !Plan.Shared.empty() || holdsConditionals(Prog, *Plan.Source);
     Schedule.KeepsOrder =
         llvm::any_of(Nest.Reductions, [](const auto &Each) { return Each.second[0]->isChoice(); });
@@ -344,14 +352,29 @@ private:
     Plan.Needed = std::move(All);
   }
 
+  /// That the loops which a thread runs in order, and which subscript Use's first write, are not
+  /// empty.
+  Cond loopsRun(const ArrayUse &Use) const {
+    const Access &Write = **llvm::find_if(Use.Accesses, [](const Access *A) { return A->Writes; });
+    Cond Runs;
+    for (const Loop *L = Write.In; L; L = L->Parent)
+      if (L->isRectangular() && L->At->Counted == L && !Plan.main().axisOf(*L->At) &&
+          follows(Write, *L))
+        Runs = Runs && less(0, L->distance());
+    return Runs;
+  }
+
   void findOverwrites() {
     Cond Context = mainRuns();
     for (const Poly &Guard : Plan.Needed)
       Context = Context && atMost(0, Guard);
     for (ArrayUse &Use : Plan.Deps.Arrays) {
-      const std::optional<Cond> If = Use.Writes && !Plan.Shared.contains(Use.Array)
-                                         ? overwritesAll(Use, Context, Nest, Isl)
-                                         : std::nullopt;
+      if (!Use.Writes || Plan.Shared.contains(Use.Array))
+        continue;
+      std::optional<Cond> If = overwritesAll(Use, Context, Nest, Isl);
+      if (const Cond Runs = If ? Cond() : loopsRun(Use); !Runs.isTrue())
+        if ((If = overwritesAll(Use, Context && Runs, Nest, Isl)))
+          If = *If && Runs;
       if (!If || (Use.Reads && !findPrivateScope(Use, std::nullopt, Nest, Isl)))
         continue;
       const std::pair Whole(Use.Shape->low().value_or(0), Use.Shape->high().value_or(0) + 1);
@@ -457,6 +480,17 @@ std::unique_ptr<NestPlan> planWithPrelude(const Program &Prog, const NestPlan &N
                 [&](const Stmt *S) { return !llvm::is_contained(Nest.Code.Lambdas, S); });
   std::ranges::sort(Code.Lambdas, {}, [](const Stmt *S) { return S->Where.Begin; });
   return planFlat(Prog, *Nest.In, *Nest.Source, Code, Options).Plan;
+}
+
+std::unique_ptr<NestPlan> planFused(const Program &Prog, const Function &F, const Stmt &Loops,
+                                    const PortOptions &Options, bool Merges) {
+  const auto Checked = checkDeviceCode(Prog, F, Loops);
+  const auto *Code = std::get_if<DeviceCode>(&Checked);
+  if (!Code || checkMovable(Prog, F, Loops))
+    return nullptr;
+  return attempt(Prog, F, Loops, *Code, Options, /*KeepNames=*/true,
+                 Merges ? Axes::Merged : Axes::InPlace)
+      .Outcome.Plan;
 }
 
 NestOutcome planNest(const Program &Prog, const Function &F, const Stmt &Loop,

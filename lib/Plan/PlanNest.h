@@ -22,6 +22,11 @@ NestOutcome planNest(const Program &Prog, const Function &F, const Stmt &Loop,
 std::unique_ptr<NestPlan> planSequential(const Program &Prog, const Function &F, const Stmt &Loop,
                                          const PortOptions &Options);
 
+/// One kernel whose axes are those of all the loops that Loops encloses; null if there can be none.
+/// If it Merges them, one header goes around all their bodies.
+std::unique_ptr<NestPlan> planFused(const Program &Prog, const Function &F, const Stmt &Loops,
+                                    const PortOptions &Options, bool Merges);
+
 /// Plans Nest again, with its kernels making the Declarations that stand before it. Null if that
 /// fails.
 std::unique_ptr<NestPlan> planWithPrelude(const Program &Prog, const NestPlan &Nest,

@@ -18,6 +18,8 @@ struct Scheduler {
   /// Whether the axes must be the outermost loops, as they stand, down to Innermost at most.
   bool KeepsOrder = false;
   const Node *Innermost = nullptr;
+  /// Whether the root only holds loops to be fused, and whether an axis may leave its place.
+  bool Fuses = false, Hoists = true;
 };
 
 /// One kernel that runs Nodes, with as many axes as are legal. It may have none.
@@ -29,7 +31,7 @@ std::vector<Kernel> distribute(const Scheduler &S);
 std::optional<Kernel> mapToWavefront(const Scheduler &S);
 std::optional<Kernel> mapAroundPivot(const Scheduler &S, const Dependences &Deps);
 
-/// Fills in how much each thread of K does, how many rows it takes, and the shape of its warps.
+/// Fills in how much each point of K does.
 void estimateWork(const Scheduler &S, Kernel &K);
 
 NodeSet allNodes(const Trace &Nest);

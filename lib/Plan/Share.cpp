@@ -29,19 +29,6 @@ bool canBeAtomic(const Update &U) {
                                           U.Is)));
 }
 
-/// Whether nothing can see what the nest leaves in the array that Holder is.
-bool diesWithNest(const Object &Holder, const NestPlan &Plan) {
-  const Variable *V = Holder.Var;
-  const Span &Where = Plan.Source->Where;
-  if (!V || V->Is != Variable::Local || V->IsReference || V->Captured || V->Owner != Plan.In ||
-      V->Ty->Is == Type::Pointer || V->Ty->From == Type::StdSpan)
-    return false;
-  bool Seen = false;
-  forEachExpr(*Plan.In->Body,
-              [&](const Expr &E) { Seen |= E.Named == V && !Where.contains(E.Where.Begin); });
-  return !Seen;
-}
-
 /// Whether Holder lies in the bytes of a mirror, of which each thread can have its own copy.
 bool liesInMirror(const Object &Holder) {
   const Object *O = &Holder;
@@ -338,6 +325,18 @@ private:
 };
 
 } // namespace
+
+bool diesWithNest(const Object &Holder, const NestPlan &Plan) {
+  const Variable *V = Holder.Var;
+  const Span &Where = Plan.Source->Where;
+  if (!V || V->Is != Variable::Local || V->IsReference || V->Captured || V->Owner != Plan.In ||
+      V->Ty->Is == Type::Pointer || V->Ty->From == Type::StdSpan)
+    return false;
+  bool Seen = false;
+  forEachExpr(*Plan.In->Body,
+              [&](const Expr &E) { Seen |= E.Named == V && !Where.contains(E.Where.Begin); });
+  return !Seen;
+}
 
 bool shareArrays(const Scheduler &S, NestPlan &Plan, const PortOptions &Options,
                  bool MayAccumulate) {

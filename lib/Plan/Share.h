@@ -14,6 +14,9 @@ namespace cuport {
 bool shareArrays(const Scheduler &S, NestPlan &Plan, const PortOptions &Options,
                  bool MayAccumulate);
 
+/// Whether nothing can see what the nest leaves in the array that Holder is.
+bool diesWithNest(const Object &Holder, const NestPlan &Plan);
+
 } // namespace cuport
 
 #endif

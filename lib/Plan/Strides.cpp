@@ -23,4 +23,10 @@ Stride strideOf(const Access &A, const Loop &L) {
   return Widest;
 }
 
+bool follows(const Access &A, const Loop &L) {
+  return llvm::any_of(A.Path, [&](const PathStep &Step) {
+    return Step.Index.involves([&](const Symbol &Each) { return &Each == L.Counter; });
+  });
+}
+
 } // namespace cuport

@@ -16,6 +16,9 @@ enum class Stride {
 
 Stride strideOf(const Access &A, const Loop &L);
 
+/// Whether A's subscripts depend on L's counter at all.
+bool follows(const Access &A, const Loop &L);
+
 } // namespace cuport
 
 #endif

@@ -225,6 +225,27 @@ private:
         Rows += walksAlongRow(A, L);
     }
     Made.AlongRows = Rows > 0;
+    // A heavier kernel needs more registers than so large a block leaves it.
+    constexpr double LightWork = 128;
+    Made.Wide = Made.AlongRows && Made.Trips && Made.InnermostTrips == 0 && !Plan.main().Wave &&
+                !Plan.isTree() && !Plan.reduces() && Plan.Shared.empty() &&
+                Plan.main().PerThread.Factors.size() == 1 &&
+                Plan.main().PerThread.Scale <= LightWork && Nest.Loops.size() > 2 &&
+                llvm::any_of(Steps, [&](const PlacedStep &Each) { return revisits(Each); });
+  }
+
+  /// Whether a shared loop goes over an array that an earlier one has been over.
+  bool revisits(const PlacedStep &Later) const {
+    return Later.Step.Shares && llvm::any_of(Steps, [&](const PlacedStep &Earlier) {
+             return Earlier.Step.Shares && &Earlier < &Later &&
+                    llvm::any_of(
+                        Nest.accessesOf(*Earlier.Source),
+                        [&](const Access &A) {
+                          return walksAlongRow(A, *Earlier.Source->Runs) > 0 &&
+                                 llvm::any_of(Nest.accessesOf(*Later.Source),
+                                              [&](const Access &B) { return A.Array == B.Array; });
+                        });
+           });
   }
 
   /// 1 if A goes along a row of the outer iteration's own, and -1 if it goes across rows.
@@ -237,7 +258,10 @@ private:
         if (const Poly Term(M, 1); Term.involves(IsCounter))
           (M.size() == 1 && std::abs(Coefficient) == 1 ? Adjacent : Strided) = true;
         else
-          IsOwn |= Term.varies();
+          // Where the outer counter moves it by one too, neighbouring threads read neighbours
+          // anyway.
+          IsOwn |= Term.varies() && !(M.size() == 1 && std::abs(Coefficient) == 1 &&
+                                      &Step == &A.Path.back() && M[0]->Is == Symbol::Counter);
     }
     return Strided ? -1 : Adjacent && IsOwn;
   }
@@ -310,9 +334,11 @@ std::optional<Team> planTeam(const Scheduler &S, NestPlan &Plan, const PortOptio
                    [&](const char *Name) { return S.Prog.Facts.UserMacros.contains(Name); }))
     return std::nullopt;
   std::optional<Team> Made = TeamPlanner(S, Plan, Options).plan();
-  if (Made)
-    Made->Children = (Made->Pauses != 0 || Plan.isTree()) && !Plan.InClass &&
-                     wantsChildren(S.Prog, *Plan.Source, Options);
+  if (!Made)
+    return Made;
+  Made->Children = (Made->Pauses != 0 || Plan.isTree()) && !Plan.InClass &&
+                   wantsChildren(S.Prog, *Plan.Source, Options);
+  Made->Wide &= !Made->Children && !Plan.In->outermost().IsInstantiation;
   return Made;
 }
 

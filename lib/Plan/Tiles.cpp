@@ -7,23 +7,18 @@
 #include "IR/Walk.h"
 #include "Plan/Captures.h"
 #include "Plan/Products.h"
+#include "Plan/Strides.h"
 
 namespace cuport {
 namespace {
 
 /// What a tiled kernel spells, so that a macro would capture it.
-constexpr const char *TileNames[] = {"tile",   "tiles",  "tile_of", "steps", "step",
-                                     "finish", "matrix", "gemm",    "from"};
+constexpr const char *TileNames[] = {"tile",         "tiles",  "tile_of", "steps", "step",
+                                     "shared_steps", "finish", "matrix",  "gemm",  "from"};
 /// Beyond this many operations a step, loads are not what a thread waits for.
 constexpr unsigned HeaviestStep = 32;
 /// Loops known to be shorter than these leave too few threads, or too little to share.
 constexpr int64_t ShortestAxis = 32, FewestSteps = 8;
-
-bool follows(const Access &A, const Symbol &Counter) {
-  return llvm::any_of(A.Path, [&](const PathStep &Step) {
-    return Step.Index.involves([&](const Symbol &Each) { return &Each == &Counter; });
-  });
-}
 
 bool isOpaque(const Access &A) {
   return llvm::any_of(A.Path, [](const PathStep &Step) { return Step.Index.isOpaque(); });
@@ -53,6 +48,7 @@ public:
   std::optional<Tiling> plan() {
     if (!findSteps() || !sharesLoads() || !keepsNames() || !findKept() || !cut() || !findBounds())
       return std::nullopt;
+    shareLoads();
     return std::move(Made);
   }
 
@@ -62,7 +58,7 @@ private:
 
   bool follows(const Access &A, const Axis &Along) const {
     const Node *L = Along.around(*A.At);
-    return L && cuport::follows(A, *L->Counted->Counter);
+    return L && cuport::follows(A, *L->Counted);
   }
 
   bool isWritten(const Access &A) const { return !A.OfTable && Written.contains(A.Array); }
@@ -98,7 +94,7 @@ private:
   bool sharesLoads() const {
     const auto Along = [&](const Axis &One, const Axis &Other) {
       return llvm::any_of(Accesses, [&](const Access *A) {
-        return !isOpaque(*A) && cuport::follows(*A, *steps().Counter) && follows(*A, One) &&
+        return !isOpaque(*A) && cuport::follows(*A, steps()) && follows(*A, One) &&
                !follows(*A, Other);
       });
     };
@@ -166,8 +162,7 @@ private:
   bool findElement(llvm::ArrayRef<const Access *> Uses) {
     const Access &First = *Uses[0];
     const auto IsCertain = [&](const Access *A) { return isCertain(*A); };
-    if (isOpaque(First) || cuport::follows(First, *steps().Counter) ||
-        llvm::none_of(Uses, IsCertain))
+    if (isOpaque(First) || cuport::follows(First, steps()) || llvm::none_of(Uses, IsCertain))
       return false;
     llvm::SetVector<const Expr *, std::vector<const Expr *>> Places;
     for (const Access *A : Uses) {
@@ -229,17 +224,99 @@ private:
            });
   }
 
+  NodeSet inOrder(const NodeSet &Part) const {
+    return {llvm::from_range,
+            llvm::make_filter_range(Leaves, [&](const Node *N) { return Part.contains(N); })};
+  }
+
+  bool isShared(unsigned Offset) const {
+    return llvm::any_of(llvm::concat<const Expr *const>(Made.OfRow.Loads, Made.OfColumn.Loads),
+                        [&](const Expr *Load) { return Load->Where.contains(Offset); });
+  }
+
+  /// Whether the text of Load, with the declarations that it needs, names neither the counter of
+  /// Other nor a variable that a step changes.
+  bool standsAlone(const Expr &Load, const Axis &Other, NodeSet &Needs) const {
+    if (!Load.Where.editable() || !isPure(Load) || !addNeeds(Load.Where, Needs, /*InStep=*/true))
+      return false;
+    const auto IsSteady = [&](const Mention &M) {
+      return M.Name != Other.loop().Counter->Name &&
+             (!M.Var || (M.Var != Made.Kept &&
+                         llvm::all_of(Nest.ScalarWrites.lookup(M.Var), [&](const Node *Writer) {
+                           return Needs.contains(Writer) || !K.Nodes.contains(Writer) ||
+                                  (Writer->Counted && Writer->Counted->counts(M.Var));
+                         })));
+    };
+    return llvm::all_of(mentionsIn(S.Prog, Load.Where), IsSteady) &&
+           llvm::all_of(Needs, [&](const Node *N) {
+             return llvm::all_of(mentionsIn(S.Prog, N->Source->Where), IsSteady);
+           });
+  }
+
+  /// Whether E is the number that A reads, itself or through an accessor.
+  static bool yields(const Expr &E, const Access &A) {
+    const Expr &Place = E.Is == Expr::Load ? E[0] : E;
+    return !E.IsLValue && E.Ty->isNumber() && E.Ty->Plain && E.Ty->Size <= sizeof(double) &&
+           (A.Through ? A.Through == &Place : A.Source == &E || A.Source == &Place);
+  }
+
+  SharedLoad findShared(const Axis &One, const Axis &Other) const {
+    for (const Access *A : Accesses) {
+      if (!Made.During.contains(A->At) || !inSteps(*A->At) || A->OfTable || isWritten(*A) ||
+          !isCertain(*A) || !cuport::follows(*A, steps()) || !follows(*A, One) ||
+          follows(*A, Other))
+        continue;
+      SharedLoad Found;
+      forEachExpr(*A->At->Source, [&](const Expr &E) {
+        if (Found.Loads.empty() && yields(E, *A) && !isShared(E.Where.Begin))
+          Found.Loads = {&E};
+      });
+      if (Found.Loads.empty() || !standsAlone(*Found.Loads[0], Other, Found.Needs) ||
+          llvm::any_of(Accesses, [&](const Access *Each) {
+            return A->Through && Each->Through == A->Through &&
+                   (isWritten(*Each) || follows(*Each, Other));
+          }))
+        continue;
+      const Expr &First = *Found.Loads[0];
+      for (const Node *N : Made.During)
+        forEachExpr(*N->Source, [&](const Expr &E) {
+          if (&E != &First && E.Where.editable() && sameExpr(E, First))
+            Found.Loads.push_back(&E);
+        });
+      Found.Needs = inOrder(Found.Needs);
+      return Found;
+    }
+    return {};
+  }
+
+  /// Gives the block one load of the rows, and one of the columns.
+  void shareLoads() {
+    Made.OfRow = findShared(Rows, Columns);
+    Made.OfColumn = findShared(Columns, Rows);
+    if (Made.OfRow.Loads.empty() || Made.OfColumn.Loads.empty()) {
+      Made.OfRow = Made.OfColumn = {};
+      return;
+    }
+    // A step no longer makes the declarations that only those loads named.
+    Made.During.remove_if([&](const Node *N) { return Repeatable.contains(N); });
+    for (const Node *N : NodeSet(Made.During))
+      addNeeds(N->Source->Where, Made.During, /*InStep=*/true);
+    Made.During = inOrder(Made.During);
+  }
+
   /// Adds the declarations that the text at Where needs. False if one cannot be repeated there.
-  bool addNeeds(const Span &Where, NodeSet &Part) const {
+  bool addNeeds(const Span &Where, NodeSet &Part, bool InStep) const {
     for (const Mention &M : mentionsIn(S.Prog, Where))
       for (const Node *N : Leaves) {
+        if (&Part == &Made.During && isShared(M.Offset))
+          break;
         if (!N->Source->Where.contains(M.DeclaredAt) || Part.contains(N) ||
             (Made.Kept && M.DeclaredAt == Made.Kept->DeclaredAt))
           continue;
-        if (!Repeatable.contains(N) || (inSteps(*N) && &Part != &Made.During))
+        if (!Repeatable.contains(N) || (inSteps(*N) && !InStep))
           return false;
         Part.insert(N);
-        if (!addNeeds(N->Source->Where, Part))
+        if (!addNeeds(N->Source->Where, Part, InStep))
           return false;
       }
     return true;
@@ -265,7 +342,7 @@ private:
                 });
       Steady &= !E.Named || !steps().counts(E.Named);
     });
-    return Steady && addNeeds(Made.Element[0]->Where, Part);
+    return Steady && addNeeds(Made.Element[0]->Where, Part, /*InStep=*/false);
   }
 
   bool cut() {
@@ -279,13 +356,11 @@ private:
             .insert(N);
     for (NodeSet *Part : {&Made.Before, &Made.During, &Made.After}) {
       for (const Node *N : NodeSet(*Part))
-        if (!addNeeds(N->Source->Where, *Part))
+        if (!addNeeds(N->Source->Where, *Part, Part == &Made.During))
           return false;
       if (Part != &Made.During && !Made.Kept && !canNameElement(*Part))
         return false;
-      *Part = NodeSet(llvm::from_range, llvm::make_filter_range(Leaves, [&](const Node *N) {
-                        return Part->contains(N);
-                      }));
+      *Part = inOrder(*Part);
       if (!llvm::all_of(*Part, [&](const Node *N) { return hasValues(*N, *Part); }))
         return false;
     }

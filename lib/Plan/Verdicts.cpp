@@ -56,7 +56,7 @@ Diagnostic whyParallel(const NestPlan &Nest, const Kernel &K) {
                                           ? "starts windows that do not meet"
                                       : How.Is == Sharing::Apart ? "leads outside what they write"
                                                                  : "has no repeats"}};
-    else if (Names.empty() && &Array == &Nest.Shared.back().first)
+    else if (Names.empty() && &Array == &Nest.Shared.back().first && !How.OneElement)
       return {Diag::Scratch, {Array->spelling()}};
   }
   for (const ArrayUse &Use : Nest.Deps.Arrays)
@@ -207,8 +207,11 @@ private:
         R.Notes.push_back({positionOf(Prog, Each.Offset), Each.Text});
     const NestPlan *Nest = nestAround(Site.Offset);
     const auto Next = Reach.lower_bound(Site.Offset);
-    R.HeadsNest = Nest ? Nest->Source->Where.Begin == Site.Offset
-                       : Next == Reach.begin() || std::prev(Next)->second <= Site.Offset;
+    const auto Starts = [&](const Stmt *S) { return S->Where.Begin == Site.Offset; };
+    R.HeadsNest = Nest
+                      ? Starts(Nest->Source) ||
+                            (Nest->isFused() && llvm::any_of(Nest->Source->body().Children, Starts))
+                      : Next == Reach.begin() || std::prev(Next)->second <= Site.Offset;
     return R;
   }
 

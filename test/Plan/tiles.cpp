@@ -12,6 +12,7 @@ constexpr int half = 4096;
 
 // CHECK: kernel product_i_j
 // CHECK: tiles step through k
+// CHECK-NEXT: two loads in shared memory
 void product(int *a, int *b, int n) {
   for (int i = 0; i < n; ++i) // EXPECT parallel
     for (int k = 0; k < n + 3; ++k) {
@@ -23,6 +24,7 @@ void product(int *a, int *b, int n) {
 
 // CHECK: kernel min_plus_i_j
 // CHECK: tiles step through k
+// CHECK-NEXT: two loads in shared memory
 void min_plus(int *a, int *b, int n) {
   int i, j, k, through;
   for (k = 0; k < n; k++)

@@ -1,7 +1,8 @@
-// Under --mapping=child, calls that divide a range among them become a tree of child launches.
+// Calls that divide a range among them become a tree of child launches, unless the mapping is flat.
 
 // RUN: cuport --mapping=child --dump=kernels %s | FileCheck %s --implicit-check-not=_call
-// RUN: cuport --dump=kernels %s | not grep _call
+// RUN: cuport --dump=kernels %s | FileCheck %s --implicit-check-not=_call
+// RUN: cuport --mapping=flatten --dump=kernels %s | not grep _call
 // RUN: %check --flag=--mapping=child --needs child_launches %s \
 // RUN:   %S/../corpus/nested/recursive_halves.cpp
 

@@ -20,6 +20,15 @@ void skewed(int *a, int *b, int n) {
       a[i * n + j] = (a[(i - 1) * n + j + 1] + a[i * n + j - 1]) / 2 + b[j];
 }
 
+// Its tiles take several blocks, and several launches each.
+void large(int *a, int *, int n) {
+  const int rows = 4 * n + 1, columns = n + 2;
+  // CHECK: :[[@LINE+1]]:{{.*}} [wavefront]
+  for (int i = rows - 2; i >= 0; --i) // EXPECT parallel
+    for (int j = 1; j < columns - 1; ++j)
+      a[i * columns + j] = (3 * a[(i + 1) * columns + j + 1] + a[i * columns + j - 1] + i) % 1009;
+}
+
 // A row starts from the end of the row before, so no two iterations are independent.
 void snake(int *a, int *b, int n) {
   // CHECK: :[[@LINE+1]]:{{.*}} [dependence]
@@ -95,6 +104,6 @@ void sums_in_place(int *a, int *, int n) {
 }
 
 int main(int argc, char **argv) {
-  exercise(argc, argv, table, skewed, snake, solve, relax, backwards, wraps, factorise,
+  exercise(argc, argv, table, skewed, large, snake, solve, relax, backwards, wraps, factorise,
            sums_in_place);
 }

@@ -1,0 +1,19 @@
+// The constants that a program's own calls give to a size, such as the radius of a filter. They
+// guide choices of speed, and prove nothing.
+
+#ifndef CUPORT_PLAN_LIKELYVALUES_H
+#define CUPORT_PLAN_LIKELYVALUES_H
+
+#include "Analysis/Trace.h"
+
+namespace cuport {
+
+/// In rising order. Empty unless there are only a few, and all are small.
+std::vector<int64_t> likelyValues(const Program &Prog, const Variable &V);
+
+/// The most iterations that L makes, given those values. Adds the variables that this rests on.
+std::optional<int64_t> likelyTrips(const Program &Prog, const Loop &L, VariableSet *Used = nullptr);
+
+} // namespace cuport
+
+#endif

@@ -1,0 +1,71 @@
+#include "Plan/TimeLoops.h"
+
+#include "Plan/NestIndex.h"
+#include "Plan/Transfers.h"
+
+namespace cuport {
+namespace {
+
+/// In a shorter loop, the forecast would come too late to matter.
+constexpr int64_t FewestSteps = 8;
+
+bool countsSteps(const Stmt &Loop) {
+  if (Loop.Is != Stmt::For || Loop.Range || Loop.OverIota || !Loop.Header.editable() ||
+      findExit(Loop))
+    return false;
+  const auto Matched = matchHeader(Loop);
+  const auto *Header = std::get_if<LoopHeader>(&Matched);
+  if (!Header || Header->Counter->Ty->Is != Type::Integer || Header->Stride ||
+      std::abs(Header->Step) != 1 || Header->Limits.size() != 1 || !Header->MoreTests.empty() ||
+      Header->Limits[0].Offset || !Header->Limits[0].Bound)
+    return false;
+  const Expr &Bound = *Header->Limits[0].Bound;
+  const Expr *First = Header->First ? &withoutCasts(*Header->First) : nullptr;
+  const bool IsShort = First && First->Is == Expr::Integer &&
+                       withoutCasts(Bound).Is == Expr::Integer &&
+                       std::abs(withoutCasts(Bound).Value - First->Value) < FewestSteps;
+  // A call reads its arguments in no fixed order.
+  const Type &T = *withoutCasts(Bound).Ty;
+  return !IsShort && Bound.Where.editable() && T.Is == Type::Integer && !T.IsEnum &&
+         !Header->Counter->Ty->IsEnum && !Header->Counter->Ty->Volatile && !Header->StepsInTest &&
+         !mayHaveEffects(Bound);
+}
+
+} // namespace
+
+void findTimeLoops(const Program &Prog, PortPlan &Plan) {
+  const FunctionSet Launchers = findLaunchers(Prog, Plan);
+  const NestIndex Nests(Plan);
+  const auto Launches = [&](const Stmt &S) {
+    return !callsTo(S, Launchers).empty() ||
+           holds(S, [&](const Stmt &Inner) { return Nests.at(Inner); });
+  };
+  std::set<unsigned> Seen;
+  // Only the innermost of them reports, since the runtime follows one at a time.
+  const auto Visit = [&](const Stmt &S, const auto &Next) -> bool {
+    if (Nests.at(S) || S.IsOpenMP || (S.IsLoop && !Launches(S)))
+      return false;
+    bool Inside = false;
+    for (const Stmt *Child : S.Children)
+      Inside |= Next(*Child, Next);
+    if (Inside || !S.IsLoop || !countsSteps(S) ||
+        llvm::any_of(Prog.Respellings,
+                     [&](const Respelling &Call) { return Call.Where.contains(S.Where.Begin); }))
+      return Inside;
+    if (Seen.insert(S.Where.Begin).second)
+      Plan.Transfers.TimeLoops.insert(&S);
+
+    return true;
+  };
+  // A function with a region of its own can name the runtime.
+  for (const Function *F : Launchers)
+    if (llvm::any_of(Plan.Transfers.Steps,
+                     [&](const Transfer &Step) {
+                       return Step.Is == Transfer::Open &&
+                              F->Body->Where.contains(Step.At->Where.Begin);
+                     }) &&
+        F->Unportable.empty() && !F->Unstructured)
+      Visit(*F->Body, Visit);
+}
+
+} // namespace cuport

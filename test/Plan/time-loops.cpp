@@ -1,0 +1,38 @@
+// The innermost counted loop around launches says how far it has got, if it runs to its end.
+
+// RUN: cuport %s -o %t.cu -- >/dev/null 2>&1 && grep -v CHECK %t.cu | FileCheck %s --implicit-check-not=progress
+// RUN: %check %s
+
+#include <exercise.h>
+
+void step(int *a, const int *b, int n) {
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    a[i] = (a[i] * 3 + b[i + 1]) % 101;
+}
+
+void counted(int *a, int *b, int n) {
+  for (int round = 0; round < n; ++round)
+    // CHECK: for (int t = n; t >= cuport::progress(t, n / 2); --t)
+    for (int t = n; t >= n / 2; --t) {
+      step(a, b, n);
+      step(b, a, n);
+    }
+}
+
+void may_stop(int *a, int *b, int n) {
+  for (int t = 0; t < n; ++t) {
+    step(a, b, n);
+    step(b, a, n);
+    if (a[0] == 7)
+      break;
+  }
+}
+
+void few_steps(int *a, int *b, int n) {
+  for (int t = 0; t < 3; ++t) {
+    step(a, b, n);
+    step(b, a, n);
+  }
+}
+
+int main(int argc, char **argv) { exercise(argc, argv, counted, may_stop, few_steps); }
