@@ -309,12 +309,16 @@ HostEffects HostEffectFinder::ownEffects(const Stmt &S) {
 
 HostEffects HostEffectFinder::allEffects(const Stmt &Outer) {
   HostEffects Found;
-  forEachStmt(Outer, [&](const Stmt &S) { Found.add(ownEffects(S)); });
-  // A loop of copies, such as one for each row, would cross the bus for each.
-  Found.Unknown |=
-      Found.copies() && holds(Outer, [&](const Stmt &Loop) {
-        return Loop.IsLoop && holds(Loop, [&](const Stmt &S) { return ownEffects(S).copies(); });
-      });
+  std::vector<const Stmt *> Loops;
+  forEachStmt(Outer, [&](const Stmt &S) {
+    if (S.IsLoop)
+      Loops.push_back(&S);
+    const HostEffects Own = ownEffects(S);
+    Found.add(Own);
+    // A loop of copies, such as one for each row, would cross the bus for each.
+    Found.Unknown |=
+        Own.copies() && llvm::any_of(Loops, [&](const Stmt *Loop) { return contains(*Loop, S); });
+  });
   return Found;
 }
 

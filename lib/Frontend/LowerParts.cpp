@@ -12,6 +12,14 @@ llvm::StringRef libraryClass(clang::QualType T) {
   return D && D->isInStdNamespace() && D->getIdentifier() ? D->getName() : "";
 }
 
+/// E as a call of `std::tie`, or null.
+const clang::CallExpr *asTie(const clang::Expr *E) {
+  const auto *Call = llvm::dyn_cast<clang::CallExpr>(E->IgnoreImplicit());
+  const clang::FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  return Callee && Callee->isInStdNamespace() && Callee->getNameAsString() == "tie" ? Call
+                                                                                    : nullptr;
+}
+
 bool isNullopt(const clang::Expr *E) { return libraryClass(E->getType()) == "nullopt_t"; }
 
 /// Whether the library makes a To from a From without calling the user's code.
@@ -116,15 +124,10 @@ const Expr *Lowering::tieAssignment(const clang::CallExpr *Tie, const clang::Exp
 
 const Expr *Lowering::partsComparison(const clang::Expr *E, const clang::Expr *Left,
                                       const clang::Expr *Right) {
-  const auto TieIn = [](const clang::Expr *Side) {
-    const auto *Call = llvm::dyn_cast<clang::CallExpr>(Side->IgnoreImplicit());
-    const clang::FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-    return Callee && Callee->isInStdNamespace() && Callee->getNameAsString() == "tie" ? Call
-                                                                                      : nullptr;
-  };
+
   const auto IsOfNumbers = [&](const clang::Expr *Side) {
     return llvm::is_contained({"pair", "tuple"}, libraryClass(Side->getType())) &&
-           (TieIn(Side) || type(Side->getType())->Plain) &&
+           (asTie(Side) || type(Side->getType())->Plain) &&
            llvm::all_of(partsOf(Side->getType()), [&](clang::QualType Part) {
              return Part.getNonReferenceType()->isBuiltinType() && type(Part)->isNumber();
            });
@@ -134,7 +137,7 @@ const Expr *Lowering::partsComparison(const clang::Expr *E, const clang::Expr *L
   Expr *Result = make(Expr::Math, E);
   Result->Name = "is in order";
   for (const clang::Expr *Side : {Left, Right}) {
-    if (const clang::CallExpr *Tie = TieIn(Side))
+    if (const clang::CallExpr *Tie = asTie(Side))
       for (const clang::Expr *Each : Tie->arguments())
         Result->Operands.push_back(value(Each));
     else
@@ -180,9 +183,7 @@ const Expr *Lowering::partsCall(const clang::CallExpr *E, const clang::FunctionD
   if ((Name == "operator=" || Name == "reset") && !Context.getLangOpts().CPlusPlus20)
     return nullptr;
   const bool Assigns = Name == "operator=" && llvm::isa<clang::CXXOperatorCallExpr>(E);
-  if (const auto *Tie = llvm::dyn_cast<clang::CallExpr>(Object->IgnoreImplicit());
-      Assigns && Tie && Tie->getDirectCallee() && Tie->getDirectCallee()->isInStdNamespace() &&
-      Tie->getDirectCallee()->getNameAsString() == "tie")
+  if (const clang::CallExpr *Tie = asTie(Object); Assigns && Tie)
     return tieAssignment(Tie, E->getArg(1));
   if (partsOf(Written).empty() || !type(Written)->Plain)
     return nullptr;

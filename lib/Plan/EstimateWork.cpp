@@ -18,7 +18,12 @@ constexpr unsigned MissCost = 8;
 /// Such a loop does not outrun a fixed array that its counter subscripts.
 double guessTrips(const Trace &Nest, const Loop &L) {
   const auto IsInside = [&](const Access &A) { return A.In && A.In->isInside(L); };
-  if (L.Header && !L.endsEarly() && llvm::none_of(Nest.Accesses, IsInside))
+  const auto Walks = [&](const Access &A) {
+    return IsInside(A) && (follows(A, L) || llvm::any_of(A.Path, [](const PathStep &Step) {
+                             return Step.Index.isOpaque();
+                           }));
+  };
+  if (L.Header && !L.endsEarly() && llvm::none_of(Nest.Accesses, Walks))
     return ComputedTrips;
   double Trips = UnknownTrips;
   for (const Access &A : Nest.Accesses)

@@ -2,6 +2,7 @@
 
 #include "Analysis/HostEffects.h"
 #include "IR/Walk.h"
+#include "Plan/Strides.h"
 
 namespace cuport {
 namespace {
@@ -73,6 +74,18 @@ std::optional<Poly> InnerLoops::trips(const Loop &L) const {
 bool InnerLoops::isShort(const Loop &L) const {
   const std::optional<Poly> Trips = trips(L);
   return Trips && knownValue(*Trips).value_or(MinThreads) < MinThreads;
+}
+
+bool InnerLoops::isWindow(const Loop &L) const {
+  const Loop &Root = *S.Nest.root().Counted;
+  if (!L.Regular || L.Parent != &Root || L.distance().varies())
+    return false;
+  const Poly Ends = L.First + L.End - L.step();
+  return (Ends == 0 || Ends == Poly(*Root.Counter) * 2) && !knownValue(Root.distance()) &&
+         llvm::any_of(S.Nest.Accesses, [&](const Access &A) {
+           return A.In == &L && strideOf(A, L) == Stride::Adjacent &&
+                  (Ends != 0 || strideOf(A, Root) == Stride::Adjacent);
+         });
 }
 
 VariableSet InnerLoops::outputs(const Visit &V) const {
@@ -239,6 +252,8 @@ std::variant<std::vector<Fold>, std::string> InnerLoops::share(const Visit &V,
                                                                const Function &F) const {
   if (isShort(*V.Runs))
     return "it is shorter than a warp";
+  if (isWindow(*V.Runs))
+    return "it runs over a window around each element, of which there are more";
   if (!hasPlainHeader(V, F))
     return "it does not just count from one bound to another";
   const Stmt &Source = *V.Source;

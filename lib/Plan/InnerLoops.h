@@ -19,6 +19,8 @@ public:
   /// The most iterations that L makes, if the host can tell.
   std::optional<Poly> trips(const Loop &L) const;
   bool isShort(const Loop &L) const;
+  /// Whether L goes as far to either side of the root's element, as a filter's does.
+  bool isWindow(const Loop &L) const;
   /// The variables from before V that it assigns.
   VariableSet outputs(const Visit &V) const;
 

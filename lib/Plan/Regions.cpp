@@ -307,11 +307,16 @@ private:
             Out.Braced.insert(S);
           continue;
         }
-        const bool Opens = Inherits ? Launches || Owns || !Effects.allEffects(*S).isNone()
-                                    : Launches && !Owns &&
-                                          (Later || S->IsLoop ||
-                                           (S->Is != Stmt::If && S->Is != Stmt::Block &&
-                                            callsTo(*S, Effects.Resident).size() > 1));
+        const bool Copies = Later && !Owns && S->Declared &&
+                            llvm::any_of(Effects.allEffects(*S).Copied, [&](const Expr *Source) {
+                              return copiesForKernels(*S, *Source);
+                            });
+        const bool Opens =
+            Copies || (Inherits ? Launches || Owns || !Effects.allEffects(*S).isNone()
+                                : Launches && !Owns &&
+                                      (Later || S->IsLoop ||
+                                       (S->Is != Stmt::If && S->Is != Stmt::Block &&
+                                        callsTo(*S, Effects.Resident).size() > 1)));
         if (Opens)
           open(*S, State, InBlock);
         // The region need not bring back what dies with it, as long as it is not released first.

@@ -30,3 +30,15 @@ void many(const Many *lists, int *out, int n) {
     out[i] = hash;
   }
 }
+
+// No array limits this one, so it is taken to be long.
+// CHECK-LABEL: void computed(
+// CHECK: .work(514)
+void computed(const Few *lists, int *out, int n) {
+  for (int i = 0; i < n; ++i) {
+    int hash = 0;
+    for (int k = 0; k < lists[i].count; ++k)
+      hash = hash * 3 ^ lists[i].items[0];
+    out[i] = hash;
+  }
+}

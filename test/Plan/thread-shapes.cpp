@@ -44,6 +44,21 @@ void any_radius(int *a, int *b, int n) {
         a[y * n + x] += b[(y + dy) * n + x];
 }
 
+// CHECK-LABEL: // From moving_sum: the threads share
+void moving_sum(int *a, int *b, int n) {
+  for (int i = n; i < 9 * n; ++i) // EXPECT parallel
+    for (int k = -n; k <= n; ++k)
+      a[i] += b[i + k];
+}
+
+// There may be few lags, each with a long sum.
+// CHECK-LABEL: // From lags: a team
+void lags(int *a, int *b, int n) {
+  for (int lag = 0; lag < n; ++lag) // EXPECT parallel
+    for (int k = 0; k < 9 * n; ++k) // EXPECT parallel
+      a[lag] += b[k] * b[lag + k];
+}
+
 // CHECK-LABEL: // From planes:
 // CHECK: cuport::march_z(1, 8 * n)
 // CHECK-NEXT: cuport::plane_y(0, 65)
@@ -100,5 +115,5 @@ void long_rows(int *a, int *, int n) {
 }
 
 int main(int argc, char **argv) {
-  exercise(argc, argv, filters, any_radius, planes, narrow, wide, long_rows);
+  exercise(argc, argv, filters, any_radius, moving_sum, lags, planes, narrow, wide, long_rows);
 }

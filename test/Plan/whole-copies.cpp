@@ -159,6 +159,21 @@ void declined(int *a, int *b, int n) {
   }
 }
 
+// The copy comes before any kernel, and still stands in the region.
+void before_kernels(int *a, int *, int n) {
+  Line u(a, a + n);
+  // CHECK: Line u(a, a + n);
+  // CHECK-NEXT: cuport::region gpu;
+  // CHECK: Line next = cuport::copy_of(u);
+  Line next = u;
+  for (int t = 0; t < 4; ++t) {
+    smooth(u.data(), next.data(), n);
+    u.swap(next);
+  }
+  a[0] = n > 0 ? u[n / 2] : 0;
+}
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, assigned, declared, in_callee, filled, rows, objects, into_local, whole_objects, declined);
+  exercise(argc, argv, assigned, declared, in_callee, filled, rows, objects, into_local, whole_objects, declined,
+           before_kernels);
 }
