@@ -5,6 +5,7 @@
 #include "Emit/Dumps.h"
 #include "Emit/Instances.h"
 #include "Emit/RenderPort.h"
+#include "IR/Enclose.h"
 #include "IR/Printer.h"
 #include "Plan/Chains.h"
 #include "Plan/ChooseNests.h"
@@ -53,6 +54,7 @@ std::vector<PortedFile> portAsWritten(Program &Prog, const PortOptions &Options,
   if (Options.Dump == Stage::IR)
     printProgram(Prog, DumpStream);
 
+  StatementOrder AsWritten(Prog);
   PortPlan Plan = chooseNests(Prog, Options);
   dropDivergentNests(Prog, Plan, Options);
   planPools(Prog, Options, Plan);
@@ -73,6 +75,7 @@ std::vector<PortedFile> portAsWritten(Program &Prog, const PortOptions &Options,
   if (const std::string Macro = Prog.Facts.Unpinnable ? "" : findCapturingMacro(Prog, Port.Text);
       !Macro.empty()) {
     Prog.Facts.Unpinnable = {Diag::NameClash, {Macro}};
+    AsWritten.restore();
     return portAsWritten(Prog, Options, llvm::nulls());
   }
   std::vector<PortedFile> Files =

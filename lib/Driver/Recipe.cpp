@@ -143,7 +143,17 @@ std::vector<std::string> mergeFlags(const Recipe &Build,
   return Merged;
 }
 
+bool linksDeviceCode(const Recipe &Build) {
+  return Build.BuildFor == Target::GPU &&
+         any_of(Build.Units, [](const Unit &File) { return File.Relocatable; });
+}
+
+/// The runtime sizes the stack of a kernel that recurses, so the linker need not warn of it.
+constexpr const char *NoStackWarning = "-Xnvlink=--suppress-stack-size-warning";
+
 CommandLine finishLinking(CompilerCall Call, const Recipe &Build, const Installation &Tools) {
+  if (Call.IsNvcc && linksDeviceCode(Build))
+    Call.add({NoStackWarning});
   addRuntime(Call, Build.BuildFor, Tools);
   // nvcc puts what it hands on ahead of the objects, where a library would resolve nothing.
   for (const std::string &Flag : mergeFlags(Build, &CompilerFlags::Link))
@@ -159,14 +169,13 @@ CommandLine finishLinking(CompilerCall Call, const Recipe &Build, const Installa
 std::vector<CommandLine> mergeObjects(const Recipe &Build, const Installation &Tools) {
   const std::string Linked = Build.Executable + "-device.o";
   CompilerCall Device(Tools, /*UseNvcc=*/true), Host(Tools, /*UseNvcc=*/false);
-  Device.add({"-dlink", "-Xcompiler", "-fPIC", "-o", Linked});
+  Device.add({"-dlink", NoStackWarning, "-Xcompiler", "-fPIC", "-o", Linked});
   Host.add({"-r", "-nostdlib", "-o", Build.Executable});
   for (const Unit &File : Build.Units) {
     Device.add({File.Object});
     Host.add({File.Object});
   }
-  if (Build.BuildFor != Target::GPU ||
-      none_of(Build.Units, [](const Unit &File) { return File.Relocatable; }))
+  if (!linksDeviceCode(Build))
     return {Host.Words};
   Host.add({Linked});
   return {Device.Words, Host.Words};

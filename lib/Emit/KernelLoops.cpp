@@ -329,8 +329,10 @@ private:
       for (const Node *N : L.Children) {
         Own.appendGap(Done, N->Source->Where.Begin, Body);
         append(*N, Body);
-        Done = W.Look.afterComment(N->Source->Where.End);
+        const bool LosesBrace = isDissolved(*N) && N->Source->body().Is == Stmt::Block;
+        Done = LosesBrace ? N->Source->Where.End : W.Look.afterComment(N->Source->Where.End);
       }
+      Own.appendGap(Done, W.Look.afterComment(Whole.End), Body);
       return Body;
     }
     const llvm::ArrayRef<const Node *> Children =

@@ -301,7 +301,9 @@ private:
     for (const auto &[Where, Nest] : Plan.Raised) {
       const unsigned End = Look.afterComment(Where.End);
       Cut.emplace_back(Nest, Out.render(Where.Begin, End));
-      remove(Where.Begin, End);
+      // Two edits, since a kernel may copy the statement's place without the space after it.
+      Out.replace(Where.Begin, End, "");
+      remove(End, End);
     }
     return Cut;
   }

@@ -1,5 +1,7 @@
 #include "IR/Enclose.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 namespace cuport {
 
 const Stmt &encloseInLoop(Program &Prog, const Function &F, llvm::ArrayRef<const Stmt *> Statements,
@@ -49,6 +51,19 @@ void moveStatement(Program &Prog, const Stmt &S, const Span &Where, unsigned Dec
   S.Declared->DeclaredAt = DeclaredAt;
   for (Mention &M : Prog.Facts.Mentions)
     M.DeclaredAt = M.Var == S.Declared ? DeclaredAt : M.DeclaredAt;
+}
+
+StatementOrder::StatementOrder(Program &Prog) : Prog(Prog) {
+  for (const Stmt &S : Prog.Stmts)
+    Places.push_back({S.Children, S.Where, S.Declared ? S.Declared->DeclaredAt : Nowhere});
+}
+
+void StatementOrder::restore() {
+  for (auto [S, Before] : llvm::zip(Prog.Stmts, Places)) {
+    S.Children = Before.Children;
+    if (S.Where.Begin != Before.Where.Begin)
+      moveStatement(Prog, S, Before.Where, Before.DeclaredAt);
+  }
 }
 
 Stmt &editable(Program &, const Stmt &S) {

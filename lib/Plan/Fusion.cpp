@@ -101,13 +101,20 @@ private:
            });
   }
 
-  /// Whether S, which follows the loops from Begin on, would mean the same before them.
-  bool canRaise(const Stmt &S, unsigned Begin) const {
+  /// Whether S could stand before the statements that it follows, and they still mean the same.
+  bool canRaise(const Stmt &S, llvm::ArrayRef<const Stmt *> Earlier) const {
     if (!startsNumber(Prog, S))
       return false;
     const std::string &Name = (S.Declared ? S.Declared : (*S.Value)[0].Named)->Name;
-    return !llvm::StringRef(Prog.text(S.Where)).contains('\n') &&
-           llvm::none_of(mentionsIn(Prog, {Begin, S.Where.Begin}),
+    // A member is no mention.
+    bool Hides = false;
+    for (const Stmt *Each : Earlier)
+      forEachExpr(*Each, [&](const Expr &E) {
+        Hides |= E.Name == Name || (E.Selected && E.Selected->Name == Name) ||
+                 (E.Callee && E.Callee->Name == Name);
+      });
+    return !Hides && !llvm::StringRef(Prog.text(S.Where)).contains('\n') &&
+           llvm::none_of(mentionsIn(Prog, {Earlier[0]->Where.Begin, S.Where.Begin}),
                          [&](const Mention &M) { return M.Name == Name; });
   }
 
@@ -132,7 +139,7 @@ private:
     std::vector<size_t> Lengths;
     for (const auto &[Index, S] : llvm::enumerate(Rest)) {
       const NestPlan *Next = Plain.lookup(S);
-      if (!Next && !Loops.empty() && canRaise(*S, Rest[0]->Where.Begin))
+      if (!Next && !Loops.empty() && canRaise(*S, llvm::ArrayRef(Rest).take_front(Index)))
         continue;
       if (!Next || Loops.size() == MostFused ||
           (!Loops.empty() &&

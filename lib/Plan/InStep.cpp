@@ -26,7 +26,7 @@ bool arePassedAlike(const Program &Prog, const CallsByCallee &Calls, const Varia
            const Expr &First = Call[llvm::find(All, A) - All.begin()],
                       &Second = Call[llvm::find(All, B) - All.begin()];
            return sameExpr(First, Second) ||
-                  (First.Where.inFile() && Prog.text(First.Where) == Prog.text(Second.Where)) ||
+                  (First.Where.Exact && Prog.text(First.Where) == Prog.text(Second.Where)) ||
                   arePassedAlike(Prog, Calls, Source(First), Source(Second), Depth - 1);
          });
 }

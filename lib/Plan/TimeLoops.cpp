@@ -24,9 +24,12 @@ bool countsSteps(const Stmt &Loop) {
   const bool IsShort = First && First->Is == Expr::Integer &&
                        withoutCasts(Bound).Is == Expr::Integer &&
                        std::abs(withoutCasts(Bound).Value - First->Value) < FewestSteps;
-  // A call reads its arguments in no fixed order.
+  // A call reads its arguments in no fixed order, and would not promote a bit-field as the test
+  // does.
+  bool HasBits = false;
+  forEachExpr(Bound, [&](const Expr &E) { HasBits |= E.Selected && E.Selected->IsBitField; });
   const Type &T = *withoutCasts(Bound).Ty;
-  return !IsShort && Bound.Where.editable() && T.Is == Type::Integer && !T.IsEnum &&
+  return !IsShort && !HasBits && Bound.Where.editable() && T.Is == Type::Integer && !T.IsEnum &&
          !Header->Counter->Ty->IsEnum && !Header->Counter->Ty->Volatile && !Header->StepsInTest &&
          !mayHaveEffects(Bound);
 }
@@ -40,7 +43,11 @@ void findTimeLoops(const Program &Prog, PortPlan &Plan) {
     return !callsTo(S, Launchers).empty() ||
            holds(S, [&](const Stmt &Inner) { return Nests.at(Inner); });
   };
-  std::set<unsigned> Seen;
+  // The instantiations of a template share a loop's text.
+  std::set<unsigned> Unfit, Seen;
+  for (const Stmt &S : Prog.Stmts)
+    if (S.IsLoop && !countsSteps(S))
+      Unfit.insert(S.Where.Begin);
   // Only the innermost of them reports, since the runtime follows one at a time.
   const auto Visit = [&](const Stmt &S, const auto &Next) -> bool {
     if (Nests.at(S) || S.IsOpenMP || (S.IsLoop && !Launches(S)))
@@ -48,7 +55,7 @@ void findTimeLoops(const Program &Prog, PortPlan &Plan) {
     bool Inside = false;
     for (const Stmt *Child : S.Children)
       Inside |= Next(*Child, Next);
-    if (Inside || !S.IsLoop || !countsSteps(S) ||
+    if (Inside || !S.IsLoop || Unfit.contains(S.Where.Begin) ||
         llvm::any_of(Prog.Respellings,
                      [&](const Respelling &Call) { return Call.Where.contains(S.Where.Begin); }))
       return Inside;

@@ -116,7 +116,49 @@ void through(const int *from, int *between, int *to, int n) {
 }
 void shift(int *a, int *b, int n) { through(a, b, a, n); }
 
+// CHECK-LABEL: // From no_comment: a thread takes the same i
+// CHECK-NOT: = 10;
+// CHECK: // of the first
+// CHECK-NOT: = 10;
+// CHECK: void no_comment(
+void no_comment(int *a, int *, int n) {
+  int odd;
+  for (int i = 0; i < n; ++i) { // EXPECT parallel
+    a[i] += 1;
+  } // of the first
+  odd = 10;
+  int total = 10;
+  for (int i = 0; i < n; ++i) { // EXPECT parallel
+    total += a[i];
+    odd += a[i] & 1;
+  }
+  a[half] = total * odd;
+}
+
+// Moved up, the variable would hide the member.
+struct Shifter {
+  int shift = 4;
+  // CHECK-LABEL: // From apply: the threads share
+  void apply(int *a, int n) const {
+    for (int i = 0; i < n; ++i) // EXPECT parallel
+      a[i] += shift;
+    int shift = 0;
+    for (int i = 0; i < n; ++i) // EXPECT parallel
+      shift += a[i];
+    a[half] = shift;
+  }
+};
+void hidden(int *a, int *, int n) { Shifter().apply(a, n); }
+
+// With such a vector the file is planned more than once.
+void flags(int *a, int *b, int n) {
+  std::vector<bool> large(n + 1);
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    large[i] = b[i] > 9;
+  a[0] = large[n / 2] ? 1 : 2;
+}
+
 int main(int argc, char **argv) {
   exercise(argc, argv, in_turn, needs_neighbour, other_range, into_sum, read_later, partly_written,
-           needs_total, reused, shift);
+           needs_total, reused, shift, no_comment, hidden, flags);
 }

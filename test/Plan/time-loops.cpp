@@ -35,4 +35,26 @@ void few_steps(int *a, int *b, int n) {
   }
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, counted, may_stop, few_steps); }
+struct Plan {
+  unsigned steps : 5;
+};
+void bit_field(int *a, int *b, int n) {
+  const Plan plan{9};
+  for (int t = -2; t < plan.steps; ++t) {
+    step(a, b, n);
+    step(b, a, n);
+  }
+}
+
+template <class Position> void between(Position first, Position last, int *a, int *b, int n) {
+  for (Position t = first; t != last; ++t) {
+    step(a, b, n);
+    step(b, a, n);
+  }
+}
+void generic(int *a, int *b, int n) {
+  between(0, 9, a, b, n);
+  between(a, a + 9, a, b, n);
+}
+
+int main(int argc, char **argv) { exercise(argc, argv, counted, may_stop, few_steps, bit_field, generic); }
