@@ -51,6 +51,7 @@ std::vector<PortedFile> portAsWritten(Program &Prog, const PortOptions &Options,
   Prog.Closed = !Options.HasOtherFiles && !(Prog.Parts && Prog.LacksBodies) &&
                 llvm::any_of(Prog.Functions, [](const Function &F) { return F.IsMain; });
   findEscapes(Prog);
+  findCalls(Prog);
   if (Options.Dump == Stage::IR)
     printProgram(Prog, DumpStream);
 

@@ -1,8 +1,10 @@
 //   auto tile = cuport::tile_of(rows, columns, [&](int i, int j) {
 //     return c[i*n + j];
 //   });
-//   for (int k : tile.steps(0, p))
-//     tile.step([&](int i, int j, auto& c_ij) { c_ij += a[i*p + k] * b[k*n + j]; });
+//   tile.shared_steps(0, p,
+//     [&](int i, int k) { return a[i*p + k]; },
+//     [&](int j, int k) { return b[k*n + j]; },
+//     [&](int i, int j, int k, auto& c_ij, auto a_ik, auto b_kj) { c_ij += a_ik * b_kj; });
 //   tile.finish([&](int i, int j, auto c_ij) { c[i*n + j] = c_ij; });
 
 #include "Emit/TileText.h"
@@ -34,6 +36,38 @@ void appendComments(const NestWriter &W, const LoopText &Own, const Node &N, Lin
     Own.appendGap(Begin, N.Source->Where.Begin, Body);
 }
 
+/// `b_kj` for `b[k*n + j]`; empty if nothing is shared.
+std::string loadName(const NestWriter &W, const SharedLoad &Shared, const CounterText &Along,
+                     const CounterText &Step) {
+  if (Shared.Loads.empty())
+    return "";
+  const llvm::ArrayRef<Mention> Names = mentionsIn(W.Prog, Shared.Loads[0]->Where);
+  const auto Place = [&](const CounterText &Counter) {
+    const auto *Found =
+        llvm::find_if(Names, [&](const Mention &M) { return M.Name == Counter.Name; });
+    return Found == Names.end() ? Names.begin() : Found;
+  };
+  return W.fresh(stemOf(*Shared.Loads[0]) + "_" +
+                 (Place(Step) < Place(Along) ? Step.Name + Along.Name : Along.Name + Step.Name));
+}
+
+/// The lambda that makes a shared load. Name takes the load's place in Own's text.
+std::string cutLoader(const NestWriter &W, LoopText &Own, const SharedLoad &Shared,
+                      const std::string &Name, const CounterText &Along, const CounterText &Step) {
+  Lines Body;
+  for (const Node *N : Shared.Needs)
+    Body.push_back(Own.copy(N->Source->Where.Begin, N->Source->Where.End));
+  std::string Load;
+  for (const Expr *Use : llvm::reverse(Shared.Loads))
+    Load = Own.Text.cut(Use->Where, Name);
+  Body.push_back("return " + Load + ";");
+  const std::string Head =
+      "[&](" + Along.Type + " " + Along.Name + ", " + Step.Type + " " + Step.Name + ")";
+  return (Body.size() == 1 ? Head + " { " + Body[0] + " }"
+                           : W.compound(Head, Body, /*Braces=*/true)) +
+         ",\n";
+}
+
 std::string scaleText(const NestWriter &W, const Scale &S) {
   Lines Factors;
   for (const Expr *E : S.Factors) {
@@ -60,42 +94,12 @@ Lines writeTile(const NestWriter &W, const Kernel &K, LoopText &Own, const Formu
   for (const Expr *Use : llvm::reverse(Tiles.Element))
     Element = Own.Text.cut(Use->Where, Kept);
 
-  const auto Share = [&](const SharedLoad &Shared, const std::string &Name) {
-    std::string Load;
-    for (const Expr *Use : llvm::reverse(Shared.Loads))
-      Load = Own.Text.cut(Use->Where, Name);
-    return Load;
-  };
-  const auto NameOf = [&](const SharedLoad &Shared, const CounterText &Along) {
-    if (Shared.Loads.empty())
-      return std::string();
-    // The counters go in the order in which the load names them.
-    const llvm::ArrayRef<Mention> Names = mentionsIn(W.Prog, Shared.Loads[0]->Where);
-    const auto Place = [&](const CounterText &Counter) {
-      const auto *Found =
-          llvm::find_if(Names, [&](const Mention &M) { return M.Name == Counter.Name; });
-      return Found == Names.end() ? Names.begin() : Found;
-    };
-    return W.fresh(stemOf(*Shared.Loads[0]) + "_" +
-                   (Place(Step) < Place(Along) ? Step.Name + Along.Name : Along.Name + Step.Name));
-  };
-  const std::string OfRow = NameOf(Tiles.OfRow, Row), OfColumn = NameOf(Tiles.OfColumn, Column);
-  const auto Loader = [&](const SharedLoad &Shared, const CounterText &Along,
-                          const std::string &Name) {
-    Lines Body;
-    for (const Node *N : Shared.Needs)
-      Body.push_back(Own.copy(N->Source->Where.Begin, N->Source->Where.End));
-    Body.push_back("return " + Share(Shared, Name) + ";");
-    const std::string Head =
-        "[&](" + Along.Type + " " + Along.Name + ", " + Step.Type + " " + Step.Name + ")";
-    return (Body.size() == 1 ? Head + " { " + Body[0] + " }"
-                             : W.compound(Head, Body, /*Braces=*/true)) +
-           ",\n";
-  };
+  const std::string OfRow = loadName(W, Tiles.OfRow, Row, Step),
+                    OfColumn = loadName(W, Tiles.OfColumn, Column, Step);
   std::string Loaders;
   if (!OfRow.empty()) {
-    Loaders = Loader(Tiles.OfRow, Row, OfRow);
-    Loaders += Loader(Tiles.OfColumn, Column, OfColumn);
+    Loaders = cutLoader(W, Own, Tiles.OfRow, OfRow, Row, Step);
+    Loaders += cutLoader(W, Own, Tiles.OfColumn, OfColumn, Column, Step);
   }
 
   NodeSet Commented;

@@ -401,6 +401,8 @@ struct Function {
   std::vector<Variable *> Parameters;
   /// Null when it is not in this translation unit.
   const Stmt *Body = nullptr;
+  /// Its calls, once `findCalls` has run.
+  std::vector<const Expr *> Calls;
   /// Where `__host__ __device__` goes in each declaration; Nowhere for one that cannot be edited.
   std::vector<unsigned> Declarations;
   /// The closing bracket of the parameters in each declaration, in the order of the text.

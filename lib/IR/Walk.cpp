@@ -76,6 +76,15 @@ std::vector<const Function *> callsTo(const Stmt &S, const FunctionSet &Wanted) 
   return Called;
 }
 
+void findCalls(Program &Prog) {
+  llvm::DenseMap<const Function *, std::vector<const Expr *>> ByCallee;
+  for (const Expr &E : Prog.Exprs)
+    if (E.Is == Expr::Call)
+      ByCallee[E.Callee].push_back(&E);
+  for (Function &F : Prog.Functions)
+    F.Calls = std::move(ByCallee[&F]);
+}
+
 bool contains(const Stmt &Outer, const Stmt &Inner) {
   return holds(Outer, [&](const Stmt &S) { return &S == &Inner; });
 }

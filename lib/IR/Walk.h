@@ -24,6 +24,9 @@ void splitCommas(const Expr *E, std::vector<const Expr *> &Parts);
 bool isPure(const Expr &E);
 using FunctionSet = llvm::SetVector<const Function *>;
 
+/// Fills in the Calls of every function.
+void findCalls(Program &Prog);
+
 /// Whether Test holds for Outer or a statement inside it.
 bool holds(const Stmt &Outer, llvm::function_ref<bool(const Stmt &)> Test);
 /// The callees of S that are among Wanted, once for each call.

@@ -35,8 +35,8 @@ public:
       return false;
     const size_t Position = llvm::find(V.Owner->Parameters, &V) - V.Owner->Parameters.begin();
     bool Known = false;
-    for (const Expr &Call : Prog.Exprs)
-      if (Call.Is == Expr::Call && Call.Callee == V.Owner && Call[Position].Where.editable())
+    for (const Expr &Call : llvm::make_pointee_range(V.Owner->Calls))
+      if (Call[Position].Where.editable())
         Known |= announce(Call[Position]);
     return Known;
   }

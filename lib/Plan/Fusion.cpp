@@ -14,7 +14,7 @@ namespace {
 /// A longer kernel runs short of registers.
 constexpr size_t MostFused = 4;
 
-/// Whether S gives a constant to a local number, and has its line to itself.
+/// Whether S gives a constant to a local number.
 bool startsNumber(const Program &Prog, const Stmt &S) {
   const bool Assigns =
       S.Is == Stmt::Evaluate && S.Value->Is == Expr::Assign && S.Value->Operator == Op::None;
@@ -87,7 +87,8 @@ public:
                   [&](const Stmt &S) { S.Is == Stmt::Block ? Blocks.push_back(&S) : void(); });
       for (const Stmt *Block : Blocks)
         for (size_t First = 0; First < Block->Children.size(); ++First)
-          fuseFrom(*F, editable(Prog, *Block), First);
+          if (Plain.contains(Block->Children[First]))
+            fuseFrom(*F, editable(Prog, *Block), First);
     }
   }
 
@@ -139,7 +140,7 @@ private:
     std::vector<size_t> Lengths;
     for (const auto &[Index, S] : llvm::enumerate(Rest)) {
       const NestPlan *Next = Plain.lookup(S);
-      if (!Next && !Loops.empty() && canRaise(*S, llvm::ArrayRef(Rest).take_front(Index)))
+      if (!Next && canRaise(*S, llvm::ArrayRef(Rest).take_front(Index)))
         continue;
       if (!Next || Loops.size() == MostFused ||
           (!Loops.empty() &&

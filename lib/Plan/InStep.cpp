@@ -3,36 +3,7 @@
 namespace cuport {
 namespace {
 
-using CallsByCallee = llvm::DenseMap<const Function *, std::vector<const Expr *>>;
-
-CallsByCallee findCalls(const Program &Prog) {
-  CallsByCallee Calls;
-  for (const Expr &E : Prog.Exprs)
-    if (E.Is == Expr::Call)
-      Calls[E.Callee].push_back(&E);
-  return Calls;
-}
-
-bool arePassedAlike(const Program &Prog, const CallsByCallee &Calls, const Variable *A,
-                    const Variable *B, unsigned Depth = 4) {
-  if (!A || !B || A->Is != Variable::Parameter || B->Is != Variable::Parameter ||
-      A->Owner != B->Owner || Depth == 0)
-    return false;
-  const std::vector<Variable *> &All = A->Owner->Parameters;
-  const auto Source = [](const Expr &E) { return E.Is == Expr::Var ? E.Named : loadedVariable(E); };
-  const auto Found = Calls.find(A->Owner);
-  return Found != Calls.end() &&
-         llvm::any_of(llvm::make_pointee_range(Found->second), [&](const Expr &Call) {
-           const Expr &First = Call[llvm::find(All, A) - All.begin()],
-                      &Second = Call[llvm::find(All, B) - All.begin()];
-           return sameExpr(First, Second) ||
-                  (First.Where.Exact && Prog.text(First.Where) == Prog.text(Second.Where)) ||
-                  arePassedAlike(Prog, Calls, Source(First), Source(Second), Depth - 1);
-         });
-}
-
-llvm::SetVector<const Object *> arraysInStep(const Program &Prog, const CallsByCallee &Calls,
-                                             const NestPlan &Plan) {
+llvm::SetVector<const Object *> arraysInStep(const Program &Prog, const NestPlan &Plan) {
   const Kernel &K = Plan.main();
   const Trace &Nest = *Plan.Nest;
   const auto Written = llvm::find_if(Nest.Accesses, [](const Access &A) { return A.Writes; });
@@ -59,22 +30,31 @@ llvm::SetVector<const Object *> arraysInStep(const Program &Prog, const CallsByC
   for (const ArrayUse *A : Alike)
     for (const ArrayUse *B : Alike)
       if (A != B && A->Writes && A->Array->Ty->Bare == B->Array->Ty->Bare &&
-          arePassedAlike(Prog, Calls, A->Array->Parent->Var, B->Array->Parent->Var))
+          arePassedAlike(Prog, A->Array->Parent->Var, B->Array->Parent->Var))
         Found.insert_range(std::array{A->Array, B->Array});
   return Found;
 }
 
 } // namespace
 
-bool arePassedAlike(const Program &Prog, const Variable *A, const Variable *B) {
-  return A && B && A->Is == Variable::Parameter && B->Is == Variable::Parameter &&
-         arePassedAlike(Prog, findCalls(Prog), A, B);
+bool arePassedAlike(const Program &Prog, const Variable *A, const Variable *B, unsigned Depth) {
+  if (!A || !B || A->Is != Variable::Parameter || B->Is != Variable::Parameter ||
+      A->Owner != B->Owner || Depth == 0)
+    return false;
+  const std::vector<Variable *> &All = A->Owner->Parameters;
+  const auto Source = [](const Expr &E) { return E.Is == Expr::Var ? E.Named : loadedVariable(E); };
+  return llvm::any_of(llvm::make_pointee_range(A->Owner->Calls), [&](const Expr &Call) {
+    const Expr &First = Call[llvm::find(All, A) - All.begin()],
+               &Second = Call[llvm::find(All, B) - All.begin()];
+    return sameExpr(First, Second) ||
+           (First.Where.Exact && Prog.text(First.Where) == Prog.text(Second.Where)) ||
+           arePassedAlike(Prog, Source(First), Source(Second), Depth - 1);
+  });
 }
 
 void findInStep(const Program &Prog, PortPlan &Plan) {
-  const CallsByCallee Calls = findCalls(Prog);
   for (const auto &Nest : Plan.Nests)
-    Nest->InStep = arraysInStep(Prog, Calls, *Nest);
+    Nest->InStep = arraysInStep(Prog, *Nest);
 }
 
 } // namespace cuport

@@ -7,8 +7,9 @@
 
 namespace cuport {
 
-/// Whether a call gives two parameters of one function the same argument, however indirectly.
-bool arePassedAlike(const Program &Prog, const Variable *A, const Variable *B);
+/// Whether a call gives two parameters of one function the same argument, through at most Depth
+/// calls.
+bool arePassedAlike(const Program &Prog, const Variable *A, const Variable *B, unsigned Depth = 4);
 
 /// Gives each nest the arrays of which each thread touches only the same element, if some call
 /// passes two of them alike.

@@ -9,20 +9,20 @@ constexpr unsigned MostHops = 4;
 
 using Values = std::set<int64_t>;
 
-Values valuesOf(const Program &Prog, const Variable &V, unsigned Hops);
+Values valuesOf(const Variable &V, unsigned Hops);
 
-Values valuesOf(const Program &Prog, const Expr &Written, unsigned Hops) {
+Values valuesOf(const Expr &Written, unsigned Hops) {
   const Expr &E = withoutCasts(Written);
   if (E.Is == Expr::Integer)
     return -LargestValue <= E.Value && E.Value <= LargestValue ? Values{E.Value} : Values();
   if (const Variable *V = loadedVariable(E))
-    return valuesOf(Prog, *V, Hops);
+    return valuesOf(*V, Hops);
   if (E.Is != Expr::Binary ||
       !llvm::is_contained({Op::Add, Op::Subtract, Op::Multiply, Op::Divide}, E.Operator))
     return {};
   Values Found;
-  const Values Right = valuesOf(Prog, E[1], Hops);
-  for (const int64_t A : valuesOf(Prog, E[0], Hops))
+  const Values Right = valuesOf(E[1], Hops);
+  for (const int64_t A : valuesOf(E[0], Hops))
     for (const int64_t B : Right)
       Found.insert(E.Operator == Op::Add        ? A + B
                    : E.Operator == Op::Subtract ? A - B
@@ -32,29 +32,29 @@ Values valuesOf(const Program &Prog, const Expr &Written, unsigned Hops) {
   return Found;
 }
 
-Values valuesOf(const Program &Prog, const Variable &V, unsigned Hops) {
+Values valuesOf(const Variable &V, unsigned Hops) {
   if (Hops == 0 || V.Assigned || V.IsReference || V.Ty->Is != Type::Integer || V.Ty->IsEnum)
     return {};
   if (V.Is != Variable::Parameter)
-    return V.Declaration && V.Declaration->Value ? valuesOf(Prog, *V.Declaration->Value, Hops - 1)
+    return V.Declaration && V.Declaration->Value ? valuesOf(*V.Declaration->Value, Hops - 1)
                                                  : Values();
   Values Found;
   const size_t Position = llvm::find(V.Owner->Parameters, &V) - V.Owner->Parameters.begin();
-  for (const Expr &Call : Prog.Exprs)
-    if (Call.Is == Expr::Call && Call.Callee == V.Owner && Position < Call.Operands.size())
-      Found.merge(valuesOf(Prog, Call[Position], Hops - 1));
+  for (const Expr *Call : V.Owner->Calls)
+    if (Position < Call->Operands.size())
+      Found.merge(valuesOf((*Call)[Position], Hops - 1));
   return Found;
 }
 
 } // namespace
 
-std::vector<int64_t> likelyValues(const Program &Prog, const Variable &V) {
-  const Values Found = valuesOf(Prog, V, MostHops);
+std::vector<int64_t> likelyValues(const Variable &V) {
+  const Values Found = valuesOf(V, MostHops);
   return Found.size() > MostValues ? std::vector<int64_t>()
                                    : std::vector(Found.begin(), Found.end());
 }
 
-std::optional<int64_t> likelyTrips(const Program &Prog, const Loop &L, VariableSet *Used) {
+std::optional<int64_t> likelyTrips(const Loop &L, VariableSet *Used) {
   if (!L.Regular || L.Stride)
     return std::nullopt;
   int64_t Most = 0;
@@ -68,7 +68,7 @@ std::optional<int64_t> likelyTrips(const Program &Prog, const Loop &L, VariableS
         M.size() == 1 && M[0]->Is == Symbol::Parameter && M[0]->Source && M[0]->Name.empty()
             ? M[0]->Source->Var
             : nullptr;
-    const std::vector<int64_t> Each = V ? likelyValues(Prog, *V) : std::vector<int64_t>();
+    const std::vector<int64_t> Each = V ? likelyValues(*V) : std::vector<int64_t>();
     if (Each.empty())
       return std::nullopt;
     Most += Coefficient * (Coefficient > 0 ? Each.back() : Each.front());

@@ -9,10 +9,10 @@
 namespace cuport {
 
 /// In rising order. Empty unless there are only a few, and all are small.
-std::vector<int64_t> likelyValues(const Program &Prog, const Variable &V);
+std::vector<int64_t> likelyValues(const Variable &V);
 
 /// The most iterations that L makes, given those values. Adds the variables that this rests on.
-std::optional<int64_t> likelyTrips(const Program &Prog, const Loop &L, VariableSet *Used = nullptr);
+std::optional<int64_t> likelyTrips(const Loop &L, VariableSet *Used = nullptr);
 
 } // namespace cuport
 

@@ -90,7 +90,7 @@ private:
     constexpr int64_t MostChannels = 4;
     return K.Axes.size() == 2 && !S.Nest.root().Source->isImplied() &&
            llvm::any_of(S.Nest.Loops, [&](const Loop &L) { return L.Parent == &A.loop(); }) &&
-           likelyTrips(S.Prog, A.loop()).value_or(INT64_MAX) <= MostChannels;
+           likelyTrips(A.loop()).value_or(INT64_MAX) <= MostChannels;
   }
 
   void tryAxis(Axis A) {

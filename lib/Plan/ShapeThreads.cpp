@@ -103,7 +103,7 @@ private:
     llvm::DenseMap<const Loop *, double> Runs;
     double Work = 0, Window = 0;
     for (const Loop *L : Inner) {
-      const std::optional<int64_t> Trips = likelyTrips(Prog, *L, &Sizes);
+      const std::optional<int64_t> Trips = likelyTrips(*L, &Sizes);
       if (!Trips || L->endsEarly())
         return;
       const double Times = Runs.lookup_or(L->Parent, 1) * static_cast<double>(*Trips);
@@ -144,7 +144,7 @@ private:
         return C.Source->Var == V && C.Is == Capture::Value && !C.Mutable && C.Name == V->Name &&
                llvm::any_of(C.Offsets, [&](unsigned Offset) { return K.runs(Offset); });
       };
-      const std::vector<int64_t> &Values = K.Specialised[V] = likelyValues(Prog, *V);
+      const std::vector<int64_t> &Values = K.Specialised[V] = likelyValues(*V);
       Versions *= Values.size() + 1;
       if (Versions > MostVersions || llvm::none_of(Plan.Captures, Passes)) {
         K.Specialised.clear();

@@ -57,8 +57,8 @@ bool savings_cover(double saving_ns, double share, double owed_ns) {
   const double surplus_ns = forgone_ns + saving_ns - owed_ns;
   const double ahead_ns = foreseen_ns.value_or(0) + std::min(surplus_ns, 0.0);
   if (ahead_ns < 0 || !start_up_is_paid(std::max(surplus_ns, 0.0), share, ahead_ns)) {
-    forgone_ns =
-        std::min(forgone_ns + saving_ns * share, owed_ns); // any surplus went towards start-up
+    // Any surplus has gone towards start-up.
+    forgone_ns = std::min(forgone_ns + saving_ns * share, owed_ns);
     return false;
   }
   forgone_ns = std::clamp(surplus_ns, 0.0, forgone_ns);
@@ -75,7 +75,7 @@ void note_progress(long steps_left, site where) noexcept {
   const double step_ns = goes_on ? std::max(forgone_ns - loop.forgone_ns, 0.0) : -1;
   // The lesser of two steps leaves out what only some of them do.
   const double steady_ns = std::min(step_ns, loop.step_ns);
-  foreseen_ns = steady_ns >= 0 && steps_left > 1
+  foreseen_ns = steady_ns >= 0 && steps_left > 0
                     ? std::optional(steady_ns * static_cast<double>(steps_left - 1))
                     : std::nullopt;
   loop = {where, steps_left, forgone_ns, step_ns};

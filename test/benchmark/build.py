@@ -78,8 +78,8 @@ class Pack:
         return self.folder / "fma_rate"
 
     @property
-    def direct_cub(self) -> Path:
-        return self.folder / "direct_cub"
+    def direct_calls(self) -> Path:
+        return self.folder / "direct_calls"
 
     @property
     def thread_per_row(self) -> Path:
@@ -142,7 +142,8 @@ def build_baselines(
     """Build everything but the ports, for this machine's processor and GPU."""
     tasks: list[Callable[[], None]] = []
     if Part.PATTERNS in parts:
-        tasks.append(partial(_nvcc, pack.direct_cub, HERE / "probes" / "direct_cub.cu"))
+        direct = [str(HERE / "probes" / "direct_calls.cu"), *_library("cublas_v2.h", "cublas")]
+        tasks.append(partial(_nvcc, pack.direct_calls, *direct))
     if Part.NESTED in parts:
         tasks.append(partial(_nvcc, pack.thread_per_row, HERE / "probes" / "thread_per_row.cu"))
     in_cuda = [name for name in probes_of(*parts) if PROBES[name].is_cuda]

@@ -14,7 +14,6 @@ from typing import Any
 from build import DEFAULT_TOLERANCE, Case, Pack
 from commands import Failure, call
 from programs import (
-    PATTERN_CALLS,
     PROBES,
     STENCIL_SIDE,
     STENCIL_STEPS,
@@ -28,6 +27,7 @@ NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
 INTERVAL = re.compile(r"^benchmark-interval (\d+) (\d+)$", re.MULTILINE)
 EAGER = {"CUPORT_INIT": "eager"}
 FORCED = {**EAGER, "CUPORT_OFFLOAD": "always"}
+RUNTIME = "cuport::detail::(anonymous namespace)::"
 
 # Shortens the set-up of a program whose host time is not measured.
 HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
@@ -70,7 +70,7 @@ class PatternTimes:
     """The kernel time of one call."""
 
     port: float
-    cub: float
+    library: float
 
 
 @dataclass(frozen=True)
@@ -211,8 +211,7 @@ def read_stats(file: Path) -> dict[str, Any]:
 def _probe_kernel_time(pack: Pack, name: str) -> float:
     """Return the time of the kernels that a probe's function became, without the runtime's own."""
     kernels = probe(pack, name).trace(pack.tracer, {**FORCED, **HUGE_PAGES})
-    (function,) = PROBES[name].functions
-    own = [each for kernel in kernels if function in kernel for each in kernels[kernel]]
+    own = [each for kernel in kernels if RUNTIME not in kernel for each in kernels[kernel]]
     if not own:
         raise Failure("its loop did not run on the GPU")
     return busy_time(own)
@@ -220,10 +219,11 @@ def _probe_kernel_time(pack: Pack, name: str) -> float:
 
 def time_pattern(pack: Pack, name: str) -> PatternTimes:
     port = _probe_kernel_time(pack, name)
-    twin = Subject(pack.direct_cub, [name, *PROBES[name].arguments], probe(pack, name).expected)
+    twin = Subject(pack.direct_calls, [name, *PROBES[name].arguments], probe(pack, name).expected)
     kernels = twin.trace(pack.tracer, HUGE_PAGES)
-    cub = busy_time(launch for each in kernels.values() for launch in each)
-    return PatternTimes(port / PATTERN_CALLS, cub / PATTERN_CALLS)
+    library = busy_time(launch for each in kernels.values() for launch in each)
+    calls = int(PROBES[name].arguments[1])
+    return PatternTimes(port / calls, library / calls)
 
 
 def stencil_bandwidth(pack: Pack) -> float:

@@ -365,6 +365,8 @@ PROBES = {
     "sum": Probe(Part.PATTERNS, ("total",), PATTERN_ARGUMENTS),
     "prefix_sum": Probe(Part.PATTERNS, ("running_totals",), PATTERN_ARGUMENTS),
     "histogram": Probe(Part.PATTERNS, ("count_samples",), PATTERN_ARGUMENTS),
+    "product": Probe(Part.PATTERNS, ("multiply",), ("4096", "2")),
+    "matrix_vector": Probe(Part.PATTERNS, ("apply",), ("11585", str(PATTERN_CALLS))),
     "stages": Probe(
         Part.CHAINS,
         functions=("shape", "smooth", "measure", "follow", "equalise"),

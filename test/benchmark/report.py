@@ -116,8 +116,8 @@ class Results:
 
 def as_json(results: Results) -> str:
     ratios = {measure: results.ratios(measure) for measure in MEASURES}
-    to_cub = {name: times.port / times.cub for name, times in results.patterns.items()}
-    derived = {"stencil_share": results.stencil_share, "ratios": ratios, "pattern_ratios": to_cub}
+    to_library = {name: times.port / times.library for name, times in results.patterns.items()}
+    derived = {"stencil_share": results.stencil_share, "ratios": ratios, "pattern_ratios": to_library}
     stages, two, tiny = results.stages, results.two_chains, results.tiny_kernels
     chains = {
         "copies_to_port": stages.copies_to_port if stages else None,
@@ -211,10 +211,10 @@ def _bandwidth_table(results: Results, copy: float) -> str:
 
 def _patterns_table(results: Results) -> str:
     rows = [
-        [name, _figure(times.port, 1e6), _figure(times.cub, 1e6), _figure(times.port / times.cub)]
+        [name, _figure(times.port, 1e6), _figure(times.library, 1e6), _figure(times.port / times.library)]
         for name, times in results.patterns.items()
     ]
-    return _table(["pattern", "port", "CUB", "port / CUB"], rows)
+    return _table(["pattern", "port", "library", "port / library"], rows)
 
 
 def _stages_table(stages: Stages) -> str:

@@ -1,5 +1,5 @@
-// What sum.cpp, prefix_sum.cpp and histogram.cpp compute and print, by direct calls to CUB. The
-// arguments are the name of one of those, and then its own.
+// What the probes of patterns compute and print, by direct calls to CUB and cuBLAS. The arguments
+// are the name of a probe, and then its own.
 
 #include "device.cuh"
 #include "samples.h"
@@ -8,6 +8,7 @@
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cublas_v2.h>
 #include <string_view>
 
 namespace {
@@ -57,15 +58,48 @@ void histogram(int n, int calls) {
   }));
 }
 
+/// The same for `multiply(handle, out)`, where `out` starts as zeros.
+template <class Multiply> std::vector<double> run_blas(int calls, int count, Multiply multiply) {
+  cublasHandle_t handle = nullptr;
+  tuned::require(cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS, "cuBLAS must start");
+  return run<double>(calls, count, [&](void *storage, size_t &bytes, double *out) {
+    bytes = 1;
+    if (storage == nullptr)
+      return cudaMemset(out, 0, count * sizeof(double));
+    tuned::require(multiply(handle, out) == CUBLAS_STATUS_SUCCESS, "cuBLAS must multiply");
+    return cudaSuccess;
+  });
+}
+
+constexpr double zero = 0, one = 1;
+
+void product(int n, int calls) {
+  const double *a = upload(make_samples<double>(n * n, 8));
+  const double *b = upload(make_samples<double>(n * n, 5));
+  print_weighted_sum("sum", run_blas(calls, n * n, [&](cublasHandle_t handle, double *c) {
+                       return cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, b, n, a,
+                                          n, &one, c, n);
+                     }));
+}
+
+void matrix_vector(int n, int calls) {
+  const double *a = upload(make_samples<double>(n * n, 8)), *x = upload(make_samples<double>(n, 5));
+  print_weighted_sum("sum", run_blas(calls, n, [&](cublasHandle_t handle, double *y) {
+                       return cublasDgemv(handle, CUBLAS_OP_T, n, n, &one, a, n, x, 1, &zero, y, 1);
+                     }));
+}
+
 } // namespace
 
 int main(int argc, char **argv) {
   tuned::require(argc == 4, "give a pattern, a length and a number of calls");
   const std::string_view name = argv[1];
-  const auto pattern = name == "sum"          ? sum
-                       : name == "prefix_sum" ? prefix_sum
-                       : name == "histogram"  ? histogram
-                                              : nullptr;
-  tuned::require(pattern != nullptr, "the pattern must be sum, prefix_sum or histogram");
+  const auto pattern = name == "sum"             ? sum
+                       : name == "prefix_sum"    ? prefix_sum
+                       : name == "histogram"     ? histogram
+                       : name == "product"       ? product
+                       : name == "matrix_vector" ? matrix_vector
+                                                 : nullptr;
+  tuned::require(pattern != nullptr, "the pattern must be that of a probe");
   pattern(std::atoi(argv[2]), std::atoi(argv[3]));
 }
