@@ -2,6 +2,7 @@
 
 #include "Emit/Writer.h"
 
+#include "Plan/Captures.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cuport {
@@ -452,13 +453,28 @@ private:
       Frame.After.insert(Frame.After.begin(), Team + ".hand_over();");
   }
 
+  /// Whether a using-declaration is in force at the nest, and no variable there hides what it
+  /// names.
+  bool reachesNest(const Span &Using) const {
+    const Stmt &Body = *Plan.In->outermost().Body;
+    if (!Body.Where.contains(Using.Begin) || Using.End >= Plan.Source->Where.Begin)
+      return false;
+    const llvm::StringRef Text = W.Prog.text(Using);
+    const llvm::StringRef Name = Text.contains("namespace ") ? "" : Text.rsplit("::").second.trim();
+    return !holds(Body, [&](const Stmt &S) {
+      return S.Is == Stmt::Block && S.Where.contains(Using.Begin) &&
+             !S.Where.contains(Plan.Source->Where.Begin);
+    }) && llvm::none_of(mentionsIn(W.Prog, Plan.Source->Where), [&](const Mention &M) {
+      return M.Name == Name && M.Var && M.Var->Owner && !Plan.Source->Where.contains(M.DeclaredAt);
+    });
+  }
+
   void addPrelude() {
     Rewriter Text = W.Source;
     Text.add(Plan.KernelEdits);
     Lines Usings;
     for (const Span &Using : W.Prog.Facts.LocalUsings)
-      if (Plan.In->outermost().Body->Where.contains(Using.Begin) &&
-          Using.End < Plan.Source->Where.Begin)
+      if (reachesNest(Using))
         Usings.push_back(Text.render(Using) + ";");
     Frame.Locals.insert(Frame.Locals.begin(), Usings.begin(), Usings.end());
     for (const Span &Each : Plan.Prelude)
