@@ -7,7 +7,7 @@ namespace cuport {
 namespace {
 
 /// In a shorter loop, the forecast would come too late to matter.
-constexpr int64_t FewestSteps = 8;
+constexpr int64_t ShortestTimeLoop = 8;
 
 bool countsSteps(const Stmt &Loop) {
   if (Loop.Is != Stmt::For || Loop.Range || Loop.OverIota || !Loop.Header.editable() ||
@@ -23,7 +23,7 @@ bool countsSteps(const Stmt &Loop) {
   const Expr *First = Header->First ? &withoutCasts(*Header->First) : nullptr;
   const bool IsShort = First && First->Is == Expr::Integer &&
                        withoutCasts(Bound).Is == Expr::Integer &&
-                       std::abs(withoutCasts(Bound).Value - First->Value) < FewestSteps;
+                       std::abs(withoutCasts(Bound).Value - First->Value) < ShortestTimeLoop;
   // A call reads its arguments in no fixed order, and would not promote a bit-field as the test
   // does.
   bool HasBits = false;

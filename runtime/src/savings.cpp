@@ -35,17 +35,17 @@ struct time_loop {
 thread_local std::array<time_loop, 31> time_loops;
 
 bool start_up_is_paid(double saving_ns, double share, double ahead_ns) {
-  static std::mutex mutex;
-  static double forgone_ns = 0;
+  static std::mutex one_at_a_time;
+  static double total_ns = 0;
   if (device::start_tried())
     return true;
-  const std::lock_guard lock(mutex);
-  if (forgone_ns + saving_ns + ahead_ns >= start_up_ns)
+  const std::lock_guard lock(one_at_a_time);
+  if (total_ns + saving_ns + ahead_ns >= start_up_ns)
     return true;
-  forgone_ns += saving_ns * share;
+  total_ns += saving_ns * share;
   contributed_ns += saving_ns * share;
   if (!foreseen_ns &&
-      forgone_ns >= std::max(early_start_ns, fewest_nests_for_early_start * saving_ns))
+      total_ns >= std::max(early_start_ns, fewest_nests_for_early_start * saving_ns))
     device::start_in_background();
   return false;
 }
@@ -53,15 +53,15 @@ bool start_up_is_paid(double saving_ns, double share, double ahead_ns) {
 } // namespace
 
 bool savings_cover(double saving_ns, double share, double owed_ns) {
-  double &forgone_ns = this_thread.forgone_ns;
-  const double surplus_ns = forgone_ns + saving_ns - owed_ns;
+  double &in_region_ns = this_thread.forgone_ns;
+  const double surplus_ns = in_region_ns + saving_ns - owed_ns;
   const double ahead_ns = foreseen_ns.value_or(0) + std::min(surplus_ns, 0.0);
   if (ahead_ns < 0 || !start_up_is_paid(std::max(surplus_ns, 0.0), share, ahead_ns)) {
     // Any surplus has gone towards start-up.
-    forgone_ns = std::min(forgone_ns + saving_ns * share, owed_ns);
+    in_region_ns = std::min(in_region_ns + saving_ns * share, owed_ns);
     return false;
   }
-  forgone_ns = std::clamp(surplus_ns, 0.0, forgone_ns);
+  in_region_ns = std::clamp(surplus_ns, 0.0, in_region_ns);
   if (foreseen_ns)
     foreseen_ns = ahead_ns;
   return true;
@@ -69,16 +69,16 @@ bool savings_cover(double saving_ns, double share, double owed_ns) {
 
 void note_progress(long steps_left, site where) noexcept {
   time_loop &loop = time_loops[static_cast<unsigned>(where.line) % time_loops.size()];
-  const double forgone_ns = this_thread.forgone_ns + contributed_ns;
+  const double so_far_ns = this_thread.forgone_ns + contributed_ns;
   const bool goes_on = loop.where.file == where.file && loop.where.line == where.line &&
                        loop.steps_left - 1 == steps_left;
-  const double step_ns = goes_on ? std::max(forgone_ns - loop.forgone_ns, 0.0) : -1;
+  const double step_ns = goes_on ? std::max(so_far_ns - loop.forgone_ns, 0.0) : -1;
   // The lesser of two steps leaves out what only some of them do.
   const double steady_ns = std::min(step_ns, loop.step_ns);
   foreseen_ns = steady_ns >= 0 && steps_left > 0
                     ? std::optional(steady_ns * static_cast<double>(steps_left - 1))
                     : std::nullopt;
-  loop = {where, steps_left, forgone_ns, step_ns};
+  loop = {where, steps_left, so_far_ns, step_ns};
 }
 
 } // namespace cuport::detail
