@@ -150,6 +150,8 @@ struct Team {
   bool AlongRows = false;
   /// Whether it may be larger than an ordinary block.
   bool Wide = false;
+  /// Whether all teams pass the same barriers, so that those of a block can be woven together.
+  bool Uniform = false;
   /// How often an iteration may pause, and the folds of those loops.
   unsigned Pauses = 0, Folds = 0;
   /// Whether the kernel launches its own helpers.

@@ -225,6 +225,7 @@ private:
         Rows += walksAlongRow(A, L);
     }
     Made.AlongRows = Rows > 0;
+    Made.Uniform = !Made.AlongRows && Made.Trips && isUniform();
     // A heavier kernel needs more registers than so large a block leaves it.
     constexpr double LightWork = 128;
     Made.Wide = Made.AlongRows && Made.Trips && Made.InnermostTrips == 0 && !Plan.main().Wave &&
@@ -232,6 +233,18 @@ private:
                 Plan.main().PerThread.Factors.size() == 1 &&
                 Plan.main().PerThread.Scale <= LightWork && Nest.Loops.size() > 2 &&
                 llvm::any_of(Steps, [&](const PlacedStep &Each) { return revisits(Each); });
+  }
+
+  /// Whether each step stands directly in the root's body, and nothing jumps past one.
+  bool isUniform() const {
+    const Stmt &Body = Plan.Source->body();
+    const std::vector<const Stmt *> Own = statementsOf(Body);
+    return !Plan.main().Wave && !Plan.Source->isImplied() && Plan.Shared.empty() &&
+           !Plan.In->outermost().IsInstantiation && !findJump(Body, Stmt::Continue) &&
+           llvm::all_of(Steps, [&](const PlacedStep &Each) {
+             return llvm::is_contained(Own, Each.Step.At) && Each.Step.Calls.empty() &&
+                    !Each.Step.Splits;
+           });
   }
 
   /// Whether a shared loop goes over an array that an earlier one has been over.
@@ -338,6 +351,7 @@ std::optional<Team> planTeam(const Scheduler &S, NestPlan &Plan, const PortOptio
     return Made;
   Made->Children = (Made->Pauses != 0 || Plan.isTree()) && !Plan.InClass &&
                    wantsChildren(S.Prog, *Plan.Source, Options);
+  Made->Uniform &= !Made->Children;
   Made->Wide &= !Made->Children && !Plan.In->outermost().IsInstantiation;
   return Made;
 }

@@ -7,7 +7,7 @@ namespace cuport {
 namespace {
 
 /// In a shorter loop, the forecast would come too late to matter.
-constexpr int64_t ShortestTimeLoop = 8;
+constexpr int64_t ShortestTimeLoop = 4;
 
 bool countsSteps(const Stmt &Loop) {
   if (Loop.Is != Stmt::For || Loop.Range || Loop.OverIota || !Loop.Header.editable() ||

@@ -17,6 +17,7 @@ constexpr double start_up_ns = 300e6;
 /// device. So that starts meanwhile.
 constexpr double early_start_ns = 100e6;
 constexpr double fewest_nests_for_early_start = 4;
+constexpr long few_steps = 32;
 
 /// What this thread's nests have put towards start-up.
 thread_local double contributed_ns = 0;
@@ -73,8 +74,10 @@ void note_progress(long steps_left, site where) noexcept {
   const bool goes_on = loop.where.file == where.file && loop.where.line == where.line &&
                        loop.steps_left - 1 == steps_left;
   const double step_ns = goes_on ? std::max(so_far_ns - loop.forgone_ns, 0.0) : -1;
-  // The lesser of two steps leaves out what only some of them do.
-  const double steady_ns = std::min(step_ns, loop.step_ns);
+  // The lesser of two steps leaves out what only some of them do. Where steps are few, that could
+  // mislead less than a second one on the host would cost.
+  const double steady_ns =
+      loop.step_ns < 0 && steps_left < few_steps ? step_ns : std::min(step_ns, loop.step_ns);
   foreseen_ns = steady_ns >= 0 && steps_left > 0
                     ? std::optional(steady_ns * static_cast<double>(steps_left - 1))
                     : std::nullopt;

@@ -88,6 +88,14 @@ team_plan size_teams(const nest_shape &shape, bool may_pause, int multiprocessor
       shape.x < enough / largest_block && useful > largest_block * most_each_of_block;
   const bool pauses = may_pause && inner.pauses != 0 &&
                       (is_ragged || is_too_few || (inner.by_children && useful > warp));
+  // Their warps read pieces of rows, or one element, where a warp of its own would read a column.
+  if (inner.is_uniform && !pauses && useful >= warp * fewest_each &&
+      shape.x >= woven_teams * multiprocessors / 2 && shape.x <= enough / 4) {
+    plan.is_woven = true;
+    plan.width = warp;
+    plan.teams_in_block = woven_teams;
+    return plan;
+  }
   const bool has_children = pauses && inner.by_children;
   const long width = has_children ? 1 : choose_width(shape, useful, pauses, enough);
   // Small blocks share a few long iterations more evenly among the multiprocessors.

@@ -74,6 +74,13 @@ SCENARIO(long_time_loop) {
     EXPECT(offloads(a, 10e3) == (step >= 2));
 }
 
+SCENARIO(few_long_steps) {
+  std::vector<double> a(n);
+  cuport::region gpu;
+  for (int step = 0; step < cuport::progress(step, 6); ++step)
+    EXPECT(offloads(a, 60e3) == (step >= 1));
+}
+
 SCENARIO(short_time_loop) {
   std::vector<double> a(n);
   cuport::region gpu;
@@ -90,6 +97,7 @@ SCENARIO(work_in_few_steps) {
 
 TEST_CASE(a_time_loop_counts_the_steps_to_come) {
   expect_success("long_time_loop", "", "true");
+  expect_success("few_long_steps", "", "true");
   expect_success("short_time_loop", "", "false");
   expect_success("work_in_few_steps", "", "false");
 }

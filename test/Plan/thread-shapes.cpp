@@ -2,6 +2,7 @@
 
 // RUN: cuport %s -o %t.cu -- >/dev/null 2>&1 && grep -v CHECK %t.cu | FileCheck %s
 // RUN: %check %s
+// RUN: cuport build --target=emulate --races -o %t %s && env CUPORT_OFFLOAD=always %t
 
 #include <algorithm>
 #include <exercise.h>
@@ -94,6 +95,40 @@ void wide(int *a, int *, int n) {
   a[0] = words[n / 2];
 }
 
+// CHECK-LABEL: // From columns:
+// CHECK: .uniform()
+void columns(int *a, int *b, int n) {
+  const int height = 2 * n + 7;
+  int total = 0;
+  for (int j = 0; j < n; ++j) { // EXPECT parallel
+    int sum = j, top = -99;
+    for (int i = 0; i < height; ++i) { // EXPECT parallel
+      sum += a[i * n + j];
+      top = std::max(top, a[i * n + j] * i);
+    }
+    b[j] += sum;
+    total += top;
+    for (int i = 0; i < height; ++i) // EXPECT parallel
+      a[i * n + j] += b[j] % 5 + top;
+  }
+  b[n] = total;
+}
+
+// Some teams would skip a barrier.
+// CHECK-LABEL: // From some_columns:
+// CHECK-NOT: .uniform()
+void some_columns(int *a, int *b, int n) {
+  const int height = 2 * n + 7;
+  for (int j = 0; j < n; ++j) { // EXPECT parallel
+    if (j % 3 == 0)
+      continue;
+    int sum = 0;
+    for (int i = 0; i < height; ++i) // EXPECT parallel
+      sum += a[i * n + j];
+    b[j] = sum;
+  }
+}
+
 // CHECK-LABEL: // From two_passes:
 // CHECK: __launch_bounds__(cuport::widest_team)
 // CHECK: .along_rows().wide()
@@ -115,5 +150,5 @@ void long_rows(int *a, int *, int n) {
 }
 
 int main(int argc, char **argv) {
-  exercise(argc, argv, filters, any_radius, moving_sum, lags, planes, narrow, wide, long_rows);
+  exercise(argc, argv, filters, any_radius, moving_sum, lags, planes, narrow, wide, columns, some_columns, long_rows);
 }

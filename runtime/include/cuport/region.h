@@ -45,8 +45,8 @@ void note_progress(long steps_left, site where) noexcept;
 
 } // namespace detail
 
-/// Stands for `end` in the test of a loop around launches, whose counter moves by one. From the
-/// third step on, the cost model then counts what the remaining steps will save.
+/// Stands for `end` in the test of a loop around launches, whose counter moves by one. After a
+/// step or two, the cost model then counts what the remaining steps will save.
 template <class Counter, class End>
 End progress(Counter counter, End end, detail::site where = detail::site::here()) {
   detail::note_progress(most(trips(counter, end), trips(end, counter)), where);

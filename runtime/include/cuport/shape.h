@@ -34,6 +34,7 @@ struct inner_loops {
   long innermost_trips = 0;
   bool along_rows = false;
   bool may_be_wide = false;
+  bool is_uniform = false;
   /// How often an outer iteration may pause, and how many variables those loops fold.
   unsigned pauses = 0;
   unsigned folds = 0;
@@ -150,6 +151,13 @@ struct nest_shape {
   [[nodiscard]] constexpr nest_shape wide() const {
     nest_shape changed = *this;
     changed.inner.may_be_wide = true;
+    return changed;
+  }
+
+  /// Follows `teams`: all outer iterations call the team alike, in no branch or other loop.
+  [[nodiscard]] constexpr nest_shape uniform() const {
+    nest_shape changed = *this;
+    changed.inner.is_uniform = true;
     return changed;
   }
 

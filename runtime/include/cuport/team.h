@@ -85,7 +85,7 @@ public:
     return state_.rank == 0 && state_.stage == detail::team_stage::running;
   }
   /// Waits for the team, so that it sees what its leader wrote.
-  CUPORT_INLINE void sync() const { CUPORT_ON_DEVICE(detail::sync_threads(state_.width)) }
+  CUPORT_INLINE void sync() const { CUPORT_ON_DEVICE(state_.sync()) }
 
   /// What a shared loop adds to in place of `element`. With no team that is the element itself,
   /// which other names may then reach.

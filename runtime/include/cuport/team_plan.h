@@ -20,6 +20,7 @@ using team_word = unsigned long;
 constexpr unsigned no_iteration = ~0U;
 constexpr unsigned helper_block = 256;
 constexpr unsigned narrow_team = 8;
+constexpr unsigned woven_teams = 8;
 
 enum class team_pass : unsigned char { first, helpers, continuation };
 
@@ -30,6 +31,9 @@ struct team_plan {
   /// Whether a loop that holds shared loops gives each of its iterations to a warp.
   bool splits_into_warps = false;
   team_pass pass = team_pass::first;
+  /// Whether the block is `woven_teams` teams whose threads alternate. Neighbouring lanes then run
+  /// neighbouring outer iterations, and all teams meet at the same barriers.
+  bool is_woven = false;
 
   /// The rest is set only if iterations may pause. This is whether each one has.
   bool *is_paused = nullptr;

@@ -49,7 +49,10 @@ struct team_state {
 
   __device__ unsigned long team_in_grid() const {
     return static_cast<unsigned long>(blockIdx.x) * plan.teams_in_block +
-           over(threadIdx.x, plan.width);
+           (plan.is_woven ? threadIdx.x % woven_teams : over(threadIdx.x, plan.width));
+  }
+  __device__ __forceinline__ void sync() const {
+    sync_threads(plan.is_woven && width > 1 ? width * woven_teams : width);
   }
   __device__ unsigned long teams_in_grid() const {
     return static_cast<unsigned long>(gridDim.x) * plan.teams_in_block;
@@ -58,11 +61,11 @@ struct team_state {
   /// The team's first turn, and the end of them all. A turn is an iteration, or a helper's share.
   __device__ void open(unsigned long trips, unsigned long &turn, unsigned long &end) {
     width = plan.width;
-    rank = threadIdx.x & (width - 1);
+    rank = plan.is_woven ? threadIdx.x / woven_teams : threadIdx.x & (width - 1);
     iterations = trips;
     has_outer = true;
     turn = plan.first_share + team_in_grid();
-    end = trips;
+    end = plan.is_woven ? (trips + woven_teams - 1) / woven_teams * woven_teams : trips;
     if (plan.pass == team_pass::helpers)
       end = plan.end_share != 0 ? plan.end_share : least(*plan.listed, plan.capacity);
     if (over(threadIdx.x, width) >= plan.teams_in_block ||
@@ -75,6 +78,11 @@ struct team_state {
     iteration = turn;
     loop = word = 0;
     stage = plan.pass == team_pass::first ? team_stage::running : team_stage::replaying;
+    // A woven team that is left over joins the last one, and takes none of its work.
+    if (plan.is_woven && turn >= iterations) {
+      iteration = iterations - 1;
+      stage = team_stage::replaying;
+    }
     if (plan.pass == team_pass::helpers) {
       share = static_cast<unsigned>(turn);
       iteration = plan.list[turn];
@@ -100,9 +108,10 @@ struct team_state {
                static_cast<unsigned long>(splits ? plan.longest_split : plan.longest_inline))
         stop(part, splits);
     }
-    if (part.does != loop_part::runs && part.does != loop_part::helps)
+    if ((part.does != loop_part::runs && part.does != loop_part::helps) ||
+        (plan.is_woven && stage == team_stage::replaying))
       part.end = 0;
-    sync_threads(width);
+    sync();
     width = group;
     rank &= group - 1;
     ++depth;
@@ -114,13 +123,15 @@ struct team_state {
     width = part.width;
     rank = part.rank;
     --depth;
-    sync_threads(width);
+    sync();
   }
 
   template <class Value, class Operation>
   __device__ __forceinline__ void combine(const loop_part &part, Value &value, Operation operation,
                                           unsigned position) {
-    if (part.does == loop_part::runs || part.does == loop_part::helps)
+    if (plan.is_woven && width > 1)
+      value = combine_woven(value, operation, static_cast<unsigned>(iteration % woven_teams));
+    else if (part.does == loop_part::runs || part.does == loop_part::helps)
       value = combine_team(value, operation, width, over(width, part.groups));
     if (plan.is_paused == nullptr || depth != 0)
       return;

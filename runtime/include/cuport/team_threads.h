@@ -80,6 +80,24 @@ __device__ __forceinline__ Value combine_team(Value value, Combine combine, unsi
   return value;
 }
 
+/// The total of one of the block's woven teams. Every thread of the block calls this.
+template <class Value, class Combine>
+__device__ __forceinline__ Value combine_woven(Value value, Combine combine, unsigned wanted) {
+  constexpr unsigned warps = woven_teams;
+  __shared__ team_word of_warp[warps][woven_teams];
+  const unsigned lane = threadIdx.x % lanes_in_warp;
+  for (unsigned apart = lanes_in_warp / 2; apart >= woven_teams; apart /= 2)
+    value = combine(value, from_lane(value, lane ^ apart));
+  __syncthreads();
+  if (lane < woven_teams)
+    store_word(of_warp[threadIdx.x / lanes_in_warp][lane], value);
+  __syncthreads();
+  value = load_word<Value>(of_warp[0][wanted]);
+  for (unsigned warp = 1; warp < warps; ++warp)
+    value = combine(value, load_word<Value>(of_warp[warp][wanted]));
+  return value;
+}
+
 /// Gives every thread of the team the value of its first.
 template <class Value> __device__ __forceinline__ Value from_leader(Value value, unsigned width) {
   return combine_team(value, [](Value first, Value /*other*/) { return first; }, width, 1);
