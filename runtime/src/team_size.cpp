@@ -90,7 +90,7 @@ team_plan size_teams(const nest_shape &shape, bool may_pause, int multiprocessor
                       (is_ragged || is_too_few || (inner.by_children && useful > warp));
   // Their warps read pieces of rows, or one element, where a warp of its own would read a column.
   if (inner.is_uniform && !pauses && useful >= warp * fewest_each &&
-      shape.x >= woven_teams * multiprocessors / 2 && shape.x <= enough / 4) {
+      shape.x >= long{woven_teams} * multiprocessors / 2 && shape.x <= enough / 4) {
     plan.is_woven = true;
     plan.width = warp;
     plan.teams_in_block = woven_teams;
