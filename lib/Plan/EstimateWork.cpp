@@ -23,7 +23,13 @@ double guessTrips(const Trace &Nest, const Loop &L) {
                              return Step.Index.isOpaque();
                            }));
   };
-  if (L.Header && !L.endsEarly() && llvm::none_of(Nest.Accesses, Walks))
+  // The trace has no accesses to a thread's own arrays.
+  bool Subscripts = false;
+  forEachExpr(*L.Source, [&](const Expr &E) {
+    Subscripts |=
+        L.Header && (E.Is == Expr::Index || E.Is == Expr::Deref) && mentions(E, *L.Header->Counter);
+  });
+  if (L.Header && !L.endsEarly() && !Subscripts && llvm::none_of(Nest.Accesses, Walks))
     return ComputedTrips;
   double Trips = UnknownTrips;
   for (const Access &A : Nest.Accesses)

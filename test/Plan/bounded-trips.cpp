@@ -42,3 +42,15 @@ void computed(const Few *lists, int *out, int n) {
     out[i] = hash;
   }
 }
+
+// CHECK-LABEL: void local(
+// CHECK: .work({{[0-9][0-9]?}})
+void local(const Few *lists, int *out, int n) {
+  for (int i = 0; i < n; ++i) {
+    const int own[4] = {i, 1, 2, 3};
+    int hash = 0;
+    for (int k = 0; k < lists[i].count; ++k)
+      hash = hash * 3 ^ own[k];
+    out[i] = hash;
+  }
+}
