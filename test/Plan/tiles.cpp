@@ -36,6 +36,21 @@ void min_plus(int *a, int *b, int n) {
       }
 }
 
+// Not every step makes the load of the column, so no block can make it beforehand.
+// CHECK: kernel gated_i_j
+// CHECK: tiles step through k
+// CHECK-NOT: shared memory
+void gated(int *a, int *b, int n) {
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    for (int j = 0; j < n; ++j) {
+      int sum = 0;
+      for (int k = 0; k < n; ++k)
+        if (b[i * n + k] > 9)
+          sum += b[half + k * n + j];
+      a[i * n + j] = sum;
+    }
+}
+
 // The steps do not commute, so each point must keep their order.
 // CHECK: kernel hashed_i_j
 // CHECK: tiles step through k
@@ -152,6 +167,6 @@ void guarded(int *a, int *b, int n) {
 }
 
 int main(int argc, char **argv) {
-  exercise(argc, argv, product, min_plus, hashed, triangle, batch, no_steps, two_sums, remembers,
+  exercise(argc, argv, product, min_plus, gated, hashed, triangle, batch, no_steps, two_sums, remembers,
            mixes, shadows, guarded);
 }
