@@ -63,12 +63,12 @@ void block::absorb(const block &other) {
                          [&](host_range piece, status state) { states_.assign(piece, state); });
 }
 
-void block::to_device(host_range range, bool comes_back) {
+void block::to_device(host_range range) {
   states_.for_each(range, [&](host_range piece, status state) {
     if (state.current != holder::host)
       return;
     use(true);
-    transfers_->upload(on_device(piece.first), bytes_at(piece.first), piece.size(), comes_back);
+    transfers_->upload(on_device(piece.first), bytes_at(piece.first), piece.size());
     states_.assign(piece, {holder::both});
   });
 }
@@ -97,11 +97,13 @@ void block::own_to_host(host_range range) {
   });
 }
 
-void block::mark_updated(host_range range, std::uint8_t granule) {
+void block::to_device_for_update(host_range range, std::uint8_t granule) {
   states_.for_each(range, [&](host_range piece, status state) {
-    if (state.current == holder::both) {
+    if (!state.newer_on_device()) {
       use(true);
-      transfers_->copy_on_device(mirror(twin_, piece.first), on_device(piece.first), piece.size());
+      transfers_->set_twins(on_device(piece.first), mirror(twin_, piece.first),
+                            state.current == holder::host ? bytes_at(piece.first) : nullptr,
+                            piece.size());
       states_.assign(piece, {holder::device_in_part, granule});
     } else if (state.current == holder::device_in_part && granule < state.granule) {
       states_.assign(piece, {holder::device_in_part, granule});

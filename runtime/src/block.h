@@ -49,16 +49,17 @@ public:
   /// Takes over the contents of a block within this one's range. If that has a twin, so must this.
   void absorb(const block &other);
 
-  void to_device(host_range range, bool comes_back);
+  void to_device(host_range range);
+  /// The same, when a kernel is about to write some of the range. Bytes that are not yet newer on
+  /// the device need the twin.
+  void to_device_for_update(host_range range, std::uint8_t granule);
   void to_host(host_range range);
   /// The same for bytes that no other thread may be writing, which so need no twin to tell what
   /// changed.
   void own_to_host(host_range range);
   /// Follows `to_host`, when the host is about to write.
   void mark_stale(host_range range) { states_.assign(range, {}); }
-  /// Follows `to_device`, when a kernel is about to write some of the range. Bytes that are not yet
-  /// newer on the device need the twin.
-  void mark_updated(host_range range, std::uint8_t granule);
+
   /// For when a kernel is about to write all of the range.
   void mark_overwritten(host_range range) { states_.assign(range, {holder::device}); }
   /// Puts back what the range held, from a copy on the device, with the status that it had.

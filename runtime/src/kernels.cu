@@ -1,6 +1,9 @@
 // The runtime's own device code.
 #include "changes.h"
+#include "failure.h"
 #include "links.h"
+#include "patches.h"
+#include "platform.h"
 #include "report.h"
 #include "startup.h"
 
@@ -58,7 +61,32 @@ __global__ void store_links(const link *links, std::size_t count, bool to_device
         to_device ? links[index].to_device : links[index].to_host;
 }
 
+struct patch {
+  std::byte bytes[longest_patch];
+};
+
+__global__ void store_patch(std::byte *data, std::byte *twin, const __grid_constant__ patch from) {
+  data[threadIdx.x] = twin[threadIdx.x] = from.bytes[threadIdx.x];
+}
+
+__global__ void copy_bytes(std::byte *to, const std::byte *from) {
+  to[threadIdx.x] = from[threadIdx.x];
+}
+
 } // namespace
+
+void send_patch(std::byte *data, std::byte *twin, const std::byte *host, std::size_t size,
+                cudaStream_t stream) {
+  patch from{};
+  read_host(from.bytes, host, size);
+  store_patch<<<1, static_cast<unsigned>(size), 0, stream>>>(data, twin, from);
+  attempt(cudaGetLastError(), "copy to the GPU");
+}
+
+void copy_patch(std::byte *twin, const std::byte *data, std::size_t size, cudaStream_t stream) {
+  copy_bytes<<<1, static_cast<unsigned>(size), 0, stream>>>(twin, data);
+  attempt(cudaGetLastError(), "copy on the GPU");
+}
 
 void set_links(const link *links, std::size_t count, bool to_device, cudaStream_t stream) {
   constexpr unsigned block = 256;

@@ -118,13 +118,12 @@ void upload(residency &table, const operand &array, std::vector<host_range> &cla
       if (!state.newer_on_device())
         claimed.push_back(piece);
     });
-  if (array.use == role::write) {
+  if (array.use == role::write)
     holder.mark_overwritten(array.bytes);
-    return;
-  }
-  holder.to_device(array.bytes, array.use == role::update);
-  if (array.use == role::update)
-    holder.mark_updated(array.bytes, array.granule);
+  else if (array.use == role::update)
+    holder.to_device_for_update(array.bytes, array.granule);
+  else
+    holder.to_device(array.bytes);
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "conveyor.h"
 #include "failure.h"
+#include "patches.h"
 #include "platform.h"
 #include "report.h"
 #include "stats.h"
@@ -19,6 +20,11 @@ bool is_pageable(const std::byte *host) {
   cudaPointerAttributes attributes{};
   return attempt(cudaPointerGetAttributes(&attributes, host), "examine a host pointer") &&
          attributes.type == cudaMemoryTypeUnregistered;
+}
+
+void note_upload(std::size_t size) {
+  log_event("copy", "copy %zu bytes to the GPU", size);
+  stats::bytes_to_device += size;
 }
 
 void upload_alone(lane &own, std::byte *device, const std::byte *host, std::size_t size) {
@@ -71,8 +77,7 @@ bool queue::wait_for_all() {
 
 void queue::upload(std::byte *device, const std::byte *host, std::size_t size, bool comes_back) {
   const profiler_range range("cuport: to device");
-  log_event("copy", "copy %zu bytes to the GPU", size);
-  stats::bytes_to_device += size;
+  note_upload(size);
   if (!conveyor::takes(size)) {
     upload_alone(route(), device, host, size);
     return;
@@ -80,6 +85,19 @@ void queue::upload(std::byte *device, const std::byte *host, std::size_t size, b
   note_wait();
   drain();
   conveyor::upload(device, host, size, comes_back, stream());
+}
+
+void queue::set_twins(std::byte *device, std::byte *twin, const std::byte *host, std::size_t size) {
+  if (size > longest_patch) {
+    if (host != nullptr)
+      upload(device, host, size, true);
+    copy_on_device(twin, device, size);
+  } else if (host != nullptr) {
+    note_upload(size);
+    send_patch(device, twin, host, size, stream());
+  } else {
+    copy_patch(twin, device, size, stream());
+  }
 }
 
 void queue::download(const newer_data &data) {

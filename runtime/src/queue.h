@@ -34,6 +34,9 @@ public:
   /// The host may change its bytes as soon as this returns. `comes_back` says that a download will
   /// write them.
   void upload(std::byte *device, const std::byte *host, std::size_t size, bool comes_back = false);
+  /// The same for bytes that a kernel may change. If `host` is null, they are on the device
+  /// already.
+  void set_twins(std::byte *device, std::byte *twin, const std::byte *host, std::size_t size);
   bool copy_on_device(std::byte *to, const std::byte *from, std::size_t size);
   bool zero(void *device, std::size_t size);
 
