@@ -96,6 +96,62 @@ bool differInConstants(const ArrayUse &Use, size_t First, size_t Second) {
   return false;
 }
 
+/// One number in each element of an array, or several in an array inside it.
+struct Part {
+  /// The steps to it from the element: a field, or null for a subscript.
+  std::vector<const Field *> Steps = {};
+  std::string Position = {};
+  /// The bounds of those subscripts.
+  Cond Within = {};
+};
+
+/// Adds the parts of a value of type T. False unless they are few, and take up all its bytes.
+bool findParts(const Type &T, const Part &Outer, Trace &Nest, std::vector<Part> &Parts) {
+  constexpr size_t MostParts = 32;
+  const auto Enter = [&](const Field *Selected) {
+    Part Inner = Outer;
+    Inner.Steps.push_back(Selected);
+    Inner.Position += Selected ? "." + Selected->Name : "[]";
+    if (!Selected)
+      Inner.Within = Inner.Within && atMost(0, coordinate(Nest, Inner.Position)) &&
+                     less(coordinate(Nest, Inner.Position), int64_t(T.Count));
+    return findParts(Selected ? *Selected->Ty : *T.Element, Inner, Nest, Parts);
+  };
+  if (T.isInlineArray())
+    return Enter(nullptr);
+  if (T.Is != Type::Record) {
+    Parts.push_back(Outer);
+    return T.isNumber() && Parts.size() <= MostParts;
+  }
+  uint64_t End = 0;
+  return T.Plain &&
+         llvm::all_of(T.Fields,
+                      [&](const Field *Each) {
+                        return Each->Offset == std::exchange(End, Each->Offset + Each->Size) &&
+                               Each->Size == Each->Ty->Size && !Each->IsBitField &&
+                               !Each->IsReference && Enter(Each);
+                      }) &&
+         End == T.Size;
+}
+
+/// Whether the nest writes each field of every element in Box.
+bool writesAllFields(const ArrayUse &Use, const Cond &Box, Trace &Nest, Solver &Isl) {
+  std::vector<Part> Parts;
+  if (Use.Reads || Use.Array->Ty->Is != Type::Record || !findParts(*Use.Array->Ty, {}, Nest, Parts))
+    return false;
+  return llvm::all_of(Parts, [&](const Part &Each) {
+    std::vector<Cond> Written;
+    for (const auto &[I, A] : llvm::enumerate(Use.Accesses))
+      if (A->Writes && A->Path.size() <= Each.Steps.size() + 1 &&
+          std::equal(A->Path.begin() + 1, A->Path.end(), Each.Steps.begin(),
+                     [](const PathStep &Step, const Field *Selected) {
+                       return Step.Selected == Selected && !Step.Loose;
+                     }))
+        Written.push_back(touches(Use, I, Nest));
+    return !Written.empty() && Isl.covers(Written, Box && Each.Within);
+  });
+}
+
 } // namespace
 
 bool inDisjointFields(const Access &A, const Access &B) {
@@ -282,7 +338,7 @@ std::optional<Cond> overwritesAll(const ArrayUse &Use, const Cond &Context, Trac
   }
   if (Provided.isOpaque() || !Isl.possible(Context && Provided))
     return std::nullopt;
-  if (Isl.covers(Written, Box))
+  if (Isl.covers(Written, Box) || writesAllFields(Use, Box, Nest, Isl))
     return Provided;
   if (ReachesEnds.isTrue() || ReachesEnds.isOpaque() || !Isl.possible(Context && ReachesEnds) ||
       !Isl.covers(Written, Box && ReachesEnds))
