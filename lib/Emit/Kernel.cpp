@@ -63,7 +63,8 @@ private:
       Words += std::string("one launch for each diagonal, one ") +
                (K.Teams ? "team of threads" : "thread") + " for each " + Index;
     else if (K.Pivot)
-      Words += "each launch runs the " + Index + " that depend only on earlier launches";
+      Words += "one block for each " + Counters[0] +
+               ". Rows and columns run before, at and after the pivot, in turn";
     else if (K.Tiles)
       Words += "each thread takes a tile of " + Index + ", whose points share their loads";
     else if (K.BlockPerRow)
@@ -73,6 +74,8 @@ private:
                std::to_string(K.Axes[0].Loops.size()) + " loops";
     else if (W.Plan.Source->isImplied())
       Words += "the whole chain, each of whose loops becomes a child";
+    else if (K.sharesRoot())
+      Words += "a team of threads takes each " + Index + ", and shares the loop that was around it";
     else if (K.Teams)
       Words += "a team of threads takes each " + Index + ", and shares its inner loops";
     else

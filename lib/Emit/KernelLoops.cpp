@@ -4,11 +4,10 @@
 //
 // Where loops move or statements come and go, it is put together again, a statement at a time.
 
-#include "Emit/TileText.h"
-
-#include "IR/Walk.h"
-
 #include "Emit/PrefetchText.h"
+#include "Emit/TeamText.h"
+#include "Emit/TileText.h"
+#include "IR/Walk.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cuport {
@@ -48,8 +47,11 @@ public:
       Text.replace(N->Source->Header.Begin, N->Source->Header.End, Header);
     for (const Stmt *Loop : K.Unrolled)
       Text.insert(Loop->Where.Begin, "CUPORT_UNROLL() ", Rewriter::Statement);
-    Lines All, Tests;
+    auto [All, After] =
+        K.sharesRoot() ? rewriteStep(Passed::teamOf(W), K.Teams->Steps[0], Text) : StepLines();
     append(Nest.root(), All);
+    llvm::append_range(All, After);
+    Lines Tests;
     if (llvm::any_of(W.Plan.Captures, [](const Capture &C) { return C.takesLastFromThread(); }) ||
         llvm::any_of(W.Plan.Shared, [](const auto &Each) { return Each.second.KeepsLast; }))
       for (const Axis &A : K.Axes)
@@ -166,7 +168,7 @@ private:
       return "cuport::grid_x(cuport::most(" + Formula(N.Counted->First) + ", " +
              Formula.factor(Wave - K.Wave->Reach, true) + " / " + std::to_string(K.Wave->Skew) +
              "), " + Formula(N.Counted->End) + ")";
-    if (K.Teams && !N.Parent)
+    if (K.Teams && &A == &K.Axes[0])
       return W.fresh("team") + ".outer(" + bounds(*N.Counted) + ")";
     std::string Call = K.Marches ? "march_z(" : "grid_z(";
     if (K.Wave && &A == &K.Wave->Inner)
@@ -176,7 +178,7 @@ private:
     else if (A.Along == Axis::Y)
       Call = K.RowsPerThread > 1 ? (K.Axes.size() > 2 ? "plane_y<" : "grid_y<") +
                                        std::to_string(K.RowsPerThread) + ">("
-             : K.Marches         ? "plane_y("
+             : K.Marches         ? (K.Axes.size() > 2 ? "plane_y(" : "march_y(")
                                  : "grid_y(";
     return "cuport::" + Call + bounds(*N.Counted) + ")";
   }
@@ -312,13 +314,9 @@ private:
       Body.push_back("if (" + W.fresh("search") + ".ends_before(" + Own.position() + ")) return;");
     if (!L.Parent)
       llvm::append_range(Body, teamScratch());
-    if (K.Pivot && &L == K.Axes[1].Loops[0]) {
-      const auto Side = [&](const Axis &A) {
-        return "cuport::side(" + A.loop().Counter->Name + ", " + Formula(*K.Pivot) + ")";
-      };
-      Body.push_back("if (" + Side(K.Axes[0]) + " + " + Side(K.Axes[1]) + " != " + Wave.Name +
-                     ") continue;");
-    }
+    if (K.Pivot && K.axisOf(L))
+      Body.push_back("if (cuport::side(" + L.Counted->Counter->Name + ", " + Formula(*K.Pivot) +
+                     ") != " + (L.Parent ? W.fresh("columns") : Wave.Name) + ") continue;");
     appendRestored(L, Body);
     if (Prefetches.contains(&L))
       Body.push_back(Prefetches.lookup(&L));
@@ -360,9 +358,18 @@ private:
   }
 
   void append(const Node &N, Lines &Body) const {
+    if (!K.BlockPerRow || &N != K.Axes[1].Loops[0])
+      return appendStatement(N, Body);
+    Lines Columns = {"cuport::sync_block();"};
+    appendStatement(N, Columns);
+    if (K.Pivot)
+      Columns = {loop("for (int " + W.fresh("columns") + " : cuport::iota(-1, 2))", Columns,
+                      /*Braces=*/true)};
+    llvm::append_range(Body, Columns);
+  }
+
+  void appendStatement(const Node &N, Lines &Body) const {
     const Span &Where = N.Source->Where;
-    if (K.BlockPerRow && &N == K.Axes[1].Loops[0])
-      Body.emplace_back("cuport::sync_block();");
     if (staysWhole(N)) {
       std::string Whole = copy(Where.Begin, W.Look.afterComment(Where.End));
       if (K.Wave && K.Wave->Positions.contains(&N))

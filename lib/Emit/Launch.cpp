@@ -150,7 +150,7 @@ private:
       Arguments.back() += (Main.Wave->InStages ? ".wavefront(" : ".launches(") +
                           Formula(Main.Wave->Last - Main.Wave->First + 1) + ")";
     else if (Main.Pivot)
-      Arguments.back() += ".launches(5)";
+      Arguments.back() += ".launches(3)";
     else if (Kernels.size() > 1)
       Arguments.back() += ".launches(" + std::to_string(Kernels.size()) + ")";
     for (const Operand &Each : listOperands(W, /*Forwards=*/true))
@@ -221,7 +221,7 @@ private:
                                : "for (long " + W.fresh("wave") + " : " + D + ".waves(") +
              Formula(K.Wave->First) + ", " + Formula(K.Wave->Last + 1) + "))" + indented({Call});
     if (K.Pivot)
-      return "for (long " + W.fresh("wave") + " : " + D + ".waves(-2, 3))" + indented({Call});
+      return "for (long " + W.fresh("wave") + " : " + D + ".waves(-1, 2))" + indented({Call});
     const std::string Next =
         Kernels.size() > 1 ? D + ".next(\"" + K.Name + "\", " + shape(K) + ")" : "";
     if (const Lines Product = libraryArguments(W, K); !Product.empty())

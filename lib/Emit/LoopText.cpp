@@ -35,7 +35,7 @@ LoopText::LoopText(const NestWriter &W, const Kernel &K, KernelNames &Names)
     Text.replace(Exit->Where.Begin, Exit->Where.End,
                  "return " + W.fresh("search") + ".found(" + Position + ");");
   }
-  if (K.Teams)
+  if (K.Teams && !K.sharesRoot())
     for (const TeamStep &Step : K.Teams->Steps)
       if (!Step.Within)
         writeStep(Passed::teamOf(W), Step, Text);

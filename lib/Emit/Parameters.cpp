@@ -455,12 +455,11 @@ private:
 
   /// Whether a using-declaration is in force at the nest, and no variable there hides what it
   /// names.
-  bool reachesNest(const Span &Using) const {
+  bool reachesNest(const Span &Using, const std::string &Name) const {
     const Stmt &Body = *Plan.In->outermost().Body;
     if (!Body.Where.contains(Using.Begin) || Using.End >= Plan.Source->Where.Begin)
       return false;
-    const llvm::StringRef Text = W.Prog.text(Using);
-    const llvm::StringRef Name = Text.contains("namespace ") ? "" : Text.rsplit("::").second.trim();
+
     return !holds(Body, [&](const Stmt &S) {
       return S.Is == Stmt::Block && S.Where.contains(Using.Begin) &&
              !S.Where.contains(Plan.Source->Where.Begin);
@@ -473,8 +472,8 @@ private:
     Rewriter Text = W.Source;
     Text.add(Plan.KernelEdits);
     Lines Usings;
-    for (const Span &Using : W.Prog.Facts.LocalUsings)
-      if (reachesNest(Using))
+    for (const auto &[Using, Name] : W.Prog.Facts.LocalUsings)
+      if (reachesNest(Using, Name))
         Usings.push_back(Text.render(Using) + ";");
     Frame.Locals.insert(Frame.Locals.begin(), Usings.begin(), Usings.end());
     for (const Span &Each : Plan.Prelude)

@@ -24,7 +24,8 @@ public:
   StepWriter(const Passed &Own, const TeamStep &Step, Rewriter &Text)
       : Own(Own), Step(Step), S(*Step.At), Text(Text), Team(Own.Name) {}
 
-  void write() {
+  /// Edits the statement itself, and returns the ones that go around it.
+  StepLines rewrite() {
     Lines Before, After, Sums;
     for (const Fold &Each : Step.Folds)
       if (!Each.Uses.empty())
@@ -38,7 +39,11 @@ public:
     llvm::append_range(After, Sums);
     if (Step.Syncs)
       After.push_back(Team + ".sync();");
+    return {Before, After};
+  }
 
+  void write() {
+    const auto [Before, After] = rewrite();
     const unsigned Begin = S.Where.Begin;
     const bool Braces = !Step.InBlock && (Step.Leads || !Before.empty() || !After.empty());
     const unsigned Previous = llvm::StringRef(Own.Prog.text(0, Begin)).rtrim().size();
@@ -73,9 +78,13 @@ private:
 
   std::string closing() const {
     std::string Folds;
-    for (const Fold &Each : Step.Folds)
-      Folds += ", cuport::fold::" + reductionWords(Each.Is).second + "(" +
-               (Each.Uses.empty() ? Own.Prog.quote(Each.Target->Where) : partName(Each)) + ")";
+    for (const Fold &Each : Step.Folds) {
+      Lines Places;
+      for (const Expr *Place : Each.places())
+        Places.push_back(Each.Uses.empty() ? Own.Prog.quote(Place->Where) : partName(Each));
+      Folds += (Each.Companions.empty() ? ", cuport::fold::" : ", cuport::fold::first_") +
+               reductionWords(Each.Is).second + "(" + llvm::join(Places, ", ") + ")";
+    }
     return Folds + ")";
   }
 
@@ -131,6 +140,7 @@ private:
             (Header.Step == 1 ? ""
                               : ", " + (Header.StepName.empty() ? std::to_string(Header.Step)
                                                                 : Header.StepName)) +
+            (Step.Except ? ", cuport::except(" + Own.Prog.quote(Step.Except->Where) + ")" : "") +
             closing() + ")");
   }
 
@@ -159,7 +169,6 @@ private:
   }
 
   void passTeam(const Expr &Call, Lines &Before) {
-
     const std::string Written = withTeam(Call, Rewriter(Text).cut(Call.Where, ""));
     if (!Step.HoistsCalls) {
       Text.cut(Call.Where, Written);
@@ -194,6 +203,10 @@ Passed Passed::teamOf(const NestWriter &W) {
 
 void writeStep(const Passed &Own, const TeamStep &Step, Rewriter &Text) {
   StepWriter(Own, Step, Text).write();
+}
+
+StepLines rewriteStep(const Passed &Own, const TeamStep &Step, Rewriter &Text) {
+  return StepWriter(Own, Step, Text).rewrite();
 }
 
 void addParameter(const Passed &Own, const Function &Callee, Rewriter &Text) {

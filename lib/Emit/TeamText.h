@@ -22,6 +22,12 @@ struct Passed {
 
 void writeStep(const Passed &Own, const TeamStep &Step, Rewriter &Text);
 
+struct StepLines {
+  Lines Before, After;
+};
+/// The same, but leaves it to the caller to put these around the statement.
+StepLines rewriteStep(const Passed &Own, const TeamStep &Step, Rewriter &Text);
+
 /// Gives Callee the parameter that takes it.
 void addParameter(const Passed &Own, const Function &Callee, Rewriter &Text);
 

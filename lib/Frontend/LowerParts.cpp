@@ -124,7 +124,6 @@ const Expr *Lowering::tieAssignment(const clang::CallExpr *Tie, const clang::Exp
 
 const Expr *Lowering::partsComparison(const clang::Expr *E, const clang::Expr *Left,
                                       const clang::Expr *Right) {
-
   const auto IsOfNumbers = [&](const clang::Expr *Side) {
     return llvm::is_contained({"pair", "tuple"}, libraryClass(Side->getType())) &&
            (asTie(Side) || type(Side->getType())->Plain) &&

@@ -214,8 +214,11 @@ private:
   }
 
   bool addUsing(const clang::Decl *D) {
-    if (Enclosing && !Enclosing->isTemplateInstantiation())
-      Prog.Facts.LocalUsings.push_back(Lower.span(D->getSourceRange()));
+    if (Enclosing && !Enclosing->isTemplateInstantiation()) {
+      const auto *One = llvm::dyn_cast<clang::UsingDecl>(D);
+      Prog.Facts.LocalUsings.push_back(
+          {Lower.span(D->getSourceRange()), One ? One->getNameAsString() : ""});
+    }
     return true;
   }
 

@@ -3,6 +3,22 @@
 #include "llvm/ADT/STLExtras.h"
 
 namespace cuport {
+namespace {
+
+/// No statement of a program is itself constant.
+Stmt &editable(const Stmt &S) { return const_cast<Stmt &>(S); }
+
+/// Makes S count as standing at Where, and what it declares as declared at DeclaredAt.
+void moveStatement(Program &Prog, const Stmt &S, const Span &Where, unsigned DeclaredAt) {
+  editable(S).Where = Where;
+  if (!S.Declared)
+    return;
+  S.Declared->DeclaredAt = DeclaredAt;
+  for (Mention &M : Prog.Facts.Mentions)
+    M.DeclaredAt = M.Var == S.Declared ? DeclaredAt : M.DeclaredAt;
+}
+
+} // namespace
 
 const Stmt &encloseInLoop(Program &Prog, const Function &F, llvm::ArrayRef<const Stmt *> Statements,
                           const std::string &CounterName) {
@@ -44,13 +60,27 @@ const Stmt &encloseInLoop(Program &Prog, const Function &F, llvm::ArrayRef<const
       .IsLoop = true});
 }
 
-void moveStatement(Program &Prog, const Stmt &S, const Span &Where, unsigned DeclaredAt) {
-  editable(Prog, S).Where = Where;
-  if (!S.Declared)
+Rearrangement::Rearrangement(Program &Prog, const Stmt &Block, size_t First, size_t Count,
+                             llvm::ArrayRef<const Stmt *> With)
+    : Prog(Prog), Block(Block), Children(Block.Children) {
+  const llvm::ArrayRef Before = Children;
+  std::vector<const Stmt *> After = Before.take_front(First);
+  llvm::append_range(After, With);
+  llvm::append_range(After, Before.drop_front(First + Count));
+  editable(Block).Children = std::move(After);
+}
+
+Rearrangement::~Rearrangement() {
+  if (Kept)
     return;
-  S.Declared->DeclaredAt = DeclaredAt;
-  for (Mention &M : Prog.Facts.Mentions)
-    M.DeclaredAt = M.Var == S.Declared ? DeclaredAt : M.DeclaredAt;
+  editable(Block).Children = Children;
+  for (const auto &[S, Where, DeclaredAt] : Raised)
+    moveStatement(Prog, *S, Where, DeclaredAt);
+}
+
+void Rearrangement::raise(const Stmt &S, unsigned Offset) {
+  Raised.emplace_back(&S, S.Where, S.Declared ? S.Declared->DeclaredAt : Nowhere);
+  moveStatement(Prog, S, {Offset, Offset, /*Exact=*/true}, Offset - 1);
 }
 
 StatementOrder::StatementOrder(Program &Prog) : Prog(Prog) {
@@ -64,11 +94,6 @@ void StatementOrder::restore() {
     if (S.Where.Begin != Before.Where.Begin)
       moveStatement(Prog, S, Before.Where, Before.DeclaredAt);
   }
-}
-
-Stmt &editable(Program &, const Stmt &S) {
-  // No statement of a program is itself constant.
-  return const_cast<Stmt &>(S);
 }
 
 } // namespace cuport

@@ -13,11 +13,30 @@ namespace cuport {
 const Stmt &encloseInLoop(Program &Prog, const Function &F, llvm::ArrayRef<const Stmt *> Statements,
                           const std::string &CounterName = "");
 
-/// Makes S count as standing at Where, and what it declares as declared at DeclaredAt.
-void moveStatement(Program &Prog, const Stmt &S, const Span &Where, unsigned DeclaredAt);
+/// A change to the statements of one block, which is undone as this ends unless it is kept.
+class Rearrangement {
+public:
+  /// Puts With in the place of Count statements from First on.
+  Rearrangement(Program &Prog, const Stmt &Block, size_t First, size_t Count,
+                llvm::ArrayRef<const Stmt *> With);
+  Rearrangement(const Rearrangement &) = delete;
+  Rearrangement &operator=(const Rearrangement &) = delete;
+  ~Rearrangement();
 
-/// Undoes, as it ends, all that the functions here have done to a program since it was made. So the
-/// program can be planned again.
+  /// Makes S count as standing just before Offset.
+  void raise(const Stmt &S, unsigned Offset);
+  void keep() { Kept = true; }
+
+private:
+  Program &Prog;
+  const Stmt &Block;
+  const std::vector<const Stmt *> Children;
+  std::vector<std::tuple<const Stmt *, Span, unsigned>> Raised;
+  bool Kept = false;
+};
+
+/// Undoes, as it ends, all the rearrangements that were kept since it was made. So the program can
+/// be planned again.
 class StatementOrder {
 public:
   explicit StatementOrder(Program &Prog);
@@ -36,9 +55,6 @@ private:
   };
   std::vector<Place> Places;
 };
-
-/// S, which belongs to Prog, for changing.
-Stmt &editable(Program &Prog, const Stmt &S);
 
 } // namespace cuport
 

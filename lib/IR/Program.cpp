@@ -7,6 +7,10 @@
 
 namespace cuport {
 
+size_t Variable::position() const {
+  return std::ranges::find(Owner->Parameters, this) - Owner->Parameters.begin();
+}
+
 std::string Program::quote(const Span &S) const {
   llvm::SmallVector<llvm::StringRef> Words;
   llvm::SplitString(text(S), Words);

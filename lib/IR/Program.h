@@ -189,6 +189,8 @@ struct Variable {
   bool IsBlockLocal = false;
   bool IsReference = false, HasExternalLinkage = false;
 
+  /// A parameter's place among those of its function.
+  size_t position() const;
   bool isAutomatic() const { return Is == Local || Is == Parameter || Is == Self; }
 };
 
@@ -487,7 +489,12 @@ struct TextFacts {
   std::vector<Mention> Mentions;
   std::vector<Directive> Directives;
   /// The using-declarations, using-directives and namespace aliases inside functions.
-  std::vector<Span> LocalUsings;
+  struct LocalUsing {
+    Span Where;
+    /// What a using-declaration names.
+    std::string Name;
+  };
+  std::vector<LocalUsing> LocalUsings;
   /// The definitions of local types that can stand before their function, where a kernel can name
   /// them.
   struct LocalType {

@@ -1,16 +1,16 @@
 #include "Plan/ChooseNests.h"
 
 #include "IR/Walk.h"
-#include "Plan/PlanNest.h"
-#include "Plan/Prefetches.h"
-#include "Plan/Schedule.h"
-
 #include "Plan/Copies.h"
 #include "Plan/Forwarding.h"
 #include "Plan/FreshNames.h"
 #include "Plan/Fusion.h"
 #include "Plan/InStep.h"
+#include "Plan/LikelyValues.h"
 #include "Plan/ParentChains.h"
+#include "Plan/PlanNest.h"
+#include "Plan/Prefetches.h"
+#include "Plan/Schedule.h"
 #include "Plan/Stages.h"
 #include "Plan/Teams.h"
 #include "llvm/ADT/StringExtras.h"
@@ -21,6 +21,9 @@ namespace cuport {
 namespace {
 
 using Nests = std::vector<std::unique_ptr<NestPlan>>;
+
+/// So few threads are no quicker than a few cores. An inner loop of this length gains far more.
+constexpr int64_t FewThreads = 256, LongInnerLoop = 16384;
 
 /// Whether Inner takes all the deepest statements of Outer to the device, other than by reductions.
 bool coversDeepest(const Nests &Inner, const NestPlan &Outer) {
@@ -73,7 +76,9 @@ public:
 
     NestOutcome Outcome = planNest(Prog, F, S, Options);
     if (Outcome.Plan && !Outcome.Plan->launchesChildren())
-      if (const auto Threads = fixedThreads(Outcome.Plan->main()); Threads && *Threads < MinThreads)
+      if (const auto Threads = fixedThreads(Outcome.Plan->main());
+          Threads &&
+          (*Threads < MinThreads || (*Threads < FewThreads && wastesInnerLoops(*Outcome.Plan))))
         Outcome = {nullptr, Diagnostic{Diag::TooShort, {std::to_string(*Threads)}}};
     if (Outcome.Obstacle) {
       const bool Contradicts =
@@ -100,6 +105,37 @@ private:
   Nests declineAll(const Stmt &S, const Diagnostic &Why) {
     forEachStmt(S, [&](const Stmt &Inner) { Inner.IsLoop ? decline(Inner, Why) : void(); });
     return {};
+  }
+
+  /// Whether the deepest statements of Outer all stand in long loops that could be nests
+  /// themselves, and that each thread would run alone.
+  bool wastesInnerLoops(const NestPlan &Outer) const {
+    const Kernel &K = Outer.main();
+    if (K.Teams || K.Tiles || findPragma(Prog, *Outer.Source, Pragma::Parallel))
+      return false;
+    const auto CouldBeNest = [&](const Loop &L) {
+      const Function &In = Outer.functionOf(*L.Source);
+      if (!L.Parent || !L.isRectangular() || (L.At->Counted == &L && K.axisOf(*L.At)) ||
+          likelyTrips(L).value_or(LongInnerLoop) < LongInnerLoop || !In.Unportable.empty() ||
+          !isSelected(Options, In))
+        return false;
+      const NestOutcome Inner = planNest(Prog, In, *L.Source, Options);
+      return Inner.Plan && !Inner.Obstacle;
+    };
+    const auto Depth = [](const Loop &Innermost) {
+      unsigned Count = 0;
+      for (const Loop *L = &Innermost; L; L = L->Parent)
+        ++Count;
+      return Count;
+    };
+    const std::deque<Loop> &Loops = Outer.Nest->Loops;
+    const unsigned Deepest = Depth(*std::ranges::max_element(Loops, {}, Depth));
+    return llvm::all_of(Loops, [&](const Loop &Innermost) {
+      const Loop *L = &Innermost;
+      while (Depth(Innermost) == Deepest && L && !CouldBeNest(*L))
+        L = L->Parent;
+      return L != nullptr;
+    });
   }
 
   /// Whether launching Inner from a loop on the host beats Outer, whose root is not parallel.

@@ -70,7 +70,6 @@ unsigned countMisses(const Trace &Nest, const Loop &L) {
 } // namespace
 
 void estimateWork(const Scheduler &S, Kernel &K) {
-
   for (const Loop &Innermost : S.Nest.Loops) {
     if (!K.Nodes.contains(Innermost.At) || Innermost.Operations == 0)
       continue;

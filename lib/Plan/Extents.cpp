@@ -33,7 +33,7 @@ public:
   bool askCallers(const Variable &V) {
     if (V.Is != Variable::Parameter || V.Assigned || V.IsReference || !Asked.insert(&V))
       return false;
-    const size_t Position = llvm::find(V.Owner->Parameters, &V) - V.Owner->Parameters.begin();
+    const size_t Position = V.position();
     bool Known = false;
     for (const Expr &Call : llvm::make_pointee_range(V.Owner->Calls))
       if (Call[Position].Where.editable())

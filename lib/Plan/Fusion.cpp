@@ -88,7 +88,7 @@ public:
       for (const Stmt *Block : Blocks)
         for (size_t First = 0; First < Block->Children.size(); ++First)
           if (Plain.contains(Block->Children[First]))
-            fuseFrom(*F, editable(Prog, *Block), First);
+            fuseFrom(*F, *Block, First);
     }
   }
 
@@ -134,7 +134,7 @@ private:
            });
   }
 
-  void fuseFrom(const Function &F, Stmt &Block, size_t First) {
+  void fuseFrom(const Function &F, const Stmt &Block, size_t First) {
     const std::vector<const Stmt *> Rest = llvm::ArrayRef(Block.Children).drop_front(First);
     std::vector<const NestPlan *> Loops;
     std::vector<size_t> Lengths;
@@ -155,33 +155,26 @@ private:
         return;
   }
 
-  bool tryRun(const Function &F, Stmt &Block, size_t First, llvm::ArrayRef<const Stmt *> Run,
+  bool tryRun(const Function &F, const Stmt &Block, size_t First, llvm::ArrayRef<const Stmt *> Run,
               llvm::ArrayRef<const NestPlan *> Loops) {
     std::vector<const Stmt *> Raised, Enclosed;
-    std::vector<std::pair<Span, unsigned>> Places;
     for (const Stmt *S : Run)
       (S->IsLoop ? Enclosed : Raised).push_back(S);
     const Stmt &Once = encloseInLoop(Prog, F, Enclosed);
-    const unsigned Begin = Once.Where.Begin;
+    std::vector Reordered = Raised;
+    Reordered.push_back(&Once);
+    Rearrangement Change(Prog, Block, First, Run.size(), Reordered);
+    std::vector<std::pair<Span, const Stmt *>> Moved;
     for (const Stmt *S : Raised) {
-      Places.emplace_back(S->Where, S->Declared ? S->Declared->DeclaredAt : Nowhere);
-      moveStatement(Prog, *S, {Begin, Begin, /*Exact=*/true}, Begin - 1);
+      Moved.emplace_back(S->Where, &Once);
+      Change.raise(*S, Once.Where.Begin);
     }
-    const std::vector<const Stmt *> Before = Block.Children;
-    Raised.push_back(&Once);
-    const auto At = Block.Children.begin() + static_cast<ptrdiff_t>(First);
-    Block.Children.insert(Block.Children.erase(At, At + std::ssize(Run)), Raised.begin(),
-                          Raised.end());
 
     std::unique_ptr<NestPlan> Fused = plan(F, Once, Loops);
-    if (!Fused) {
-      Block.Children = Before;
-      for (const auto &[S, Place] : llvm::zip(Raised, Places))
-        moveStatement(Prog, *S, Place.first, Place.second);
+    if (!Fused)
       return false;
-    }
-    for (const Span &Where : llvm::make_first_range(Places))
-      Plan.Raised.emplace_back(Where, &Once);
+    Change.keep();
+    llvm::append_range(Plan.Raised, Moved);
     *llvm::find_if(Plan.Nests, [&](const auto &Nest) { return Nest.get() == Loops[0]; }) =
         std::move(Fused);
     llvm::erase_if(Plan.Nests, [&](const auto &Nest) {

@@ -41,11 +41,10 @@ bool arePassedAlike(const Program &Prog, const Variable *A, const Variable *B, u
   if (!A || !B || A->Is != Variable::Parameter || B->Is != Variable::Parameter ||
       A->Owner != B->Owner || Depth == 0)
     return false;
-  const std::vector<Variable *> &All = A->Owner->Parameters;
+
   const auto Source = [](const Expr &E) { return E.Is == Expr::Var ? E.Named : loadedVariable(E); };
   return llvm::any_of(llvm::make_pointee_range(A->Owner->Calls), [&](const Expr &Call) {
-    const Expr &First = Call[llvm::find(All, A) - All.begin()],
-               &Second = Call[llvm::find(All, B) - All.begin()];
+    const Expr &First = Call[A->position()], &Second = Call[B->position()];
     return sameExpr(First, Second) ||
            (First.Where.Exact && Prog.text(First.Where) == Prog.text(Second.Where)) ||
            arePassedAlike(Prog, Source(First), Source(Second), Depth - 1);

@@ -49,10 +49,42 @@ bool isNamedPlace(const Expr &E) {
           isNamedPlace(E[0]));
 }
 
+/// What U folds, if a team can combine that. Loop is the shared one.
+std::optional<Fold> foldOf(const Update &U, const Stmt &Loop, bool ExactFP) {
+  if (!U.Target || U.RestartsOnNaN || U.Logical || U.Key || (U.isChoice() && U.TakesTies) ||
+      (ExactFP && !U.Target->Ty->isIntegral() && !U.isChoice()))
+    return std::nullopt;
+  Fold Made{U.Target, U.Is};
+  std::vector<const Expr *> Inputs = U.Inputs;
+  for (const Expr *Assignment : U.Companions) {
+    Made.Companions.push_back(&(*Assignment)[0]);
+    Inputs.push_back(&(*Assignment)[1]);
+  }
+  const auto CanFold = [&](const Expr *Place) {
+    return isNamedPlace(*Place) && Place->Where.editable() && Place->Ty->isNumber() &&
+           !Place->Ty->IsEnum && !Place->Ty->Volatile && Place->Ty->Size <= 8 &&
+           !Loop.Where.contains(rootVariable(*Place)->DeclaredAt) &&
+           llvm::none_of(
+               Inputs, [&](const Expr *Input) { return mentions(*Input, *rootVariable(*Place)); });
+  };
+  // A thread makes choices that the original would not have.
+  if (!llvm::all_of(Made.places(), CanFold) ||
+      (U.isChoice() && !llvm::all_of(Inputs, [](const Expr *Input) { return isPure(*Input); })))
+    return std::nullopt;
+  return Made;
+}
+
+bool overlap(const Fold &A, const Fold &B) {
+  return llvm::any_of(A.places(), [&](const Expr *Left) {
+    return llvm::any_of(B.places(), [&](const Expr *Right) { return sameExpr(*Left, *Right); });
+  });
+}
+
 } // namespace
 
 InnerLoops::InnerLoops(const Scheduler &S, const NestPlan &Plan, const PortOptions &Options)
-    : S(S), Options(Options) {
+    : S(S), Options(Options),
+      Hoisted(Plan.main().Axes[0].Hoisted ? &Plan.main().Axes[0].loop() : nullptr) {
   llvm::copy_if(Plan.Deps.Conflicts, std::back_inserter(Conflicts),
                 [&](const Conflict &C) { return !Plan.Shared.contains(C.First->Array); });
   for (const auto &[Array, How] : Plan.Shared)
@@ -128,6 +160,8 @@ Cond InnerLoops::inOneRun(const Loop &L) const {
   Cond Same;
   for (const Loop *Outer = L.Parent; Outer; Outer = Outer->Parent)
     Same = Same && equal(*Outer->Counter, S.Nest.Symbols.twin(*Outer->Counter));
+  if (Hoisted)
+    Same = Same && equal(*Hoisted->Counter, S.Nest.Symbols.twin(*Hoisted->Counter));
   return Same;
 }
 
@@ -156,7 +190,8 @@ bool InnerLoops::foldsElement(const Visit &V, const Access &Sum, std::vector<Fol
   bool Steady = isPure(Target) && Target.Ty->isNumber() && Target.Ty->Is != Type::Bool &&
                 Target.Ty->Size <= 8;
   forEachExpr(Target, [&](const Expr &E) {
-    Steady &= !E.Named || (!Loop.contains(E.Named->DeclaredAt) && !Changed.contains(E.Named));
+    Steady &= !E.Named || (Hoisted && Hoisted->counts(E.Named)) ||
+              (!Loop.contains(E.Named->DeclaredAt) && !Changed.contains(E.Named));
   });
   Fold Element{&Target, Update::Sum};
   for (const Access &A : S.Nest.accessesOf(V)) {
@@ -206,17 +241,18 @@ bool InnerLoops::arraysAreIndependent(const Visit &V, std::vector<Fold> &Folds) 
 bool InnerLoops::findFolds(const Visit &V, const Variable &Sum, std::vector<Fold> &Folds) const {
   const auto Take = [&](const Stmt &Source) {
     for (const Update &U : matchUpdates(Source)) {
-      if (!U.Target || rootVariable(*U.Target) != &Sum || !isNamedPlace(*U.Target) ||
-          !U.Target->Where.editable() || U.isChoice() || U.RestartsOnNaN || U.Logical ||
-          !U.Target->Ty->isNumber() || U.Target->Ty->IsEnum || U.Target->Ty->Size > 8 ||
-          (Options.ExactFP && !U.Target->Ty->isIntegral()) ||
-          llvm::any_of(U.Inputs, [&](const Expr *Input) { return mentions(*Input, Sum); }))
+      const std::optional<Fold> Made = foldOf(U, *V.Source, Options.ExactFP);
+      if (!Made || llvm::none_of(Made->places(),
+                                 [&](const Expr *Place) { return rootVariable(*Place) == &Sum; }))
         continue;
       const auto Known =
-          llvm::find_if(Folds, [&](const Fold &Each) { return sameExpr(*Each.Target, *U.Target); });
+          llvm::find_if(Folds, [&](const Fold &Each) { return overlap(Each, *Made); });
+      // A choice is met once for each variable that it sets, and must be all that sets them.
       if (Known != Folds.end())
-        return Known->Is == U.Is && U.Is != Update::Constant;
-      Folds.push_back({U.Target, U.Is});
+        return U.isChoice() || !Known->Companions.empty()
+                   ? Known->Target == U.Target
+                   : Known->Is == U.Is && U.Is != Update::Constant;
+      Folds.push_back(*Made);
       return true;
     }
     return false;
@@ -231,6 +267,30 @@ bool InnerLoops::findFolds(const Visit &V, const Variable &Sum, std::vector<Fold
            llvm::all_of(Source.Children, [&](const Stmt *Child) { return Self(Self, *Child); });
   };
   return Check(Check, *V.Source);
+}
+
+const Expr *InnerLoops::skippedValue(const Visit &V) const {
+  const std::vector<const Stmt *> Body = statementsOf(V.Source->body());
+  if (V.Source->Range || V.Runs->step() != 1 || !V.Runs->Header->StepName.empty() || Body.empty() ||
+      Body[0]->Is != Stmt::If || Body[0]->Init || Body[0]->Children.size() != 1)
+    return nullptr;
+  const Expr &Test = *Body[0]->Value;
+  const std::vector<const Stmt *> Then = statementsOf(Body[0]->body());
+  const bool Skips = Test.Operator == Op::Equal ? Then.size() == 1 && Then[0]->Is == Stmt::Continue
+                                                : Test.Operator == Op::NotEqual && Body.size() == 1;
+  if (Test.Is != Expr::Binary || !Skips)
+    return nullptr;
+  const Variable &Counter = *V.Runs->Header->Counter;
+  const auto Named = [](const Expr &E) {
+    return E.Is == Expr::Load && E[0].Is == Expr::Var ? E[0].Named : nullptr;
+  };
+  const size_t Side = Named(Test[0]) == &Counter ? 1 : 0;
+  const Variable *Other = Named(Test[Side]);
+  const bool Fits = Named(Test[1 - Side]) == &Counter && Other &&
+                    Other->Ty->Bare == Counter.Ty->Bare && Other->isAutomatic() &&
+                    !Other->IsReference && Test[Side].Where.editable() &&
+                    !V.Source->Where.contains(Other->DeclaredAt) && !outputs(V).contains(Other);
+  return Fits ? &Test[Side] : nullptr;
 }
 
 bool InnerLoops::boundMayChange(const Visit &V) const {
@@ -262,9 +322,9 @@ std::variant<std::vector<Fold>, std::string> InnerLoops::share(const Visit &V,
     if (Each == V.Runs->Header->Counter)
       continue;
     // A pointer to it that is made after the loop must not get back there.
-    const Stmt &Around = *V.Runs->Parent->Source;
-    const bool Recurs =
-        Around.Where.contains(Source.Where.Begin) && !Around.Where.contains(Each->DeclaredAt);
+    const Loop *Around = V.Runs->Parent;
+    const bool Recurs = !Around || (Around->Source->Where.contains(Source.Where.Begin) &&
+                                    !Around->Source->Where.contains(Each->DeclaredAt));
     if (Each->Owner != &F || !Each->isAutomatic() || Each->IsReference || Each->Captured ||
         mentions(*Source.Value, *Each) || llvm::any_of(Each->Escapes, [&](unsigned At) {
           return At < Source.Where.Begin || (At >= Source.Where.End && Recurs);

@@ -14,6 +14,8 @@ public:
 
   /// What V, a loop of F, accumulates into; or else why it cannot be shared.
   std::variant<std::vector<Fold>, std::string> share(const Visit &V, const Function &F) const;
+  /// The `i` of a shared loop that begins with `if (j == i) continue;`, or null.
+  const Expr *skippedValue(const Visit &V) const;
   /// Whether V could write its own bound where arrays overlap, as they may on the host.
   bool boundMayChange(const Visit &V) const;
   /// The most iterations that L makes, if the host can tell.
@@ -34,6 +36,8 @@ private:
 
   const Scheduler &S;
   const PortOptions &Options;
+  /// The axis, if it has moved out of the root.
+  const Loop *Hoisted;
   /// With those that the nest's own ways of sharing arrays make harmless.
   std::vector<Conflict> Conflicts;
 };

@@ -154,17 +154,15 @@ bool Legality::dependsOnPivot(const Axis &Inner, const Poly &Pivot) const {
   const auto Crosses = [&](const Poly &From, const Poly &To) {
     return less(From, To) && atMost(From, Pivot) && atMost(Pivot, To);
   };
-  const auto Stays = [&](const Poly &Counter) {
-    return !Crosses(Counter, twinned(Counter)) && !Crosses(twinned(Counter), Counter);
+  const auto OnOneSide = [&](const Poly &Counter) {
+    return !equal(Counter, twinned(Counter)) && !Crosses(Counter, twinned(Counter)) &&
+           !Crosses(twinned(Counter), Counter);
   };
-  const Cond Apart = !equal(Row, twinned(Row)) || !equal(Column, twinned(Column));
-  // A later row may run first where it lies in a part further left.
-  const Cond Backwards = (less(Row, twinned(Row)) && Crosses(twinned(Column), Column)) ||
-                         (less(twinned(Row), Row) && Crosses(Column, twinned(Column)));
-  return llvm::all_of(Deps.Conflicts, [&](const Conflict &C) {
-    return Inner.around(*C.First->At) && Inner.around(*C.Second->At) &&
-           !Isl.possible(C.Both, Backwards) &&
-           !Isl.possible(C.Both, Apart && Stays(Row) && Stays(Column));
+  // What stands before the inner loop only reads, and a barrier follows it.
+  return llvm::none_of(Deps.Conflicts, [&](const Conflict &C) {
+    return Isl.possible(C.Both, OnOneSide(Row)) ||
+           (Inner.around(*C.First->At) && Inner.around(*C.Second->At) &&
+            Isl.possible(C.Both, equal(Row, twinned(Row)) && OnOneSide(Column)));
   });
 }
 

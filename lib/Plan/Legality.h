@@ -27,8 +27,7 @@ public:
   /// Whether W runs every iteration after those that it depends on.
   bool respectsOrder(const Wavefront &W) const;
 
-  /// Whether each dependence of the root and Inner leads to a later side of Pivot, along one or
-  /// both.
+  /// Whether no dependence joins two rows on one side of Pivot, or within a row two such columns.
   bool dependsOnPivot(const Axis &Inner, const Poly &Pivot) const;
 
   /// The value that W gives to N's iteration; empty if every launch repeats N.

@@ -39,7 +39,7 @@ Values valuesOf(const Variable &V, unsigned Hops) {
     return V.Declaration && V.Declaration->Value ? valuesOf(*V.Declaration->Value, Hops - 1)
                                                  : Values();
   Values Found;
-  const size_t Position = llvm::find(V.Owner->Parameters, &V) - V.Owner->Parameters.begin();
+  const size_t Position = V.position();
   for (const Expr *Call : V.Owner->Calls)
     if (Position < Call->Operands.size())
       Found.merge(valuesOf((*Call)[Position], Hops - 1));

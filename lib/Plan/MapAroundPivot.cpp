@@ -2,8 +2,8 @@
 //
 //   for i, for j: d[i][j] = min(d[i][j], d[i][k] + d[k][j])
 //
-// Each counter is before k, at it or after it, which makes nine parts. A part depends only on those
-// above it and to its left, so five launches run them, a diagonal of parts at a time.
+// Each counter is before k, at it or after it. Three launches run the rows of those sides in turn.
+// A block takes a row, and runs its three sides in turn, with a barrier before each.
 
 #include "Plan/Schedule.h"
 
@@ -48,13 +48,17 @@ std::optional<Kernel> mapAroundPivot(const Scheduler &S, const Dependences &Deps
   const Dependences None;
   const Legality OfScalars(S.Prog, S.Nest, None, S.Isl);
   Kernel K = mapToGrid({S.Prog, S.Nest, OfScalars, S.Layouts, S.Isl}, allNodes(S.Nest));
-  if (K.Axes.size() != 2 || !isPlain(K.Axes[0], nullptr) || !isPlain(K.Axes[1], &S.Nest.root()))
+  if (K.Axes.size() != 2 || !isPlain(K.Axes[0], nullptr) || !isPlain(K.Axes[1], &S.Nest.root()) ||
+      !endsRow(S.Nest.root(), K.Axes[1]))
     return std::nullopt;
   const auto Found = llvm::find_if(
       Pivots, [&](const Poly &Each) { return S.Legal.dependsOnPivot(K.Axes[1], Each); });
   if (Found == Pivots.end())
     return std::nullopt;
   K.Pivot = *Found;
+  K.BlockPerRow = true;
+  K.Axes[0].Along = Axis::Y;
+  K.Axes[1].Along = Axis::X;
   return K;
 }
 

@@ -116,9 +116,7 @@ private:
     if (S.Legal.checkArrays(A, K.Nodes, /*Barrier=*/false)) {
       const Node &Root = S.Nest.root();
       const bool EndsRow =
-          K.Axes.size() == 1 && K.Axes[0].Loops[0] == &Root && !S.OneKernel &&
-          A.Loops == std::vector{Root.Children.back()} &&
-          llvm::all_of(Root.Children, [](const Node *N) { return N->Source->Where.editable(); });
+          K.Axes.size() == 1 && K.Axes[0].Loops[0] == &Root && !S.OneKernel && endsRow(Root, A);
       if (!EndsRow || S.Legal.checkArrays(A, K.Nodes, /*Barrier=*/true))
         return;
       K.BlockPerRow = true;
@@ -238,6 +236,11 @@ private:
 } // namespace
 
 Kernel mapToGrid(const Scheduler &S, const NodeSet &Nodes) { return GridMapper(S, Nodes).map(); }
+
+bool endsRow(const Node &Row, const Axis &Columns) {
+  return Columns.Loops == std::vector{Row.Children.back()} &&
+         llvm::all_of(Row.Children, [](const Node *N) { return N->Source->Where.editable(); });
+}
 
 NodeSet allNodes(const Trace &Nest) {
   NodeSet All;

@@ -13,4 +13,8 @@ NestIndex::NestIndex(const PortPlan &Plan) {
   ByText = SpanIndex<const NestPlan *>(std::move(Texts));
 }
 
+bool NestIndex::launches(const Stmt &S, const FunctionSet &Launchers) const {
+  return holds(S, [&](const Stmt &Inner) { return at(Inner); }) || !callsTo(S, Launchers).empty();
+}
+
 } // namespace cuport

@@ -19,6 +19,8 @@ public:
   llvm::SmallVector<const NestPlan *> around(unsigned Offset) const {
     return ByText.around(Offset);
   }
+  /// Whether S is or holds a nest, or calls one of Launchers.
+  bool launches(const Stmt &S, const FunctionSet &Launchers) const;
   /// Whether a kernel calls F.
   bool calls(const Function &F) const { return Callees.contains(&F); }
 

@@ -29,14 +29,14 @@ std::unique_ptr<NestPlan> planParentChain(Program &Prog, const Function &F,
     return nullptr;
 
   const Stmt &Once = encloseInLoop(Prog, F, Statements, FreshNames(Prog).take("once"));
-  editable(Prog, *F.Body).Children = {&Once};
+  Rearrangement Change(Prog, *F.Body, 0, Statements.size(), &Once);
   PortOptions WithChildren = Options;
   WithChildren.Nested = Mapping::Child;
   std::unique_ptr<NestPlan> Parent = planNest(Prog, F, Once, WithChildren).Plan;
-  if (Parent && Parent->launchesChildren())
-    return Parent;
-  editable(Prog, *F.Body).Children = Statements;
-  return nullptr;
+  if (!Parent || !Parent->launchesChildren())
+    return nullptr;
+  Change.keep();
+  return Parent;
 }
 
 } // namespace cuport

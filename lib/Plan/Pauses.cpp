@@ -65,7 +65,7 @@ void planPauses(const Scheduler &S, const NestPlan &Plan, std::vector<PlacedStep
       return;
     End = std::max(End, Each.Source->End.Access);
     ++Pauses;
-    Folds += Step.Folds.size();
+    Folds += Step.words();
   }
   if (!replaysAlike(*Plan.Nest, Steps, End))
     return;

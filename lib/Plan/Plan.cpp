@@ -12,14 +12,28 @@ Poly Wavefront::outerPart(const Loop &Outer) const {
          (Middle ? *Middle->Counted->Counter * Poly(MiddleSkew * Middle->Counted->step()) : 0);
 }
 
+std::vector<const Expr *> Fold::places() const {
+  std::vector All = {Target};
+  llvm::append_range(All, Companions);
+  return All;
+}
+
 bool TeamStep::leaderWrites() const {
   return Leads || llvm::any_of(Folds, [](const Fold &Each) { return !Each.Uses.empty(); });
+}
+
+unsigned TeamStep::words() const {
+  unsigned Words = 0;
+  // A choice also keeps its position.
+  for (const Fold &Each : Folds)
+    Words += Each.Companions.empty() ? 1 : 2 + Each.Companions.size();
+  return Words;
 }
 
 bool TeamStep::isAlike(const TeamStep &Other) const {
   const auto Key = [](const TeamStep &Step) {
     return std::tuple(Step.At->Where.Begin, Step.Shares, Step.Splits, Step.Calls.size(),
-                      Step.HoistsCalls, Step.MayPause, Step.Leads);
+                      Step.HoistsCalls, Step.MayPause, Step.Leads, Step.Except != nullptr);
   };
   return Key(*this) == Key(Other) &&
          llvm::equal(Folds, Other.Folds,
@@ -55,6 +69,12 @@ double Work::fixedPart() const {
   for (const Poly &Factor : Factors)
     Product *= static_cast<double>(knownValue(Factor).value_or(1));
   return Product;
+}
+
+const Function &NestPlan::functionOf(const Stmt &S) const {
+  const auto Holder =
+      llvm::find_if(Code.Callees, [&](const Function *F) { return contains(*F->Body, S); });
+  return Holder == Code.Callees.end() ? *In : **Holder;
 }
 
 const Capture *NestPlan::capture(const Object &Source) const {

@@ -117,6 +117,11 @@ struct Fold {
   /// For an element of an array, the places that name it. A variable stands in for it there, and
   /// the leader adds that to it afterwards.
   std::vector<const Expr *> Uses = {};
+  /// For an extreme, the places that are set with it. The first of equal values wins.
+  std::vector<const Expr *> Companions = {};
+
+  /// Target, and then those.
+  std::vector<const Expr *> places() const;
 };
 
 /// What a team, or a pool of streams, does about one statement.
@@ -128,6 +133,8 @@ struct TeamStep {
   /// A loop that the team shares, and whether that holds more of them.
   bool Shares = false, Splits = false;
   std::vector<Fold> Folds = {};
+  /// The value of that loop's counter at which its body does nothing.
+  const Expr *Except = nullptr;
   /// The calls that are given the team, and whether they become statements of their own.
   std::vector<const Expr *> Calls = {};
   bool HoistsCalls = false;
@@ -139,6 +146,8 @@ struct TeamStep {
   /// Whether the leader writes an array in it, or right after it.
   bool leaderWrites() const;
   bool isAlike(const TeamStep &Other) const;
+  /// The 64-bit words that its folds take.
+  unsigned words() const;
 };
 
 /// The threads that run each iteration of a kernel's one axis, and share the loops inside it.
@@ -152,7 +161,7 @@ struct Team {
   bool Wide = false;
   /// Whether all teams pass the same barriers, so that those of a block can be woven together.
   bool Uniform = false;
-  /// How often an iteration may pause, and the folds of those loops.
+  /// How often an iteration may pause, and the words of those loops.
   unsigned Pauses = 0, Folds = 0;
   /// Whether the kernel launches its own helpers.
   bool Children = false;
@@ -232,8 +241,8 @@ struct Kernel {
   /// Outermost first.
   std::vector<Axis> Axes;
   std::optional<Wavefront> Wave;
-  /// Where the two axes are cut, so that launch w runs the points whose two sides of it add up to
-  /// w.
+  /// Where the two axes are cut. A launch runs the rows on one side of it, and the block of a row
+  /// runs the columns a side at a time.
   std::optional<Poly> Pivot;
   std::optional<Scan> Scans;
   std::optional<Team> Teams;
@@ -249,7 +258,8 @@ struct Kernel {
   /// Whether those are unrolled so that they share loads, and the loops inside that are as well.
   bool UnrollsRows = false;
   std::vector<const Stmt *> Unrolled;
-  /// Whether, in a large grid, a thread takes a run of the Z axis, or several iterations of X.
+  /// Whether, in a large grid, a thread takes a run of the outermost axis, or several iterations of
+  /// X.
   bool Marches = false, TakesSeveral = false;
   /// The values of these variables for which it has a version of its own.
   llvm::MapVector<const Variable *, std::vector<int64_t>> Specialised;
@@ -264,6 +274,8 @@ struct Kernel {
   bool inWaves() const { return Wave || Pivot; }
   /// Whether one thread runs it all.
   bool isSequential() const { return Axes.empty(); }
+  /// Whether its one axis has moved out of the root, and a team shares the root instead.
+  bool sharesRoot() const { return Teams && Axes[0].Hoisted; }
   /// The axis that N is a loop of, or null.
   const Axis *axisOf(const Node &N) const;
   /// Whether Offset is in the text that it runs.
@@ -374,6 +386,8 @@ struct NestPlan : Interface {
   bool NamesArguments = false;
 
   const Kernel &main() const { return Kernels[Main]; }
+  /// The function whose text holds S: a callee, or else In.
+  const Function &functionOf(const Stmt &S) const;
   const Capture *capture(const Object &Source) const;
   const ArrayUse *use(const Object &Array) const;
   /// Null unless C is an array that is shared in some special way.

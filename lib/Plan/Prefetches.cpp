@@ -117,7 +117,7 @@ private:
                                  });
                         }) &&
            llvm::none_of(Prog.Facts.LocalUsings,
-                         [&](const Span &Using) { return Body.contains(Using.Begin); }) &&
+                         [&](const auto &Using) { return Body.contains(Using.Where.Begin); }) &&
            !llvm::StringRef(Prog.text(Body)).contains('#');
   }
 
@@ -178,10 +178,7 @@ private:
 
 /// The instantiations of a template would have to agree, and a team takes turns in a loop.
 bool canEdit(const Program &Prog, const PortPlan &Plan, const NestPlan &Nest, const Stmt &Loop) {
-  const auto Holder = llvm::find_if(Nest.Code.Callees, [&](const Function *F) {
-    return F->Body->Where.contains(Loop.Where.Begin);
-  });
-  const Function &F = Holder == Nest.Code.Callees.end() ? *Nest.In : **Holder;
+  const Function &F = Nest.functionOf(Loop);
   return Loop.Where.inFile() && !Prog.inHeader(Loop.Where.Begin) &&
          !F.outermost().IsInstantiation && !F.RunsOnDevice && (&F == Nest.In || !F.IsLambda) &&
          llvm::none_of(Plan.Nests, [&](const auto &Other) {

@@ -34,6 +34,8 @@ std::optional<Kernel> mapAroundPivot(const Scheduler &S, const Dependences &Deps
 /// Fills in how much each point of K does.
 void estimateWork(const Scheduler &S, Kernel &K);
 
+/// Whether Columns is the last statement of Row, and a barrier can be written before it.
+bool endsRow(const Node &Row, const Axis &Columns);
 NodeSet allNodes(const Trace &Nest);
 /// The depth of the deepest statement with an effect that K runs.
 unsigned depthOf(const Kernel &K);

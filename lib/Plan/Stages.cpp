@@ -4,6 +4,7 @@
 #include "IR/Enclose.h"
 #include "IR/Walk.h"
 #include "Plan/ChooseNests.h"
+#include "Plan/NestIndex.h"
 #include "Plan/PlanNest.h"
 #include "Plan/Transfers.h"
 
@@ -14,32 +15,27 @@ class StageFinder {
 public:
   StageFinder(Program &Prog, const PortOptions &Options, PortPlan &Plan)
       : Prog(Prog), Options(Options), Plan(Plan), Launchers(findLaunchers(Prog, Plan)),
-        Written(Prog.StrictAliasing) {
-    for (const auto &Nest : Plan.Nests) {
-      Parallel.insert(Nest->Source);
+        Parallel(Plan), Written(Prog.StrictAliasing) {
+    for (const auto &Nest : Plan.Nests)
       for (const ArrayUse &Use : Nest->Deps.Arrays)
         Written.add(Use, /*BehindPointer=*/false, /*OnlyWritten=*/true);
-    }
   }
 
   void find() {
     for (const Function *F : Launchers)
       visit(*F, *F->Body, /*Before=*/false, /*After=*/false, /*Repeats=*/false);
     for (const auto &[Block, F] : Blocks)
-      tryStatements(*F, editable(Prog, *Block));
+      tryStatements(*F, *Block);
   }
 
 private:
-  bool launches(const Stmt &S) const {
-    return holds(S, [&](const Stmt &Inner) { return Parallel.contains(&Inner); }) ||
-           !callsTo(S, Launchers).empty();
-  }
+  bool launches(const Stmt &S) const { return Parallel.launches(S, Launchers); }
 
   /// Before and After say whether kernels run before and after S, and Repeats whether a loop goes
   /// round them all.
   void visit(const Function &F, const Stmt &S, bool Before, bool After, bool Repeats) {
     const bool Launches = launches(S);
-    if (Parallel.contains(&S) || S.IsOpenMP || S.Fails || (!Launches && !(Before && After)) ||
+    if (Parallel.at(S) || S.IsOpenMP || S.Fails || (!Launches && !(Before && After)) ||
         !Seen.insert({&S, Before, After, Repeats}).second)
       return;
     if (S.IsLoop && !Launches)
@@ -70,7 +66,7 @@ private:
     const Variable *V = Holder->Named;
     return V && Written.mayHold(*Place.Ty) &&
            (!Launchers.contains(&F) ? V->Is != Variable::Local : holds(*F.Body, [&](const Stmt &S) {
-             return (Parallel.contains(&S) || (S.Children.empty() && launches(S))) &&
+             return (Parallel.at(S) || (S.Children.empty() && launches(S))) &&
                     (mentions(S, *V) || V->Is == Variable::Global);
            }));
   }
@@ -93,7 +89,7 @@ private:
   }
 
   /// Gives a kernel to each run of such statements in Block.
-  void tryStatements(const Function &F, Stmt &Block) {
+  void tryStatements(const Function &F, const Stmt &Block) {
     if (!F.Unportable.empty() || F.outermost().IsInstantiation || !isSelected(Options, F) ||
         llvm::any_of(
             Prog.Respellings,
@@ -110,15 +106,14 @@ private:
       if (Run.empty())
         continue;
       const Stmt &Once = encloseInLoop(Prog, F, Run);
-      const auto First = Block.Children.begin() + static_cast<ptrdiff_t>(Next);
-      *Block.Children.erase(First, First + static_cast<ptrdiff_t>(Run.size()) - 1) = &Once;
+      Rearrangement Change(Prog, Block, Next, Run.size(), &Once);
       std::unique_ptr<NestPlan> Stage = planSequential(Prog, F, Once, Options);
       if (Stage && !Stage->MayFail && !Stage->InClass) {
+        Change.keep();
         Plan.Nests.push_back(std::move(Stage));
-        continue;
+      } else {
+        Next += Run.size() - 1;
       }
-      Block.Children.insert(Block.Children.erase(First), Run.begin(), Run.end());
-      Next += Run.size() - 1;
     }
   }
 
@@ -142,7 +137,8 @@ private:
   const PortOptions &Options;
   PortPlan &Plan;
   const FunctionSet Launchers;
-  llvm::SetVector<const Stmt *> Parallel;
+  /// The nests from before any stage.
+  const NestIndex Parallel;
   ElementTypes Written;
   std::set<std::tuple<const Stmt *, bool, bool, bool>> Seen;
   /// The blocks between the kernels of a loop.

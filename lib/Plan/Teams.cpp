@@ -13,7 +13,7 @@ namespace {
 /// What a port with teams spells, so that a macro would capture it.
 constexpr const char *TeamNames[] = {"team",    "teams",  "outer", "share",  "split", "leads",
                                      "paused",  "pauses", "fold",  "ragged", "child", "children",
-                                     "scratch", "tree",   "fork",  "forks",  "run"};
+                                     "scratch", "tree",   "fork",  "forks",  "run",   "except"};
 
 class TeamPlanner {
 public:
@@ -23,7 +23,9 @@ public:
   std::optional<Team> plan() {
     const Visit &Root = Nest.Visits.front();
     const Place Top{Plan.In};
-    if (!surveyChildren(Root, *Plan.In) || headerHasEffect(Root) || !walkChildren(Root, Top))
+    if (Plan.main().Axes[0].Hoisted
+            ? !shareRoot()
+            : !surveyChildren(Root, *Plan.In) || headerHasEffect(Root) || !walkChildren(Root, Top))
       return std::nullopt;
     Team Made;
     measure(Made);
@@ -41,6 +43,17 @@ private:
     const Visit *Body = nullptr;
     bool InSplit = false, Repeats = false;
   };
+
+  /// Where each thread would add up a column alone, a team shares the rows.
+  bool shareRoot() {
+    const Visit &Root = Nest.Visits.front();
+    const auto Shared = Inner.share(Root, *Plan.In);
+    const auto *Folds = std::get_if<std::vector<Fold>>(&Shared);
+    if (!Folds || llvm::any_of(*Folds, [](const Fold &Each) { return Each.Uses.empty(); }))
+      return false;
+    Steps.push_back({{.At = Root.Source, .Shares = true, .Folds = *Folds}, &Root});
+    return true;
+  }
 
   int64_t effects(const Visit &V) const {
     return static_cast<int64_t>(V.End.Accumulation - V.Begin.Accumulation) +
@@ -193,6 +206,7 @@ private:
       Step.Shares = true;
       Step.Splits = Splits;
       Step.Folds = Found->second;
+      Step.Except = Inner.skippedValue(V);
       return true;
     }
     if (Holds && V.Source->Children.empty())
@@ -225,7 +239,7 @@ private:
         Rows += walksAlongRow(A, L);
     }
     Made.AlongRows = Rows > 0;
-    Made.Uniform = !Made.AlongRows && Made.Trips && isUniform();
+    Made.Uniform = !Made.AlongRows && Made.Trips && (Plan.main().Axes[0].Hoisted || isUniform());
     // A heavier kernel needs more registers than so large a block leaves it.
     constexpr double LightWork = 128;
     Made.Wide = Made.AlongRows && Made.Trips && Made.InnermostTrips == 0 && !Plan.main().Wave &&
@@ -318,11 +332,21 @@ private:
   std::vector<PlacedStep> Steps;
 };
 
-/// Whether the kernel is the nest's root loop alone, and keeps nothing for each thread.
+/// Whether the kernel's one axis has moved out of a root that holds no other loop.
+bool hasMovedOut(const NestPlan &Plan) {
+  const Axis &A = Plan.main().Axes[0];
+  return A.Hoisted && A.Loops.size() == 1 && Plan.Nest->Loops.size() == 2 &&
+         !Plan.Source->isImplied() && !Plan.In->outermost().IsInstantiation &&
+         Plan.Shared.empty() && !Plan.reduces() && Plan.main().Restored.empty() &&
+         !A.loop().Source->Range && !A.loop().Stride && !Plan.Source->Range;
+}
+
+/// Whether the kernel has one axis around all else, and keeps nothing for each thread.
 bool suitsTeams(const NestPlan &Plan, bool Children) {
   const Kernel &K = Plan.main();
   const Trace &Nest = *Plan.Nest;
-  return Plan.Kernels.size() == 1 && K.Axes.size() == 1 && K.axisOf(Nest.root()) && !K.Scans &&
+  return Plan.Kernels.size() == 1 && K.Axes.size() == 1 &&
+         (K.axisOf(Nest.root()) || (!Children && hasMovedOut(Plan))) && !K.Scans &&
          !Plan.searches() && !Plan.MayFail && Nest.Loops.size() > 1 && Nest.LocalBlocks.empty() &&
          llvm::none_of(Plan.Captures, std::mem_fn(&Capture::takesLastFromThread)) &&
          llvm::none_of(Plan.Results, [](const Result &R) { return R.Updates[0]->isChoice(); }) &&

@@ -16,10 +16,7 @@ FunctionSet findSteps(const Program &Prog, const NestIndex &Nests, const Functio
   Effects.Isolated.insert_range(Launchers);
   FunctionSet Wanted, Refused;
   const auto Scan = [&](const Stmt &S, bool InTimeLoop, const auto &Next) -> void {
-    InTimeLoop =
-        S.IsLoop ? !callsTo(S, Launchers).empty() ||
-                       holds(S, [&](const Stmt &Inner) { return &Inner != &S && Nests.at(Inner); })
-                 : InTimeLoop;
+    InTimeLoop = S.IsLoop ? !Nests.at(S) && Nests.launches(S, Launchers) : InTimeLoop;
     for (const Expr *E : {S.Value, S.Step})
       if (E)
         forEachExpr(*E, [&](const Expr &Call) {

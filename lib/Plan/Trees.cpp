@@ -59,7 +59,7 @@ public:
 
 private:
   bool passesOn(const Variable &V) const {
-    const size_t Position = llvm::find(F.Parameters, &V) - F.Parameters.begin();
+    const size_t Position = V.position();
     return Position == F.Parameters.size() || llvm::all_of(Plan.Code.Forks, [&](const Expr *Call) {
              return cuport::passesOn((*Call)[Position], V);
            });
@@ -165,7 +165,7 @@ bool planJoin(const Scheduler &S, const NestPlan &Plan, llvm::ArrayRef<PlacedSte
   for (const PlacedStep &Each : Steps) {
     if (Each.Repeats && !Each.Step.Folds.empty())
       return false;
-    Made.Folds += Each.Step.Folds.size();
+    Made.Folds += Each.Step.words();
   }
   if (Ends && IsVoid)
     return true;

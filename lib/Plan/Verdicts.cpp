@@ -71,9 +71,10 @@ Diagnostic whyParallel(const NestPlan &Nest, const Kernel &K) {
 Diagnostic whyShared(const Program &Prog, const NestPlan &Nest, const TeamStep &Step) {
   const Team &Teams = *Nest.main().Teams;
   std::vector<std::string> Names;
-  Names.reserve(Step.Folds.size());
+
   for (const Fold &Each : Step.Folds)
-    Names.push_back("'" + Prog.quote(Each.Target->Where) + "'");
+    for (const Expr *Place : Each.places())
+      Names.push_back("'" + Prog.quote(Place->Where) + "'");
   const char *How =
       Nest.isTree()       ? "each recursive call is a child launch of one block"
       : Teams.Children    ? "a child launch takes it where it is longer than a warp"

@@ -1,8 +1,9 @@
-// Two loops that depend only on one row and one column run in five launches.
+// Two loops that depend only on one row and one column run in three launches.
 
 // RUN: cuport explain %s -- | FileCheck %s
 // RUN: cuport %s -o - -- | grep -v '^ *//' | FileCheck %s --check-prefix=PORT
 // RUN: %check %s
+// RUN: cuport build --target=emulate --races -o %t %s && env CUPORT_OFFLOAD=always %t
 
 #include <exercise.h>
 #include <vector>
@@ -15,8 +16,24 @@ void floyd(int *a, int *, int n) {
       for (int j = 0; j < n; ++j)
         a[i * n + j] = (a[i * n + j] + a[i * n + k] * 3 + a[k * n + j]) % 1009;
 }
-// PORT: if (cuport::side(i, k) + cuport::side(j, k) != wave) continue;
-// PORT: for (long wave : dev.waves(-2, 3))
+// PORT: if (cuport::side(i, k) != wave) continue;
+// PORT-NEXT: for (int columns : cuport::iota(-1, 2)) {
+// PORT-NEXT: cuport::sync_block();
+// PORT-NEXT: for (int j : cuport::stride_x(0, n)) {
+// PORT-NEXT: if (cuport::side(j, k) != columns) continue;
+// PORT: for (long wave : dev.waves(-1, 2))
+
+// A row is tested first, by an element that it may then change.
+void warshall(int *a, int *, int n) {
+  for (int k = 0; k < n; ++k)
+    // CHECK: :[[@LINE+1]]:{{.*}} [pivot]
+    for (int i = 0; i < n; ++i) { // EXPECT parallel
+      const int before = a[i * n + k];
+      if (before % 3 == 0) continue;
+      for (int j = 0; j < n; ++j)
+        a[i * n + j] = (a[i * n + j] + before + a[i * n + k] + a[k * n + j]) % 1009;
+    }
+}
 
 void in_rows(int *a, int *b, int n) {
   std::vector<std::vector<int>> d(n + 2, std::vector<int>(b, b + n + 2));
@@ -42,7 +59,7 @@ void with_neighbour(int *a, int *, int n) {
       a[i * n + j] = (a[i * n + j - 1] + a[i * n + k] + a[k * n + j]) % 1009;
 }
 
-// The row is read backwards, so a part would need one to its right.
+// The row is read backwards, so the pivot's own row depends on itself.
 void mirrored(int *a, int *, int n) {
   const int k = n / 2;
   // CHECK-NOT: [pivot]
@@ -51,4 +68,14 @@ void mirrored(int *a, int *, int n) {
       a[i * n + j] = (a[i * n + j] + a[i * n + k] + a[k * n + n - 1 - j]) % 1009;
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, floyd, in_rows, with_neighbour, mirrored); }
+// A row is tested by an element of the row before.
+void after_neighbour(int *a, int *, int n) {
+  const int k = n / 2;
+  for (int i = 1; i < n; ++i) {
+    if (a[(i - 1) * n + k] % 3 == 0) continue;
+    for (int j = 0; j < n; ++j)
+      a[i * n + j] = (a[i * n + j] + a[k * n + j]) % 1009;
+  }
+}
+
+int main(int argc, char **argv) { exercise(argc, argv, floyd, warshall, in_rows, with_neighbour, mirrored, after_neighbour); }

@@ -28,6 +28,26 @@ void may_stop(int *a, int *b, int n) {
   }
 }
 
+void may_return(int *a, int *b, int n) {
+  for (int t = 0; t < n; ++t) {
+    step(a, b, n);
+    step(b, a, n);
+    if (a[0] == 7)
+      return;
+  }
+}
+
+void factorises(int *a, int *, int n) {
+  // CHECK: for (int k = 0; k < cuport::progress(k, n); ++k)
+  for (int k = 0; k < n; ++k) {
+    if (a[k * n + k] == 100)
+      return;
+    for (int i = k + 1; i < n; ++i)
+      for (int j = k + 1; j < n; ++j)
+        a[i * n + j] = (a[i * n + j] + a[i * n + k] * a[k * n + j]) % 101;
+  }
+}
+
 void few_steps(int *a, int *b, int n) {
   for (int t = 0; t < 3; ++t) {
     step(a, b, n);
@@ -57,4 +77,4 @@ void generic(int *a, int *b, int n) {
   between(a, a + 9, a, b, n);
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, counted, may_stop, few_steps, bit_field, generic); }
+int main(int argc, char **argv) { exercise(argc, argv, counted, may_stop, may_return, factorises, few_steps, bit_field, generic); }

@@ -106,6 +106,20 @@ CUPORT_INLINE auto along(First first, End end, Step step) {
                                        static_cast<index>(step));
 }
 
+template <class Axis, class First, class End> CUPORT_INLINE auto run_along(First first, End end) {
+  using index = index_for<First, End>;
+  using count = std::make_unsigned_t<index>;
+  auto from = static_cast<index>(first);
+  count length = count_trips(from, static_cast<index>(end), index(1));
+  if (on_device() && length != 0) {
+    const count run = (length - 1) / Axis::stride() + 1;
+    const auto before = static_cast<count>(least(1UL * run * Axis::start(), length));
+    from = advanced(from, before, index(1));
+    length = length - before < run ? length - before : run;
+  }
+  return along<whole_range>(from, advanced(from, length, index(1)), unit_step());
+}
+
 /// One iteration of a loop, or none.
 template <class Index> struct wave_range {
   Index value;
@@ -233,20 +247,12 @@ CUPORT_INLINE auto plane_y(First first, End end, Step step = {}) {
   return detail::along<detail::adjacent_y<Rows, false>>(first, end, step);
 }
 
-/// Each thread of the z axis takes a run of adjacent iterations, as long as the grid requires.
+/// Each thread of the axis takes a run of adjacent iterations, as long as the grid requires.
+template <class First, class End> CUPORT_INLINE auto march_y(First first, End end) {
+  return detail::run_along<detail::striding_y>(first, end);
+}
 template <class First, class End> CUPORT_INLINE auto march_z(First first, End end) {
-  using index = detail::index_for<First, End>;
-  using count = std::make_unsigned_t<index>;
-  auto from = static_cast<index>(first);
-  count length = detail::count_trips(from, static_cast<index>(end), index(1));
-  if (detail::on_device() && length != 0) {
-    const count run = (length - 1) / detail::striding_z::stride() + 1;
-    const auto before = static_cast<count>(least(1UL * run * detail::striding_z::start(), length));
-    from = detail::advanced(from, before, index(1));
-    length = length - before < run ? length - before : run;
-  }
-  return detail::along<detail::whole_range>(from, detail::advanced(from, length, index(1)),
-                                            detail::unit_step());
+  return detail::run_along<detail::striding_z>(first, end);
 }
 
 /// The threads of the z axis share the iterations.

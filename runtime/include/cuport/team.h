@@ -38,7 +38,25 @@ CUPORT_FOLD(bit_xor, toggling_bits)
 CUPORT_FOLD(changed, keeping_change)
 #undef CUPORT_FOLD
 
+/// For `if (x < key) { key = x; companion = ...; }`, in which the first of equal values wins.
+template <class Key, class... Companions>
+CUPORT_INLINE detail::folded_choice<Key, Companions...> first_minimum(Key &key,
+                                                                      Companions &...companions) {
+  return {false, key, companions...};
+}
+template <class Key, class... Companions>
+CUPORT_INLINE detail::folded_choice<Key, Companions...> first_maximum(Key &key,
+                                                                      Companions &...companions) {
+  return {true, key, companions...};
+}
+
 } // namespace fold
+
+/// The step of a shared loop that counts up by one, and does nothing where its counter is
+/// `skipped`. With no test to pass, nvcc loads what all the iterations use only once.
+template <class Counter> CUPORT_INLINE detail::skipping_step<Counter> except(Counter skipped) {
+  return {{}, skipped};
+}
 
 class child_launch;
 
@@ -124,7 +142,7 @@ private:
 
   template <class First, class End, class... Rest, class = detail::if_bound<First>>
   CUPORT_INLINE auto range_of(bool splits, First first, End end, Rest... rest) const {
-    if constexpr ((std::is_class_v<Rest> && ...))
+    if constexpr (((std::is_class_v<Rest> && !detail::skips<Rest>) && ...))
       return counted(splits, first, end, detail::unit_step(), rest...);
     else
       return counted(splits, first, end, rest...);

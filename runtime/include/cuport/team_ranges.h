@@ -1,8 +1,8 @@
 // The ranges that a team's loops run over. On the host each is the whole loop, in order.
 #pragma once
 
-#include <cuport/operations.h>
 #include <cuport/ranges.h>
+#include <cuport/team_folds.h>
 #include <cuport/team_state.h>
 
 #include <type_traits>
@@ -18,28 +18,13 @@
 
 namespace cuport::detail {
 
-/// A variable that each iteration of a shared loop combines with a value.
-template <template <class> class Operation, class Value> struct folded {
-  Value &variable;
-  Operation<Value> operation;
+/// A step of one that passes over the iteration `skipped`.
+template <class Counter> struct skipping_step : unit_step {
+  Counter skipped;
 };
 
-template <class... Folds> struct fold_list {
-  template <class Visit>
-  __device__ __forceinline__ void each(Visit /*visit*/, unsigned /*position*/ = 0) {}
-};
-
-template <class Fold, class... Others> struct fold_list<Fold, Others...> {
-  CUPORT_INLINE explicit fold_list(Fold own, Others... rest) : fold(own), others{rest...} {}
-
-  template <class Visit> __device__ __forceinline__ void each(Visit visit, unsigned position = 0) {
-    visit(fold, position);
-    others.each(visit, position + 1);
-  }
-
-  Fold fold;
-  fold_list<Others...> others;
-};
+template <class Step> constexpr bool skips = false;
+template <class Counter> inline constexpr bool skips<skipping_step<Counter>> = true;
 
 template <class Index, class Step> class outer_range {
   using count = std::make_unsigned_t<Index>;
@@ -102,19 +87,21 @@ public:
     Step step;
     unsigned groups;
     count left;
+    const shared_range &loop;
 
     CUPORT_INLINE decltype(auto) operator*() const {
       if constexpr (of_elements)
         return *value;
       else
-        return +value;
+        return loop.counter_at(value);
     }
     CUPORT_INLINE bool operator!=(sentinel /*end*/) const { return left != 0; }
     CUPORT_INLINE void operator++() {
       --left;
+      CUPORT_ON_DEVICE(loop.end_iteration())
       if (on_device())
         value = moved(value, groups, step);
-      else if (std::is_same_v<Step, unit_step> || left != 0)
+      else if (std::is_base_of_v<unit_step, Step> || left != 0)
         value += step; // signed and never past the end, so the host compiler can vectorise
     }
   };
@@ -123,6 +110,11 @@ public:
                              count trips, Step step, Folds... folds)
       : team_(team), first_(first), step_(step), folds_{folds...} {
     part_.end = trips;
+    if constexpr (skips<Step>) {
+      const auto skipped = static_cast<index>(step.skipped);
+      has_gap_ = on_device() && skipped >= first && count(skipped) - count(first) < trips;
+      part_.end -= has_gap_;
+    }
     CUPORT_ON_DEVICE(enter(splits))
   }
   shared_range(const shared_range &) = delete;
@@ -132,13 +124,27 @@ public:
   CUPORT_INLINE iterator begin() const {
     const auto own = static_cast<count>(part_.first), end = static_cast<count>(part_.end);
     if (!on_device())
-      return {first_, step_, 1, end};
+      return {first_, step_, 1, end, *this};
     return {moved(first_, own, step_), step_, part_.groups,
-            part_.first < part_.end ? over(end - own - 1, part_.groups) + 1 : 0};
+            part_.first < part_.end ? over(end - own - 1, part_.groups) + 1 : 0, *this};
   }
   CUPORT_INLINE sentinel end() const { return {}; }
 
 private:
+  CUPORT_INLINE Position counter_at(Position value) const {
+    if constexpr (skips<Step>) {
+      value += has_gap_ && value >= static_cast<index>(step_.skipped);
+#ifdef __CUDA_ARCH__
+      __builtin_assume(static_cast<decltype(step_.skipped)>(value) != step_.skipped);
+#endif
+    }
+    return value;
+  }
+
+  __device__ __forceinline__ void end_iteration() const {
+    folds_.each([](auto &fold, unsigned /*position*/) { fold.end_iteration(); });
+  }
+
   __device__ __forceinline__ void enter(bool splits) {
     part_ = team_.enter_loop(part_.end, splits);
     if (!part_.keeps_start())
@@ -149,20 +155,23 @@ private:
   __device__ __forceinline__ void leave() {
     team_.leave_loop(part_);
     folds_.each([&](auto &fold, unsigned position) {
+      fold.pack(part_);
       team_.combine(part_, fold.variable, fold.operation, position);
+      fold.unpack();
     });
     if (part_.does == loop_part::helps && team_.finishes_last())
       folds_.each([&](auto &fold, unsigned position) {
         team_.gather(fold.variable, fold.operation, position);
       });
-    team_.end_loop(part_, sizeof...(Folds));
+    team_.end_loop(part_, (Folds::words + ... + 0));
   }
 
   team_state &team_;
   Position first_;
   Step step_;
-  fold_list<Folds...> folds_;
+  mutable fold_list<Folds...> folds_;
   loop_part part_;
+  bool has_gap_ = false;
 };
 
 } // namespace cuport::detail

@@ -136,11 +136,11 @@ struct team_state {
     if (plan.is_paused == nullptr || depth != 0)
       return;
     if (part.does == loop_part::recalls)
-      value = load_word<Value>(total(position));
+      value = load_words<Value>(total(position));
     else if (part.does == loop_part::runs && plan.keeps_totals && rank == 0)
-      store_word(total(position), value);
+      store_words(total(position), value);
     else if (part.does == loop_part::helps && rank == 0 && current().shares > 1)
-      store_word(partial(share, position), value);
+      store_words(partial(share, position), value);
   }
 
   /// Whether this helper is the last to finish the loop. If so, it can read all the partials.
@@ -167,18 +167,18 @@ struct team_state {
     if (const pause &at = current(); at.shares > 1) {
       value = operation.neutral();
       for (unsigned each = rank; each < at.shares; each += width)
-        value = operation(value, load_word<Value>(partial(at.first_share + each, position)));
+        value = operation(value, load_words<Value>(partial(at.first_share + each, position)));
       value = combine_team(value, operation, width, 1);
     }
     if (rank == 0)
-      store_word(total(position), operation(operation.initial, value));
+      store_words(total(position), operation(operation.initial, value));
   }
 
-  __device__ __forceinline__ void end_loop(const loop_part &part, unsigned folds) {
+  __device__ __forceinline__ void end_loop(const loop_part &part, unsigned words) {
     if (depth != 0)
       return;
     ++loop;
-    word += folds;
+    word += words;
     if (part.does == loop_part::helps)
       stage = team_stage::paused;
   }
@@ -224,11 +224,11 @@ struct team_state {
 
 private:
   __device__ pause &current() const { return plan.pauses[iteration]; }
-  __device__ team_word &total(unsigned position) const {
-    return plan.totals[iteration * plan.words + word + position];
+  __device__ team_word *total(unsigned position) const {
+    return &plan.totals[iteration * plan.words + word + position];
   }
-  __device__ team_word &partial(unsigned long of_share, unsigned position) const {
-    return plan.partials[of_share * plan.words + word + position];
+  __device__ team_word *partial(unsigned long of_share, unsigned position) const {
+    return &plan.partials[of_share * plan.words + word + position];
   }
 
   __device__ __forceinline__ void resume(loop_part &part) {

@@ -33,9 +33,36 @@ __device__ __forceinline__ void sync_threads(unsigned width) {
     __syncwarp(narrow_lanes());
 }
 
+/// The words that a value takes: one for a number.
+template <class Value> constexpr unsigned words_of = (sizeof(Value) - 1) / sizeof(team_word) + 1;
+
+template <class Value> __device__ __forceinline__ void store_words(team_word *words, Value value) {
+  team_word bits[words_of<Value>] = {};
+  __builtin_memcpy(bits, &value, sizeof value);
+  for (unsigned each = 0; each < words_of<Value>; ++each)
+    words[each] = bits[each];
+}
+
+template <class Value> __device__ __forceinline__ Value load_words(const team_word *words) {
+  team_word bits[words_of<Value>];
+  for (unsigned each = 0; each < words_of<Value>; ++each)
+    bits[each] = words[each];
+  Value value;
+  __builtin_memcpy(&value, bits, sizeof value);
+  return value;
+}
+
 template <class Value>
 __device__ __forceinline__ Value from_lane(Value value, unsigned lane, unsigned lanes = all_lanes) {
-  return static_cast<Value>(__shfl_sync(lanes, +value, static_cast<int>(lane)));
+  if constexpr (std::is_class_v<Value>) {
+    team_word bits[words_of<Value>];
+    store_words(bits, value);
+    for (team_word &word : bits)
+      word = from_lane(word, lane, lanes);
+    return load_words<Value>(bits);
+  } else {
+    return static_cast<Value>(__shfl_sync(lanes, +value, static_cast<int>(lane)));
+  }
 }
 
 /// Gives the same total to the `Count` lanes of the mask, which start at `first`.
@@ -48,17 +75,6 @@ __device__ __forceinline__ Value combine_lanes(Value value, Combine combine, uns
   return from_lane(value, first, lanes);
 }
 
-template <class Value> __device__ __forceinline__ void store_word(team_word &word, Value value) {
-  static_assert(sizeof value <= sizeof word, "a team folds only numbers");
-  team_word bits = 0;
-  __builtin_memcpy(&bits, &value, sizeof value);
-  word = bits;
-}
-
-template <class Value> __device__ __forceinline__ Value load_word(team_word word) {
-  return same_bits<Value>(word);
-}
-
 /// Gives every thread of the team the same total, of one value from each group of `group` threads.
 template <class Value, class Combine>
 __device__ __forceinline__ Value combine_team(Value value, Combine combine, unsigned width,
@@ -69,14 +85,14 @@ __device__ __forceinline__ Value combine_team(Value value, Combine combine, unsi
     value = combine_lanes<lanes_in_warp>(value, combine, 0, all_lanes);
   if (width <= lanes_in_warp)
     return value;
-  __shared__ team_word of_warp[lanes_in_warp];
+  __shared__ team_word of_warp[lanes_in_warp][words_of<Value>];
   __syncthreads();
   if (threadIdx.x % lanes_in_warp == 0)
-    store_word(of_warp[threadIdx.x / lanes_in_warp], value);
+    store_words(of_warp[threadIdx.x / lanes_in_warp], value);
   __syncthreads();
-  value = load_word<Value>(of_warp[0]);
+  value = load_words<Value>(of_warp[0]);
   for (unsigned warp = 1; warp < width / lanes_in_warp; ++warp)
-    value = combine(value, load_word<Value>(of_warp[warp]));
+    value = combine(value, load_words<Value>(of_warp[warp]));
   return value;
 }
 
@@ -84,17 +100,17 @@ __device__ __forceinline__ Value combine_team(Value value, Combine combine, unsi
 template <class Value, class Combine>
 __device__ __forceinline__ Value combine_woven(Value value, Combine combine, unsigned wanted) {
   constexpr unsigned warps = woven_teams;
-  __shared__ team_word of_warp[warps][woven_teams];
+  __shared__ team_word of_warp[warps][woven_teams][words_of<Value>];
   const unsigned lane = threadIdx.x % lanes_in_warp;
   for (unsigned apart = lanes_in_warp / 2; apart >= woven_teams; apart /= 2)
     value = combine(value, from_lane(value, lane ^ apart));
   __syncthreads();
   if (lane < woven_teams)
-    store_word(of_warp[threadIdx.x / lanes_in_warp][lane], value);
+    store_words(of_warp[threadIdx.x / lanes_in_warp][lane], value);
   __syncthreads();
-  value = load_word<Value>(of_warp[0][wanted]);
+  value = load_words<Value>(of_warp[0][wanted]);
   for (unsigned warp = 1; warp < warps; ++warp)
-    value = combine(value, load_word<Value>(of_warp[warp][wanted]));
+    value = combine(value, load_words<Value>(of_warp[warp][wanted]));
   return value;
 }
 

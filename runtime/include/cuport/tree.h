@@ -73,7 +73,7 @@ public:
     const unsigned long child = first_child + made_++;
     if (state_.stage == detail::team_stage::replaying) {
       if constexpr (!std::is_void_v<Value>)
-        return detail::load_word<Value>(returned(child));
+        return detail::load_words<Value>(&returned(child));
     } else if (launch<Parameters...>(child, detail::team_pass::first, arguments...)) {
       launched_ = true;
     } else if constexpr (const descent below(*this); std::is_void_v<Value>) {
@@ -142,7 +142,7 @@ private:
 
   template <class Value> __device__ void keep(unsigned long call, Value value) const {
     if (threadIdx.x == 0)
-      detail::store_word(returned(call), value);
+      detail::store_words(&returned(call), value);
   }
 
   /// Tells all threads whether the launch was made.
