@@ -59,7 +59,7 @@ public:
 
 private:
   bool passesOn(const Variable &V) const {
-    const size_t Position = V.position();
+    const size_t Position = llvm::find(F.Parameters, &V) - F.Parameters.begin();
     return Position == F.Parameters.size() || llvm::all_of(Plan.Code.Forks, [&](const Expr *Call) {
              return cuport::passesOn((*Call)[Position], V);
            });
