@@ -390,9 +390,7 @@ private:
     else if (!isDissolved(N))
       Body.push_back(loop(
           N.Source->isImplied() ? header(N) : copy(N.Source->Header.Begin, N.Source->Header.End),
-          Inside,
-          (K.Teams && !K.sharesRoot()) ||
-              (N.Source->body().Is == Stmt::Block && Inside.size() != 1)));
+          Inside, K.Teams || (N.Source->body().Is == Stmt::Block && Inside.size() != 1)));
     else if (Declares)
       Body.push_back(loop("", Inside, /*Braces=*/true).substr(1));
     else

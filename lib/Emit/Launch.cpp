@@ -112,7 +112,7 @@ private:
     return ".teams(" + Trips(T.Trips) +
            (T.InnermostTrips == 0 ? "" : ", " + Trips(T.InnermostTrips)) + ")" +
            (T.AlongRows ? ".along_rows()" : "") + (T.Wide ? ".wide()" : "") +
-           (T.Uniform ? ".uniform()" : "") + (T.hasRelays() ? ".relays()" : "") +
+           (T.Uniform ? ".uniform()" : "") +
            (T.Pauses == 0
                 ? ""
                 : ".pauses(" + std::to_string(T.Pauses) + ", " + std::to_string(T.Folds) + ")") +

@@ -30,9 +30,6 @@ public:
     for (const Fold &Each : Step.Folds)
       if (!Each.Uses.empty())
         standIn(Each, Before, Sums);
-    for (const RelayedElement &Each :
-         Step.Relays ? Step.Relays->Elements : std::vector<RelayedElement>())
-      Before.push_back(holdBack(Each));
     if (Step.Shares)
       S.Range ? shareElements() : shareCounter();
     for (const Expr *Call : Step.Calls)
@@ -77,11 +74,7 @@ private:
                                                 : "return {};");
   }
 
-  std::string opening(int64_t By = 1) const {
-    return Team + (Step.Relays   ? (By > 0 ? ".relay(" : ".relay_down(")
-                   : Step.Splits ? ".split("
-                                 : ".share(");
-  }
+  std::string opening() const { return Team + (Step.Splits ? ".split(" : ".share("); }
 
   std::string closing() const {
     std::string Folds;
@@ -92,49 +85,20 @@ private:
       Folds += (Each.Companions.empty() ? ", cuport::fold::" : ", cuport::fold::first_") +
                reductionWords(Each.Is).second + "(" + llvm::join(Places, ", ") + ")";
     }
-    if (Step.Relays) {
-      for (const Variable *Each : Step.Relays->Carried)
-        Folds += ", " + Each->Name;
-      for (const RelayedElement &Each : Step.Relays->Elements)
-        Folds += ", " + relayName(*Each.Target);
-    }
     return Folds + ")";
   }
 
   /// `y_part` for `y[i]`, numbered where the same text has several.
-  std::string standInName(const Expr &Element, const std::string &Suffix) const {
+  std::string partName(const Fold &Element) const {
+    const auto NameOf = [](const Fold &Each) { return stemOf(*Each.Target) + "_part"; };
     unsigned Number = 1;
-    const auto Count = [&](const Expr *Other) {
-      Number += stemOf(*Other) == stemOf(Element) && Other->Where.Begin < Element.Where.Begin;
-    };
-    for (const TeamStep &Other : Own.Steps) {
-      if (Other.Within != Step.Within)
-        continue;
-      for (const Fold &Each : Other.Folds)
-        if (!Each.Uses.empty())
-          Count(Each.Target);
-      for (const RelayedElement &Each :
-           Other.Relays ? Other.Relays->Elements : std::vector<RelayedElement>())
-        Count(Each.Target);
-    }
-    return fresh(Own.Prog,
-                 stemOf(Element) + Suffix + (Number == 1 ? "" : "_" + std::to_string(Number)));
-  }
-  std::string partName(const Fold &Element) const { return standInName(*Element.Target, "_part"); }
-  std::string relayName(const Expr &Target) const { return standInName(Target, "_relay"); }
-
-  /// Returns the declaration of what keeps Element's latest values.
-  std::string holdBack(const RelayedElement &Element) {
-    const std::string Name = relayName(*Element.Target);
-    const auto Wrap = [&](const Expr &Place, const std::string &Verb, const std::string &More) {
-      const std::string Written = Rewriter(Text).cut(Place.Where, "");
-      Text.cut(Place.Where, Name + "." + Verb + "(" + Written + More + ")");
-    };
-    for (const auto &[Place, Back] : Element.Reads)
-      Wrap(*Place, Back == 0 ? "current" : "before", Back > 1 ? ", " + std::to_string(Back) : "");
-    Wrap(*Element.Target, "set", "");
-    return "cuport::relayed<" + declare(*Element.Target->Ty->Bare, "") +
-           (Element.depth() == 1 ? "" : ", " + std::to_string(Element.depth())) + "> " + Name + ";";
+    for (const TeamStep &Other : Own.Steps)
+      Number += llvm::count_if(Other.Folds, [&](const Fold &Each) {
+        return !Each.Uses.empty() && Other.Within == Step.Within &&
+               NameOf(Each) == NameOf(Element) &&
+               Each.Target->Where.Begin < Element.Target->Where.Begin;
+      });
+    return fresh(Own.Prog, NameOf(Element) + (Number == 1 ? "" : "_" + std::to_string(Number)));
   }
 
   /// The element may exist only if the loop adds to it, so nothing is done about a sum of 0.
@@ -172,12 +136,10 @@ private:
         "for (" +
             (Declaration.empty() ? declare(*Counter.Ty->Bare, "")
                                  : llvm::StringRef(Declaration).rtrim().str()) +
-            " " + Counter.Name + " : " + opening(Header.Step) + Text.render(Header.First->Where) +
-            ", " + End +
-            (Header.Step == 1 || Step.Relays
-                 ? ""
-                 : ", " +
-                       (Header.StepName.empty() ? std::to_string(Header.Step) : Header.StepName)) +
+            " " + Counter.Name + " : " + opening() + Text.render(Header.First->Where) + ", " + End +
+            (Header.Step == 1 ? ""
+                              : ", " + (Header.StepName.empty() ? std::to_string(Header.Step)
+                                                                : Header.StepName)) +
             (Step.Except ? ", cuport::except(" + Own.Prog.quote(Step.Except->Where) + ")" : "") +
             closing() + ")");
   }

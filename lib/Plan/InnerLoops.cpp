@@ -165,15 +165,7 @@ Cond InnerLoops::inOneRun(const Loop &L) const {
   return Same;
 }
 
-bool InnerLoops::writesApart(const Visit &V, const Access &Write) const {
-  const Loop &L = *V.Runs;
-  return llvm::none_of(Conflicts, [&](const Conflict &C) {
-    return C.First == &Write && C.Second == &Write &&
-           S.Isl.possible(C.Both,
-                          !equal(*L.Counter, S.Nest.Symbols.twin(*L.Counter)) && inOneRun(L));
-  });
-}
-
+/// Whether Read is of nothing that the same run of the loop V writes.
 bool InnerLoops::missesWrites(const Visit &V, const Access &Read) const {
   const llvm::ArrayRef<Access> All = S.Nest.accessesOf(V);
   return llvm::none_of(Conflicts, [&](const Conflict &C) {

@@ -25,24 +25,18 @@ public:
   bool isWindow(const Loop &L) const;
   /// The variables from before V that it assigns.
   VariableSet outputs(const Visit &V) const;
-  bool hasPlainHeader(const Visit &V, const Function &F) const;
-  /// Whether Read is of nothing that the same run of the loop V writes.
-  bool missesWrites(const Visit &V, const Access &Read) const;
-  /// Whether each iteration of V makes Write to another element.
-  bool writesApart(const Visit &V, const Access &Write) const;
-  /// The kernel's axis, if that has moved out of the root.
-  const Loop *hoisted() const { return Hoisted; }
 
 private:
+  bool hasPlainHeader(const Visit &V, const Function &F) const;
   bool arraysAreIndependent(const Visit &V, std::vector<Fold> &Folds) const;
   Cond inOneRun(const Loop &L) const;
-
+  bool missesWrites(const Visit &V, const Access &Read) const;
   bool foldsElement(const Visit &V, const Access &Sum, std::vector<Fold> &Folds) const;
   bool findFolds(const Visit &V, const Variable &Sum, std::vector<Fold> &Folds) const;
 
   const Scheduler &S;
   const PortOptions &Options;
-
+  /// The axis, if it has moved out of the root.
   const Loop *Hoisted;
   /// With those that the nest's own ways of sharing arrays make harmless.
   std::vector<Conflict> Conflicts;

@@ -22,13 +22,6 @@ bool TeamStep::leaderWrites() const {
   return Leads || llvm::any_of(Folds, [](const Fold &Each) { return !Each.Uses.empty(); });
 }
 
-unsigned RelayedElement::depth() const {
-  unsigned Most = 0;
-  for (const unsigned Back : llvm::make_second_range(Reads))
-    Most = std::max(Most, Back);
-  return Most;
-}
-
 unsigned TeamStep::words() const {
   unsigned Words = 0;
   // A choice also keeps its position.
@@ -40,14 +33,9 @@ unsigned TeamStep::words() const {
 bool TeamStep::isAlike(const TeamStep &Other) const {
   const auto Key = [](const TeamStep &Step) {
     return std::tuple(Step.At->Where.Begin, Step.Shares, Step.Splits, Step.Calls.size(),
-                      Step.HoistsCalls, Step.MayPause, Step.Leads, Step.Except != nullptr,
-                      Step.Relays.has_value());
-  };
-  const auto SameReads = [](const RelayedElement &A, const RelayedElement &B) {
-    return A.Target == B.Target && A.Reads == B.Reads;
+                      Step.HoistsCalls, Step.MayPause, Step.Leads, Step.Except != nullptr);
   };
   return Key(*this) == Key(Other) &&
-         (!Relays || llvm::equal(Relays->Elements, Other.Relays->Elements, SameReads)) &&
          llvm::equal(Folds, Other.Folds,
                      [](const Fold &A, const Fold &B) {
                        return A.Target->Where.Begin == B.Target->Where.Begin;
@@ -60,10 +48,6 @@ const TeamStep *Team::stepAt(unsigned Offset) const {
   const auto Found =
       llvm::find_if(Steps, [&](const TeamStep &Step) { return Step.At->Where.Begin == Offset; });
   return Found == Steps.end() ? nullptr : &*Found;
-}
-
-bool Team::hasRelays() const {
-  return llvm::any_of(Steps, [](const TeamStep &Step) { return Step.Relays.has_value(); });
 }
 
 const Axis *Kernel::axisOf(const Node &N) const {

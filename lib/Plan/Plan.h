@@ -124,21 +124,6 @@ struct Fold {
   std::vector<const Expr *> places() const;
 };
 
-/// The one element of an array that each iteration of a relay writes.
-struct RelayedElement {
-  const Expr *Target;
-  /// The places that read it back, each with how many iterations later that is.
-  std::vector<std::pair<const Expr *, unsigned>> Reads = {};
-
-  unsigned depth() const;
-};
-
-/// A recurrence that soon forgets how it began, so that a team can run stretches of it at once.
-struct Relay {
-  std::vector<const Variable *> Carried;
-  std::vector<RelayedElement> Elements;
-};
-
 /// What a team, or a pool of streams, does about one statement.
 struct TeamStep {
   const Stmt *At = nullptr;
@@ -148,7 +133,6 @@ struct TeamStep {
   /// A loop that the team shares, and whether that holds more of them.
   bool Shares = false, Splits = false;
   std::vector<Fold> Folds = {};
-  std::optional<Relay> Relays = {};
   /// The value of that loop's counter at which its body does nothing.
   const Expr *Except = nullptr;
   /// The calls that are given the team, and whether they become statements of their own.
@@ -185,7 +169,6 @@ struct Team {
   const Stmt *Joins = nullptr;
 
   const TeamStep *stepAt(unsigned Offset) const;
-  bool hasRelays() const;
 };
 
 /// An array, used as a matrix.

@@ -4,7 +4,6 @@
 #include "Plan/InnerLoops.h"
 #include "Plan/Passing.h"
 #include "Plan/Pauses.h"
-#include "Plan/Relays.h"
 #include "Plan/Trees.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -12,15 +11,14 @@ namespace cuport {
 namespace {
 
 /// What a port with teams spells, so that a macro would capture it.
-constexpr const char *TeamNames[] = {"team",    "teams",  "outer", "share",  "split",  "leads",
-                                     "paused",  "pauses", "fold",  "ragged", "child",  "children",
-                                     "scratch", "tree",   "fork",  "forks",  "run",    "except",
-                                     "relay",   "relays", "set",   "before", "current"};
+constexpr const char *TeamNames[] = {"team",    "teams",  "outer", "share",  "split", "leads",
+                                     "paused",  "pauses", "fold",  "ragged", "child", "children",
+                                     "scratch", "tree",   "fork",  "forks",  "run",   "except"};
 
 class TeamPlanner {
 public:
-  TeamPlanner(const Scheduler &S, NestPlan &Plan, const PortOptions &Options, bool MayRelay)
-      : S(S), Nest(S.Nest), Plan(Plan), Inner(S, Plan, Options), MayRelay(MayRelay) {}
+  TeamPlanner(const Scheduler &S, NestPlan &Plan, const PortOptions &Options)
+      : S(S), Nest(S.Nest), Plan(Plan), Inner(S, Plan, Options) {}
 
   std::optional<Team> plan() {
     const Visit &Root = Nest.Visits.front();
@@ -32,7 +30,7 @@ public:
     Team Made;
     measure(Made);
     addSyncs();
-    if (!Plan.isTree() && !Plan.main().Wave && !MayRelay)
+    if (!Plan.isTree() && !Plan.main().Wave)
       planPauses(S, Plan, Steps, Made);
     else if (Plan.isTree() && !planJoin(S, Plan, Steps, Made))
       return std::nullopt;
@@ -46,27 +44,14 @@ private:
     bool InSplit = false, Repeats = false;
   };
 
-  std::optional<TeamStep> shareLoop(const Visit &V, const Function &F) {
-    const auto Shared = Inner.share(V, F);
-    TeamStep Step{.At = V.Source, .Shares = true};
-    if (const auto *Folds = std::get_if<std::vector<Fold>>(&Shared)) {
-      Step.Folds = *Folds;
-      Step.Except = Inner.skippedValue(V);
-      return Step;
-    }
-    Plan.Unshared[V.Source->Where.Begin] = std::get<std::string>(Shared);
-    Step.Relays = MayRelay ? planRelay(S, Plan, Inner, V, F) : std::nullopt;
-    return Step.Relays ? std::optional(Step) : std::nullopt;
-  }
-
-  /// Where each thread would go down a column alone, a team shares the rows.
+  /// Where each thread would add up a column alone, a team shares the rows.
   bool shareRoot() {
     const Visit &Root = Nest.Visits.front();
-    const std::optional<TeamStep> Step = shareLoop(Root, *Plan.In);
-    if (!Step || llvm::any_of(Step->Folds, [](const Fold &Each) { return Each.Uses.empty(); }) ||
-        (Step->Relays && !Step->Relays->Carried.empty()))
+    const auto Shared = Inner.share(Root, *Plan.In);
+    const auto *Folds = std::get_if<std::vector<Fold>>(&Shared);
+    if (!Folds || llvm::any_of(*Folds, [](const Fold &Each) { return Each.Uses.empty(); }))
       return false;
-    Steps.push_back({*Step, &Root});
+    Steps.push_back({{.At = Root.Source, .Shares = true, .Folds = *Folds}, &Root});
     return true;
   }
 
@@ -118,10 +103,12 @@ private:
     const bool Holds = surveyChildren(V, F);
     if (!V.Runs || isOnWave(*V.Runs))
       return Holds;
+    auto Shared = Inner.share(V, F);
     const bool InCallee = !Plan.Source->Where.contains(V.Source->Where.Begin);
-    if (const std::optional<TeamStep> Step = shareLoop(V, F);
-        Step && canEdit(*V.Source) && !(InCallee && Inner.boundMayChange(V)))
-      Shareable[&V] = *Step;
+    if (const auto *Why = std::get_if<std::string>(&Shared))
+      Plan.Unshared[V.Source->Where.Begin] = *Why;
+    else if (canEdit(*V.Source) && !(InCallee && Inner.boundMayChange(V)))
+      Shareable[&V] = std::get<std::vector<Fold>>(Shared);
     return Holds || Shareable.contains(&V);
   }
 
@@ -208,21 +195,18 @@ private:
   bool walk(const Visit &V, const Visit &Parent, const Place &At) {
     const bool Holds = Holders.contains(&V);
     if (const auto Found = Shareable.find(&V); Found != Shareable.end() && !(Holds && At.InSplit)) {
-      if (Found->second.Relays && At.InSplit)
-        return false;
       const size_t Before = Steps.size();
       // Inside a split loop, an addition to an element would count as the leader's alone.
       const bool Splits =
           Holds &&
-          llvm::all_of(Found->second.Folds, [](const Fold &Each) { return Each.Uses.empty(); }) &&
+          llvm::all_of(Found->second, [](const Fold &Each) { return Each.Uses.empty(); }) &&
           walkChildren(V, {At.In, At.Body, /*InSplit=*/true, At.Repeats});
       Steps.resize(Splits ? Steps.size() : Before);
       TeamStep &Step = add(V, Parent, At);
       Step.Shares = true;
       Step.Splits = Splits;
-      Step.Folds = Found->second.Folds;
-      Step.Except = Found->second.Except;
-      Step.Relays = Found->second.Relays;
+      Step.Folds = Found->second;
+      Step.Except = Inner.skippedValue(V);
       return true;
     }
     if (Holds && V.Source->Children.empty())
@@ -258,8 +242,8 @@ private:
     Made.Uniform = !Made.AlongRows && Made.Trips && (Plan.main().Axes[0].Hoisted || isUniform());
     // A heavier kernel needs more registers than so large a block leaves it.
     constexpr double LightWork = 128;
-    Made.Wide = !MayRelay && Made.AlongRows && Made.Trips && Made.InnermostTrips == 0 &&
-                !Plan.main().Wave && !Plan.isTree() && !Plan.reduces() && Plan.Shared.empty() &&
+    Made.Wide = Made.AlongRows && Made.Trips && Made.InnermostTrips == 0 && !Plan.main().Wave &&
+                !Plan.isTree() && !Plan.reduces() && Plan.Shared.empty() &&
                 Plan.main().PerThread.Factors.size() == 1 &&
                 Plan.main().PerThread.Scale <= LightWork && Nest.Loops.size() > 2 &&
                 llvm::any_of(Steps, [&](const PlacedStep &Each) { return revisits(Each); });
@@ -342,9 +326,7 @@ private:
   Trace &Nest;
   NestPlan &Plan;
   const InnerLoops Inner;
-  const bool MayRelay;
-  /// The part of each such loop's step that does not depend on its place.
-  llvm::DenseMap<const Visit *, TeamStep> Shareable;
+  llvm::DenseMap<const Visit *, std::vector<Fold>> Shareable;
   /// The statements with such a loop inside them, or in what they call.
   llvm::DenseSet<const Visit *> Holders;
   std::vector<PlacedStep> Steps;
@@ -388,13 +370,7 @@ std::optional<Team> planTeam(const Scheduler &S, NestPlan &Plan, const PortOptio
       llvm::any_of(TeamNames,
                    [&](const char *Name) { return S.Prog.Facts.UserMacros.contains(Name); }))
     return std::nullopt;
-  std::optional<Team> Made = TeamPlanner(S, Plan, Options, /*MayRelay=*/false).plan();
-  if (!Made && !Plan.Source->isImplied() && !Plan.main().Wave) {
-    // Without relays, the reasons of the first attempt stand.
-    const std::map<unsigned, std::string> Reasons = Plan.Unshared;
-    if (!(Made = TeamPlanner(S, Plan, Options, /*MayRelay=*/true).plan()))
-      Plan.Unshared = Reasons;
-  }
+  std::optional<Team> Made = TeamPlanner(S, Plan, Options).plan();
   if (!Made)
     return Made;
   Made->Children = (Made->Pauses != 0 || Plan.isTree()) && !Plan.InClass &&

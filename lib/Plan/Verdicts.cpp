@@ -69,8 +69,6 @@ Diagnostic whyParallel(const NestPlan &Nest, const Kernel &K) {
 }
 
 Diagnostic whyShared(const Program &Prog, const NestPlan &Nest, const TeamStep &Step) {
-  if (Step.Relays)
-    return {Diag::Relay};
   const Team &Teams = *Nest.main().Teams;
   std::vector<std::string> Names;
 

@@ -63,10 +63,8 @@ double kernel_ns(const nest_shape &shape) {
     return std::max(shape.launch_count * waves_in_stage * wave_ns,
                     shape.operations * shape.points() * device_ns_per_operation);
   const inner_loops &inner = shape.inner;
-  constexpr long threads_of_relay = 8; // its warp runs the loop several times
   const auto sharers = static_cast<double>(
-      inner.has_relays ? threads_of_relay
-      : inner.trips == ragged
+      inner.trips == ragged
           ? warp
           : std::clamp(inner.trips, 1L, inner.pauses != 0 ? LONG_MAX : largest_block));
   return shape.operations *

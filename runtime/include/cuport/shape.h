@@ -17,9 +17,6 @@ constexpr double host_ns_per_operation = 0.2;
 constexpr unsigned tree_block = 256;
 constexpr unsigned most_tree_launches = 1024;
 
-/// The threads of a block whose teams run relays.
-constexpr unsigned widest_relay = 256;
-
 /// A thread of a tiled kernel takes this many rows, and as many columns.
 constexpr int tile_side = 4;
 /// Its blocks are square, with at most this many threads along a side.
@@ -38,7 +35,6 @@ struct inner_loops {
   bool along_rows = false;
   bool may_be_wide = false;
   bool is_uniform = false;
-  bool has_relays = false;
   /// How often an outer iteration may pause, and how many variables those loops fold.
   unsigned pauses = 0;
   unsigned folds = 0;
@@ -162,13 +158,6 @@ struct nest_shape {
   [[nodiscard]] constexpr nest_shape uniform() const {
     nest_shape changed = *this;
     changed.inner.is_uniform = true;
-    return changed;
-  }
-
-  /// Follows `teams`: some loop is a `relay`, which takes a warp or one thread, and cannot pause.
-  [[nodiscard]] constexpr nest_shape relays() const {
-    nest_shape changed = *this;
-    changed.inner.has_relays = true;
     return changed;
   }
 

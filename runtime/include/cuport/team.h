@@ -15,7 +15,6 @@
 
 #include <cuport/cuport.h>
 #include <cuport/team_ranges.h>
-#include <cuport/team_relay.h>
 
 #include <type_traits>
 
@@ -96,17 +95,6 @@ public:
     return range_of(true, elements, folds...);
   }
 
-  /// A recurrence, which counts up or down by one. After its bounds come the variables that it
-  /// carries from one iteration to the next, and a `relayed` for each array that it writes.
-  template <class First, class End, class... Carried>
-  CUPORT_INLINE auto relay(First first, End end, Carried &...carried) const {
-    return relay_by(first, end, detail::unit_step(), carried...);
-  }
-  template <class First, class End, class... Carried>
-  CUPORT_INLINE auto relay_down(First first, End end, Carried &...carried) const {
-    return relay_by(first, end, -1, carried...);
-  }
-
   /// Whether the iteration has stopped at the loop before, and is to be left at once.
   CUPORT_INLINE bool paused() const { return state_.stage == detail::team_stage::paused; }
   /// Waits for the team. True in one thread, and only once however often the iteration is replayed.
@@ -141,13 +129,6 @@ public:
 
 private:
   friend class tree;
-
-  template <class First, class End, class Step, class... Carried>
-  CUPORT_INLINE auto relay_by(First first, End end, Step step, Carried &...carried) const {
-    using index = detail::index_for<First, End>;
-    return detail::relay_range<index, Step, Carried...>(state_, static_cast<index>(first),
-                                                        static_cast<index>(end), step, carried...);
-  }
 
   template <class First, class End, class Step, class... Folds>
   CUPORT_INLINE auto counted(bool splits, First first, End end, Step step, Folds... folds) const {
