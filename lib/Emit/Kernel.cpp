@@ -112,9 +112,9 @@ private:
 
   std::string entryHead(const std::string &Name) const {
     return std::string("static __global__ void ") +
-           (K.Scans                    ? "__launch_bounds__(cuport::scan_block) "
-            : K.Teams && K.Teams->Wide ? "__launch_bounds__(cuport::widest_team) "
-                                       : "") +
+           (K.Scans                     ? "__launch_bounds__(cuport::scan_block) "
+            : K.Teams && K.Teams->Light ? "__launch_bounds__(cuport::widest_team) "
+                                        : "") +
            Name;
   }
 

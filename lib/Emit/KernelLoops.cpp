@@ -162,6 +162,8 @@ private:
     return (Wave - K.Wave->outerPart(Outer)) * K.Wave->Inner.loop().step();
   }
 
+  std::string sideBounds() const { return W.fresh("first") + ", " + W.fresh("end"); }
+
   std::string range(const Node &N) const {
     const Axis &A = *K.axisOf(N);
     if (K.Wave && K.Wave->Middle && !N.Parent)
@@ -178,9 +180,9 @@ private:
     else if (A.Along == Axis::Y)
       Call = K.RowsPerThread > 1 ? (K.Axes.size() > 2 ? "plane_y<" : "grid_y<") +
                                        std::to_string(K.RowsPerThread) + ">("
-             : K.Marches         ? (K.Axes.size() > 2 ? "plane_y(" : "march_y(")
+             : K.Marches         ? "plane_y("
                                  : "grid_y(";
-    return "cuport::" + Call + bounds(*N.Counted) + ")";
+    return "cuport::" + Call + (K.Pivot && N.Parent ? sideBounds() : bounds(*N.Counted)) + ")";
   }
 
   const Type &nameable(const Type &T) const {
@@ -314,9 +316,9 @@ private:
       Body.push_back("if (" + W.fresh("search") + ".ends_before(" + Own.position() + ")) return;");
     if (!L.Parent)
       llvm::append_range(Body, teamScratch());
-    if (K.Pivot && K.axisOf(L))
+    if (K.Pivot && !L.Parent)
       Body.push_back("if (cuport::side(" + L.Counted->Counter->Name + ", " + Formula(*K.Pivot) +
-                     ") != " + (L.Parent ? W.fresh("columns") : Wave.Name) + ") continue;");
+                     ") != " + Wave.Name + ") continue;");
     appendRestored(L, Body);
     if (Prefetches.contains(&L))
       Body.push_back(Prefetches.lookup(&L));
@@ -363,7 +365,9 @@ private:
     Lines Columns = {"cuport::sync_block();"};
     appendStatement(N, Columns);
     if (K.Pivot)
-      Columns = {loop("for (int " + W.fresh("columns") + " : cuport::iota(-1, 2))", Columns,
+      Columns = {loop("for (auto [" + sideBounds() + "] : cuport::sides(" + bounds(*N.Counted) +
+                          ", " + Formula(*K.Pivot) + "))",
+                      Columns,
                       /*Braces=*/true)};
     llvm::append_range(Body, Columns);
   }
@@ -390,7 +394,9 @@ private:
     else if (!isDissolved(N))
       Body.push_back(loop(
           N.Source->isImplied() ? header(N) : copy(N.Source->Header.Begin, N.Source->Header.End),
-          Inside, K.Teams || (N.Source->body().Is == Stmt::Block && Inside.size() != 1)));
+          Inside,
+          (K.Teams && !K.sharesRoot()) ||
+              (N.Source->body().Is == Stmt::Block && Inside.size() != 1)));
     else if (Declares)
       Body.push_back(loop("", Inside, /*Braces=*/true).substr(1));
     else

@@ -17,7 +17,7 @@ std::string prefetchText(const Program &Prog, const Prefetch &P, const Rewriter 
   std::string Body;
   for (const Stmt *Each : P.Declarations)
     Body += Text.render(Each->Where) + " ";
-  return "cuport::ahead(" + Counter + ", " +
+  return (P.AlongRow ? "cuport::ahead<cuport::along_row>(" : "cuport::ahead(") + Counter + ", " +
          (Test.isInclusive() ? "long(" + End + (Header.Step > 0 ? ") + 1" : ") - 1") : End) + ", " +
          std::to_string(Header.Step) + ", [&](" + declare(*Header.Counter->Ty->Bare, Counter) +
          ", auto " + Fetch + ") { " + Body + Fetch + "(" + llvm::join(Elements, ", ") + "); });";

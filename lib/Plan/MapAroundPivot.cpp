@@ -43,7 +43,7 @@ std::optional<Kernel> mapAroundPivot(const Scheduler &S, const Dependences &Deps
   constexpr size_t MaxPivots = 4;
   const std::vector<Poly> Pivots = findPivots(Deps);
   if (Pivots.empty() || Pivots.size() > MaxPivots || S.OneKernel ||
-      S.Prog.Facts.UserMacros.contains("side"))
+      S.Prog.Facts.UserMacros.contains("side") || S.Prog.Facts.UserMacros.contains("sides"))
     return std::nullopt;
   const Dependences None;
   const Legality OfScalars(S.Prog, S.Nest, None, S.Isl);

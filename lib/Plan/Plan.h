@@ -157,8 +157,9 @@ struct Team {
   /// The most iterations of a shared loop, and of one inside it; empty if only the kernel can tell.
   std::optional<Poly> Trips = 0, InnermostTrips = 0;
   bool AlongRows = false;
-  /// Whether it may be larger than an ordinary block.
-  bool Wide = false;
+  /// Whether its kernel can do with few registers, and if so, whether it may be larger than an
+  /// ordinary block.
+  bool Light = false, Wide = false;
   /// Whether all teams pass the same barriers, so that those of a block can be woven together.
   bool Uniform = false;
   /// How often an iteration may pause, and the words of those loops.
@@ -231,6 +232,8 @@ struct Prefetch {
   std::vector<const Expr *> Elements = {};
   /// Those of Walk's body that they name.
   std::vector<const Stmt *> Declarations = {};
+  /// Whether each is next to that of the iteration before.
+  bool AlongRow = false;
 };
 
 struct Kernel {
@@ -258,7 +261,7 @@ struct Kernel {
   /// Whether those are unrolled so that they share loads, and the loops inside that are as well.
   bool UnrollsRows = false;
   std::vector<const Stmt *> Unrolled;
-  /// Whether, in a large grid, a thread takes a run of the outermost axis, or several iterations of
+  /// Whether, in a large grid, a thread takes a run of the Z axis, or several iterations of
   /// X.
   bool Marches = false, TakesSeveral = false;
   /// The values of these variables for which it has a version of its own.

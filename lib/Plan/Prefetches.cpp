@@ -43,6 +43,11 @@ public:
     for (const Stmt *S : statementsOf(Inner->Source->body()))
       visit(*S);
     std::ranges::sort(Made.Declarations, {}, [](const Stmt *S) { return S->Where.Begin; });
+    Made.AlongRow =
+        std::abs(Walk.step()) == 1 && llvm::all_of(Fetched, [&](const Access *A) {
+          return strideOf(*A, Walk) == Stride::Adjacent &&
+                 llvm::none_of(A->Path, [](const PathStep &Step) { return Step.Selected; });
+        });
     return Made.Elements.empty() ? std::nullopt : std::optional(Made);
   }
 

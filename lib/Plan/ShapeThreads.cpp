@@ -43,13 +43,8 @@ public:
     const bool IsGeneric = Plan.In->outermost().IsInstantiation;
     if (!Inner.empty() && !HandsBackLast && !IsGeneric)
       return shapeWindows();
-    if (!Inner.empty() || K.PerThread.Scale > LightWork)
+    if (K.Strided || !Inner.empty() || K.PerThread.Scale > LightWork)
       return;
-    if (K.Strided) {
-      K.Marches = K.Axes.size() == 2 && endsInRows() && canMarch() && !HandsBackLast &&
-                  !IsGeneric && Plan.Shared.empty() && readsRowsAround();
-      return;
-    }
     const auto IsWritten = [&](const Access *A) { return Plan.use(*A->Array)->Writes; };
     if (K.Axes.size() == 1) {
       K.TakesSeveral = K.PerThread.Scale <= LightestWork && !HandsBackLast && !IsGeneric &&
@@ -64,7 +59,8 @@ public:
       K.RowsPerThread = RowsOfLightThreads;
       K.UnrollsRows = true;
     } else if (endsInRows()) {
-      K.Marches = K.Axes.size() == 3 && canMarch() && !HandsBackLast;
+      const Loop &Planes = K.Axes[0].loop();
+      K.Marches = K.Axes.size() == 3 && Planes.step() == 1 && !Planes.Stride && !HandsBackLast;
       K.RowsPerThread = K.Marches ? 1 : RowsOfLightThreads;
     }
   }
@@ -75,16 +71,6 @@ private:
       if (const Node *L = Each.Along == Wanted ? Each.around(*A.At) : nullptr)
         return strideOf(A, *L->Counted);
     return Stride::None;
-  }
-
-  bool canMarch() const { return K.Axes[0].loop().step() == 1 && !K.Axes[0].loop().Stride; }
-
-  /// Whether a point reads one array in several places, as a stencil does.
-  bool readsRowsAround() const {
-    return llvm::any_of(Accesses, [&](const Access *A) {
-      return llvm::any_of(
-          Accesses, [&](const Access *B) { return A->Array == B->Array && A->Path != B->Path; });
-    });
   }
 
   /// Whether some access goes along y, where others go along x.

@@ -29,6 +29,7 @@ public:
       return std::nullopt;
     Team Made;
     measure(Made);
+    allowLayouts(Made);
     addSyncs();
     if (!Plan.isTree() && !Plan.main().Wave)
       planPauses(S, Plan, Steps, Made);
@@ -239,14 +240,20 @@ private:
         Rows += walksAlongRow(A, L);
     }
     Made.AlongRows = Rows > 0;
-    Made.Uniform = !Made.AlongRows && Made.Trips && (Plan.main().Axes[0].Hoisted || isUniform());
-    // A heavier kernel needs more registers than so large a block leaves it.
+  }
+
+  /// Says which layouts of threads the runtime may choose.
+  void allowLayouts(Team &Made) const {
+    // A heavier kernel needs more registers than the widest block leaves it.
     constexpr double LightWork = 128;
-    Made.Wide = Made.AlongRows && Made.Trips && Made.InnermostTrips == 0 && !Plan.main().Wave &&
-                !Plan.isTree() && !Plan.reduces() && Plan.Shared.empty() &&
-                Plan.main().PerThread.Factors.size() == 1 &&
-                Plan.main().PerThread.Scale <= LightWork && Nest.Loops.size() > 2 &&
-                llvm::any_of(Steps, [&](const PlacedStep &Each) { return revisits(Each); });
+    const Work &Each = Plan.main().PerThread;
+    Made.Uniform = !Made.AlongRows && Made.Trips && (Plan.main().Axes[0].Hoisted || isUniform());
+    Made.Light = Each.Factors.size() == 1 && Each.Scale <= LightWork && !Plan.isTree() &&
+                 !Plan.In->outermost().IsInstantiation;
+    Made.Wide = Made.Light && Made.AlongRows && Made.Trips && Made.InnermostTrips == 0 &&
+                !Plan.main().Wave && !Plan.reduces() && Plan.Shared.empty() &&
+                Nest.Loops.size() > 2 &&
+                llvm::any_of(Steps, [&](const PlacedStep &Step) { return revisits(Step); });
   }
 
   /// Whether each step stands directly in the root's body, and nothing jumps past one.
@@ -376,7 +383,8 @@ std::optional<Team> planTeam(const Scheduler &S, NestPlan &Plan, const PortOptio
   Made->Children = (Made->Pauses != 0 || Plan.isTree()) && !Plan.InClass &&
                    wantsChildren(S.Prog, *Plan.Source, Options);
   Made->Uniform &= !Made->Children;
-  Made->Wide &= !Made->Children && !Plan.In->outermost().IsInstantiation;
+  Made->Light &= !Made->Children;
+  Made->Wide &= !Made->Children;
   return Made;
 }
 

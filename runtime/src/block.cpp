@@ -63,6 +63,14 @@ void block::absorb(const block &other) {
                          [&](host_range piece, status state) { states_.assign(piece, state); });
 }
 
+bool block::owns(host_range object) const {
+  const auto covers = [&](const interval_map &map) {
+    const auto [range, state] = map.first_piece(object);
+    return state.current == holder::device && range.end == object.end;
+  };
+  return covers(states_) || covers(lent_);
+}
+
 void block::to_device(host_range range) {
   states_.for_each(range, [&](host_range piece, status state) {
     if (state.current != holder::host)
@@ -74,6 +82,7 @@ void block::to_device(host_range range) {
 }
 
 void block::to_host(host_range range) {
+  lent_.assign(range, {});
   states_.for_each(range, [&](host_range piece, status state) {
     if (!state.newer_on_device())
       return;
@@ -99,7 +108,11 @@ void block::own_to_host(host_range range) {
 
 void block::to_device_for_update(host_range range, std::uint8_t granule) {
   states_.for_each(range, [&](host_range piece, status state) {
-    if (!state.newer_on_device()) {
+    if (!state.newer_on_device() && owns(piece)) {
+      to_device(piece);
+      mark_overwritten(piece);
+      lent_.assign(piece, {});
+    } else if (!state.newer_on_device()) {
       use(true);
       transfers_->set_twins(on_device(piece.first), mirror(twin_, piece.first),
                             state.current == holder::host ? bytes_at(piece.first) : nullptr,

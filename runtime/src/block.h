@@ -58,7 +58,15 @@ public:
   /// changed.
   void own_to_host(host_range range);
   /// Follows `to_host`, when the host is about to write.
-  void mark_stale(host_range range) { states_.assign(range, {}); }
+  void mark_stale(host_range range) {
+    states_.assign(range, {});
+    lent_.assign(range, {});
+  }
+  /// Whether kernels have written all of an object, which so is no other thread's.
+  bool owns(host_range object) const;
+  /// Follows the host's access to such an object. It can go back to the kernels with no twin, and
+  /// so does not split the range around it for good.
+  void note_lent(host_range object) { lent_.assign(object, {holder::device}); }
 
   /// For when a kernel is about to write all of the range.
   void mark_overwritten(host_range range) { states_.assign(range, {holder::device}); }
@@ -82,6 +90,7 @@ private:
   device_memory data_;
   device_memory twin_;
   interval_map states_;
+  interval_map lent_;
   mutable last_use uses_;
   unsigned long latest_nest_ = 0;
 };

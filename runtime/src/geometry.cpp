@@ -77,6 +77,11 @@ extent choose_block(extent threads, bool whole_warps, long patch_width, long siz
   return block;
 }
 
+/// Whether a thread takes no more rows where the grid is shorter.
+bool has_fixed_rows(const nest_shape &shape) {
+  return shape.rows_per_thread > 1 || shape.may_march;
+}
+
 /// With several rows a thread, a patch is as high and wider.
 long patch_width(const nest_shape &shape) {
   return !shape.in_patches ? 0 : shape.rows_per_thread > 1 ? 16 : 8;
@@ -114,7 +119,7 @@ long iterations_each(extent grid, long most, int multiprocessors) {
 /// Shrinks the grid of a kernel whose threads can take more than one point.
 extent thinned(const nest_shape &shape, extent grid, int multiprocessors) {
   constexpr double light_work = 100;
-  if (shape.marches_along_z())
+  if (shape.may_march)
     grid.z = divide_up(grid.z, iterations_each(grid, 8, multiprocessors));
   else if (shape.may_stride)
     grid.x = divide_up(grid.x, iterations_each(grid, 8, multiprocessors));
@@ -127,17 +132,16 @@ extent thinned(const nest_shape &shape, extent grid, int multiprocessors) {
 /// Each block ends a reduction with a few microseconds of waiting. Half as many start at once
 /// whatever registers they need, and wait side by side. Only long work makes up for more.
 long most_strided_blocks(const nest_shape &shape, int multiprocessors) {
-  constexpr double long_work = 1e9, many_points = 3e7;
-  const bool is_long =
-      shape.points() >= many_points || shape.points() * shape.operations >= long_work;
-  return resident_blocks(multiprocessors) / (is_long ? 1 : 2);
+  constexpr double long_work = 2e8, many_points = 3e7;
+  const bool is_short =
+      shape.y == 1 && shape.points() < many_points && shape.points() * shape.operations < long_work;
+  return resident_blocks(multiprocessors) / (is_short ? 2 : 1);
 }
 
-extent capped(const nest_shape &shape, extent grid, long most_blocks) {
+extent capped(extent grid, long most_blocks) {
   // A thread sets up its range along x anew in each row, so it should find several iterations
-  // there, unless its rows share loads. The blocks along y still need several rows each, to end
-  // together.
-  const long fewest_rows = shape.may_march ? most_blocks_yz : 8;
+  // there. The blocks along y still need several rows each, to end together.
+  constexpr long fewest_rows = 8;
   grid.x = std::min({grid.x, most_blocks, divide_up(most_blocks * fewest_rows, grid.y * grid.z)});
   grid.y = std::min(grid.y, most_blocks / grid.x);
   grid.z = std::min(grid.z, most_blocks / (grid.x * grid.y));
@@ -165,10 +169,9 @@ std::optional<geometry> geometry_of_tiles(const nest_shape &shape, int multiproc
 } // namespace
 
 bool has_geometry(const nest_shape &shape, bool strided, int multiprocessors) {
-  // No axis of so small a shape exceeds a grid's limits, and rows that stride need no more.
-  const bool fits = shape.x <= most_blocks_yz && shape.y <= most_blocks_yz;
-  return (fits && !(strided && shape.has_fixed_rows())) ||
-         choose_geometry(shape, strided, multiprocessors);
+  // Only rows that cannot stride, and the blocks of tiles, may be too many for a grid.
+  const bool strides = !shape.in_tiles && !has_fixed_rows(shape);
+  return (strides && shape.x <= most_blocks_x) || choose_geometry(shape, strided, multiprocessors);
 }
 
 std::optional<geometry> choose_geometry(const nest_shape &shape, bool strided, int multiprocessors,
@@ -187,7 +190,7 @@ std::optional<geometry> choose_geometry(const nest_shape &shape, bool strided, i
   extent grid{shape.row_per_block ? 1 : divide_up(threads.x, block.x),
               divide_up(threads.y, block.y), divide_up(threads.z, block.z)};
 
-  if (shape.has_fixed_rows() && shape.has_planes) {
+  if (has_fixed_rows(shape) && shape.has_planes) {
     // These rows do not stride and cannot be folded, so only a taller block reaches more of them.
     if (grid.y > most_blocks_yz) {
       block = {1, largest_block, 1};
@@ -195,7 +198,7 @@ std::optional<geometry> choose_geometry(const nest_shape &shape, bool strided, i
     }
     if (strided || grid.y > most_blocks_yz)
       return std::nullopt;
-  } else if (shape.has_fixed_rows()) {
+  } else if (has_fixed_rows(shape)) {
     // These rows do not stride, so the grid can be folded but not cut down.
     grid.z = divide_up(grid.y, most_blocks_yz);
     grid.y = divide_up(grid.y, grid.z);
@@ -206,9 +209,8 @@ std::optional<geometry> choose_geometry(const nest_shape &shape, bool strided, i
   grid.y = std::min(grid.y, most_blocks_yz);
   grid.z = std::min(grid.z, most_blocks_yz);
   if (strided)
-    grid = capped(shape, grid,
-                  std::min(most_strided_blocks(shape, multiprocessors),
-                           limit / (block.x * block.y * block.z)));
+    grid = capped(grid, std::min(most_strided_blocks(shape, multiprocessors),
+                                 limit / (block.x * block.y * block.z)));
   if (grid.x > most_blocks_x)
     return std::nullopt;
   return geometry{grid.narrowed(), block.narrowed()};

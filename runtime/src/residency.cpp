@@ -214,6 +214,9 @@ void residency::fetch_around(host_range range, std::size_t reach) {
 
 void residency::access(host_range object, bool writes) {
   const census bytes = count(object);
+  const auto holder = first_after(object.first);
+  const bool is_own = holder != blocks_.end() && holder->second.used().contains(object) &&
+                      holder->second.owns(object);
   if (bytes.on_device != 0 && ++misses_ > exact_misses) {
     const address window = first_window << std::min(misses_ - exact_misses, most_doublings);
     const address first = object.first - object.first % window;
@@ -227,6 +230,8 @@ void residency::access(host_range object, bool writes) {
     index_facts::forget(object);
   if (bytes.on_device != 0 || (writes && bytes.on_both != 0))
     to_host(object, writes);
+  if (is_own)
+    holder->second.note_lent(object);
 }
 
 bool residency::clear() {

@@ -34,6 +34,23 @@ long parallelism(const inner_loops &inner, bool splits_into_warps) {
   return std::min(inner.trips, 1L << 40) * (splits_into_warps ? warp * fewest_each : 1);
 }
 
+/// The fewer the iterations, the shorter a loop that is worth a block.
+bool wants_block(const nest_shape &shape, long useful, long enough) {
+  const bool along_rows = shape.inner.along_rows;
+  const long each = shape.x <= enough / warp / 4 ? fewest_each
+                    : shape.x <= enough / warp   ? (along_rows ? 4 : most_each_of_block)
+                    : along_rows                 ? most_each_of_block
+                                                 : 0;
+  return each != 0 && useful >= largest_block * each;
+}
+
+/// Iterations that cannot pause are often long runs of short loops, which should all start at once.
+long block_width(const nest_shape &shape, long enough) {
+  const bool are_many = shape.inner.pauses == 0 && shape.x > enough / largest_block * 3 / 4;
+  return are_many && (shape.inner.along_rows || shape.x <= enough / warp / 4) ? largest_block / 2
+                                                                              : largest_block;
+}
+
 long choose_width(const nest_shape &shape, long useful, bool pauses, long enough) {
   const bool is_ragged = shape.inner.trips == ragged;
   if (is_ragged && pauses) // helpers take what is too long
@@ -42,18 +59,8 @@ long choose_width(const nest_shape &shape, long useful, bool pauses, long enough
   // Fewer rows are then at work at once, so that each is still in the cache for its next loop.
   if (!pauses && shape.inner.may_be_wide && useful >= widest_team * fewest_each_of_widest)
     return widest_team;
-  // Iterations that cannot pause are often long runs of short loops, which should all start at
-  // once.
-  const long block = shape.inner.pauses == 0 && shape.x > enough / largest_block * 3 / 4
-                         ? largest_block / 2
-                         : largest_block;
-  if (shape.inner.along_rows &&
-      useful >= largest_block * (shape.x <= enough / warp ? 4 : most_each_of_block))
-    return block;
-  if (!is_ragged && shape.x <= enough / warp / 4 && fills(largest_block))
-    return block;
-  if (!is_ragged && shape.x <= enough / warp && useful >= largest_block * most_each_of_block)
-    return largest_block;
+  if (wants_block(shape, useful, enough))
+    return block_width(shape, enough);
   // The teams of one warp then share their loads, of one element or of neighbours.
   if (!is_ragged && !pauses && !shape.inner.along_rows && shape.inner.innermost_trips == 0 &&
       shape.x > enough / warp && shape.x <= enough / 2 && fills(warp))
@@ -78,6 +85,7 @@ team_plan plan_tree(const inner_loops &inner) {
 team_plan size_teams(const nest_shape &shape, bool may_pause, int multiprocessors) {
   if (shape.inner.forks != 0)
     return plan_tree(shape.inner);
+
   const inner_loops &inner = shape.inner;
   const long enough = enough_threads(multiprocessors);
   const bool is_ragged = inner.trips == ragged;

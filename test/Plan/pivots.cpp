@@ -17,10 +17,9 @@ void floyd(int *a, int *, int n) {
         a[i * n + j] = (a[i * n + j] + a[i * n + k] * 3 + a[k * n + j]) % 1009;
 }
 // PORT: if (cuport::side(i, k) != wave) continue;
-// PORT-NEXT: for (int columns : cuport::iota(-1, 2)) {
+// PORT-NEXT: for (auto [first, end] : cuport::sides(0, n, k)) {
 // PORT-NEXT: cuport::sync_block();
-// PORT-NEXT: for (int j : cuport::stride_x(0, n)) {
-// PORT-NEXT: if (cuport::side(j, k) != columns) continue;
+// PORT-NEXT: for (int j : cuport::stride_x(first, end))
 // PORT: for (long wave : dev.waves(-1, 2))
 
 // A row is tested first, by an element that it may then change.

@@ -31,7 +31,7 @@ void upwards(int *a, int *b, int n) {
 
 void table(int *a, int *b, int n) {
   std::vector<std::vector<int>> x(n, std::vector<int>(b, b + n));
-  // CHECK: cuport::ahead(j, n, 1, [&](int j, auto fetch) { fetch({{.*}}x[i]{{.*}}[j]); });
+  // CHECK: cuport::ahead<cuport::along_row>(j, n, 1, [&](int j, auto fetch) { fetch({{.*}}x[i]{{.*}}[j]); });
   for (int i = 0; i < n; ++i) // EXPECT parallel
     if (i % 3)
       for (int j = 1; j < n; ++j) {

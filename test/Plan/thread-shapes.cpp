@@ -149,22 +149,6 @@ void long_rows(int *a, int *, int n) {
     a[0] = (a[0] * 7 + each) % 1000003;
 }
 
-// A reduction's thread takes adjacent rows, whose stencils overlap.
-// CHECK-LABEL: // From residual:
-// CHECK: cuport::march_y(1, rows - 1)
-// CHECK: .marches()
-void residual(int *a, int *b, int n) {
-  const int rows = n * 5;
-  int sum = 0, worst = -99, where = 0;
-  for (int y = 1; y < rows - 1; ++y) // EXPECT parallel
-    for (int x = 0; x < n; ++x) {
-      const int r = a[(y - 1) * n + x] - a[(y + 1) * n + x];
-      sum += r * y;
-      if (r > worst) { worst = r; where = y * n + x; }
-    }
-  b[0] = sum + worst * 1000 + where * 7;
-}
-
 int main(int argc, char **argv) {
-  exercise(argc, argv, filters, any_radius, moving_sum, lags, planes, narrow, wide, columns, some_columns, long_rows, residual);
+  exercise(argc, argv, filters, any_radius, moving_sum, lags, planes, narrow, wide, columns, some_columns, long_rows);
 }

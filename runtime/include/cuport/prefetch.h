@@ -12,12 +12,18 @@
 
 namespace cuport {
 
+/// For `ahead`, in a loop that steps by one.
+constexpr bool along_row = true;
+
 #ifdef __CUDA_ARCH__
 namespace detail {
 
 /// In iterations. Further ahead, the lines of one multiprocessor's threads evict each other.
 constexpr long near_fetch = 4;
 constexpr long far_fetch = 16;
+/// Along a row, so many iterations are fetched at once, and every so many of them starts a sector.
+constexpr unsigned row_fetch = 16;
+constexpr unsigned in_sector = 4;
 
 struct into_second_level {
   template <class... Elements>
@@ -50,7 +56,8 @@ struct into_first_level {
 
 /// Stands first in a loop that goes up to `end` by `step`, and never ends early. It calls
 /// `elements(later, fetch)` only for iterations that will come, and only in blocks of one warp.
-template <class Counter, class End, class Elements>
+/// If `AlongRow`, the elements of successive iterations are neighbours.
+template <bool AlongRow = false, class Counter, class End, class Elements>
 CUPORT_INLINE void ahead([[maybe_unused]] Counter counter, [[maybe_unused]] End end,
                          [[maybe_unused]] long step, [[maybe_unused]] Elements elements) {
 #if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
@@ -69,7 +76,14 @@ CUPORT_INLINE void ahead([[maybe_unused]] Counter counter, [[maybe_unused]] End 
 #elif defined(__CUDA_ARCH__)
   if (blockDim.x > 32)
     return;
-  if (comes(detail::far_fetch)) {
+  if (AlongRow && left % detail::row_fetch != 0)
+    return;
+  if (AlongRow && comes(detail::far_fetch + detail::row_fetch - 1)) {
+    CUPORT_UNROLL()
+    for (unsigned later = 0; later < detail::row_fetch; later += detail::in_sector)
+      elements(static_cast<Counter>(counter + (detail::far_fetch + later) * step),
+               detail::into_first_level());
+  } else if (!AlongRow && comes(detail::far_fetch)) {
     elements(static_cast<Counter>(counter + detail::far_fetch * step), detail::into_second_level());
     elements(static_cast<Counter>(counter + detail::near_fetch * step), detail::into_first_level());
   } else { // the block must not end with a copy under way

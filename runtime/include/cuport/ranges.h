@@ -106,19 +106,17 @@ CUPORT_INLINE auto along(First first, End end, Step step) {
                                        static_cast<index>(step));
 }
 
-template <class Axis, class First, class End> CUPORT_INLINE auto run_along(First first, End end) {
-  using index = index_for<First, End>;
-  using count = std::make_unsigned_t<index>;
-  auto from = static_cast<index>(first);
-  count length = count_trips(from, static_cast<index>(end), index(1));
-  if (on_device() && length != 0) {
-    const count run = (length - 1) / Axis::stride() + 1;
-    const auto before = static_cast<count>(least(1UL * run * Axis::start(), length));
-    from = advanced(from, before, index(1));
-    length = length - before < run ? length - before : run;
-  }
-  return along<whole_range>(from, advanced(from, length, index(1)), unit_step());
-}
+template <class Index> struct three_ranges {
+  struct bounds {
+    Index first;
+    Index end;
+  };
+
+  CUPORT_INLINE const bounds *begin() const { return each; }
+  CUPORT_INLINE const bounds *end() const { return each + 3; }
+
+  bounds each[3];
+};
 
 /// One iteration of a loop, or none.
 template <class Index> struct wave_range {
@@ -247,12 +245,20 @@ CUPORT_INLINE auto plane_y(First first, End end, Step step = {}) {
   return detail::along<detail::adjacent_y<Rows, false>>(first, end, step);
 }
 
-/// Each thread of the axis takes a run of adjacent iterations, as long as the grid requires.
-template <class First, class End> CUPORT_INLINE auto march_y(First first, End end) {
-  return detail::run_along<detail::striding_y>(first, end);
-}
+/// Each thread of the z axis takes a run of adjacent iterations, as long as the grid requires.
 template <class First, class End> CUPORT_INLINE auto march_z(First first, End end) {
-  return detail::run_along<detail::striding_z>(first, end);
+  using index = detail::index_for<First, End>;
+  using count = std::make_unsigned_t<index>;
+  auto from = static_cast<index>(first);
+  count length = detail::count_trips(from, static_cast<index>(end), index(1));
+  if (detail::on_device() && length != 0) {
+    const count run = (length - 1) / detail::striding_z::stride() + 1;
+    const auto before = static_cast<count>(least(1UL * run * detail::striding_z::start(), length));
+    from = detail::advanced(from, before, index(1));
+    length = length - before < run ? length - before : run;
+  }
+  return detail::along<detail::whole_range>(from, detail::advanced(from, length, index(1)),
+                                            detail::unit_step());
 }
 
 /// The threads of the z axis share the iterations.
@@ -272,6 +278,17 @@ template <class Counter, class Pivot>
 CUPORT_INLINE constexpr int side(Counter counter, Pivot pivot) {
   return int(static_cast<long>(counter) > static_cast<long>(pivot)) -
          int(static_cast<long>(counter) < static_cast<long>(pivot));
+}
+
+/// The iterations before the pivot, the one at it and those after it, each as `[first, end]`.
+template <class First, class End, class Pivot>
+CUPORT_INLINE auto sides(First first, End end, Pivot pivot) {
+  using index = detail::index_for<First, End>;
+  const auto cut = [&](long at) { return static_cast<index>(most(first, least(at, end))); };
+  const index at = cut(static_cast<long>(pivot));
+  const index after = at < static_cast<index>(end) && side(at, pivot) == 0 ? at + 1 : at;
+  return detail::three_ranges<index>{
+      {{static_cast<index>(first), at}, {at, after}, {after, static_cast<index>(end)}}};
 }
 
 /// `value` alone if it is one of the loop's iterations, else nothing.

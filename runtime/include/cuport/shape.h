@@ -5,7 +5,7 @@ namespace cuport {
 
 /// For `teams`: a trip count that only the kernel finds out.
 constexpr long ragged = -1;
-/// The launch bound of a kernel whose teams are `wide`.
+/// The launch bound of a kernel whose teams are `wide`. It keeps any other to 64 registers.
 constexpr int widest_team = 1024;
 
 namespace detail {
@@ -60,7 +60,7 @@ struct nest_shape {
   bool in_patches = false;
   /// Whether z is an axis, however short.
   bool has_planes = false;
-  /// Whether the kernel uses `march_y` or `march_z`, `stride_x` without needing to, or a `stage`.
+  /// Whether the kernel uses `march_z`, `stride_x` without needing to, or a `stage`.
   bool may_march = false;
   bool may_stride = false;
   bool in_stages = false;
@@ -94,8 +94,8 @@ struct nest_shape {
     return changed;
   }
 
-  /// For a kernel that uses `march_z` and `plane_y`, or with two axes `march_y`. In a large grid, a
-  /// thread takes several planes or rows.
+  /// For a kernel that uses `march_z` and `plane_y`. In a large grid, a thread takes several
+  /// planes.
   [[nodiscard]] constexpr nest_shape marches() const {
     nest_shape changed = *this;
     changed.may_march = true;
@@ -186,9 +186,6 @@ struct nest_shape {
     return changed;
   }
 
-  constexpr bool marches_along_z() const { return may_march && has_planes; }
-  /// Whether a thread takes no more rows where the grid is shorter.
-  constexpr bool has_fixed_rows() const { return rows_per_thread > 1 || marches_along_z(); }
   constexpr bool empty() const { return x <= 0 || y <= 0 || z <= 0; }
   constexpr double points() const {
     return static_cast<double>(x) * static_cast<double>(y) * static_cast<double>(z);
