@@ -66,6 +66,19 @@ TEST_CASE(host_access_moves_one_element) {
   EXPECT(a[5] == 3 && a[9] == 13 && a[n - 1] == 3);
 }
 
+TEST_CASE(an_element_that_kernels_wrote_goes_back_to_them_whole) {
+  std::vector<int> a(n), from(n, 1);
+  cuport::region gpu;
+  test::copy(a.data(), from.data(), n);
+  EXPECT(gpu.host_read(a[5]) == 1);
+  gpu.host_write(a[9]) += 10;
+  test::add(a.data(), 0, n, 1);
+  const test::counts counted;
+  gpu.sync();
+  EXPECT(counted["bytes_to_host"] == array_bytes); // and no mask
+  EXPECT(a[5] == 2 && a[9] == 12 && a[n - 1] == 2);
+}
+
 TEST_CASE(a_host_loop_over_device_data_fetches_ahead) {
   std::vector<int> a(n, 1);
   cuport::region gpu;
