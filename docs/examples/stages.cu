@@ -50,8 +50,8 @@ static __host__ __device__ void measure_b(const double* smoothed, double* level,
     if (team.leads()) level[b] = std::sqrt(energy / width);
   }
 }
-static __global__ void measure_b_kernel(const double* __restrict__ smoothed, double* level, int width,
-    cuport::team team) {
+static __global__ void __launch_bounds__(cuport::widest_team) measure_b_kernel(const double* __restrict__ smoothed,
+    double* level, int width, cuport::team team) {
   measure_b(smoothed, level, width, team);
   team.hand_over();
 }

@@ -21,8 +21,8 @@ static __host__ __device__ void exposure_i(const double* sources, int m, int n, 
     if (team.leads()) total += std::log(1 + field / n);
   }
 }
-static __global__ void exposure_i_kernel(const double* __restrict__ sources, int m, int n,
-    cuport::result<double> total_result, cuport::team team) {
+static __global__ void __launch_bounds__(cuport::widest_team) exposure_i_kernel(const double* __restrict__ sources,
+    int m, int n, cuport::result<double> total_result, cuport::team team) {
   double total = 0;
   exposure_i(sources, m, n, total, team);
   team.hand_over();

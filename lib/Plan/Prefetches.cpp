@@ -208,6 +208,18 @@ void planPrefetches(const Program &Prog, PortPlan &Plan) {
           if (std::optional<Prefetch> Found = PrefetchPlanner(Prog, *Nest, K, L).plan())
             K.Prefetches.push_back(std::move(*Found));
     }
+
+  // A callee's text may serve rows and columns alike.
+  std::vector<Prefetch *> All;
+  for (const auto &Nest : Plan.Nests)
+    for (Kernel &K : Nest->Kernels)
+      llvm::append_range(All, llvm::make_pointer_range(K.Prefetches));
+  llvm::DenseSet<const Stmt *> Strided;
+  for (const Prefetch *Each : All)
+    if (!Each->AlongRow)
+      Strided.insert(Each->Walk);
+  for (Prefetch *Each : All)
+    Each->AlongRow &= !Strided.contains(Each->Walk);
 }
 
 } // namespace cuport

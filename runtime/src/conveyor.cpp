@@ -25,6 +25,8 @@ struct ring {
   std::mutex one_copy_at_a_time;
   pinned_memory memory;
   unique_event crossed[slots];
+  /// The batches of all uploads so far. The last `in_flight` may still be on their way.
+  std::size_t sent = 0;
 
   std::byte *at(std::size_t offset) const { return memory.get() + offset % (slots * batch_size); }
   cudaEvent_t event_of(std::size_t batch) const { return crossed[batch % slots].get(); }
@@ -101,18 +103,20 @@ void upload(std::byte *device, const std::byte *host, std::size_t size, bool com
     populate_if_fresh({address_of(host), address_of(host) + size});
   ring &staging = *the_ring();
   const std::lock_guard turn(staging.one_copy_at_a_time);
+  // It goes on round the ring, so that it is staged while the one before still crosses the bus.
+  const std::size_t before = staging.sent;
+  const auto slot_at = [&](std::size_t offset) { return staging.at(before * batch_size + offset); };
   pieces work(size, [&](std::size_t offset, std::size_t part) {
-    read_host(staging.at(offset), host + offset, part);
+    read_host(slot_at(offset), host + offset, part);
   });
+  staging.sent += work.batches();
   const auto send = [&](std::size_t batch) {
     const std::size_t offset = batch * batch_size;
-    return attempt(cudaMemcpyAsync(device + offset, staging.at(offset),
+    return attempt(cudaMemcpyAsync(device + offset, slot_at(offset),
                                    std::min(batch_size, size - offset), cudaMemcpyHostToDevice,
                                    stream),
                    action) &&
-           attempt(cudaEventRecord(staging.event_of(batch), stream), action) &&
-           (batch < in_flight ||
-            attempt(cudaEventSynchronize(staging.event_of(batch - in_flight)), action));
+           attempt(cudaEventRecord(staging.event_of(before + batch), stream), action);
   };
   const auto lead = [&] {
     bool works = true;
@@ -120,8 +124,11 @@ void upload(std::byte *device, const std::byte *host, std::size_t size, bool com
       work.open_until(batch + slots - in_flight);
       work.finish(batch);
       works = works && send(batch);
+      works &= attempt(cudaEventSynchronize(staging.event_of(before + batch + slots - in_flight)),
+                       action);
     }
-    attempt(cudaStreamSynchronize(stream), action);
+    if (!works) // no event says when the ring is free again
+      attempt(cudaStreamSynchronize(stream), action);
   };
   copy_team::run(lead, [&] { work.help(); });
 }
@@ -130,8 +137,11 @@ std::size_t download(const newer_data &data, cudaStream_t stream) {
   constexpr const char *action = "copy from the GPU";
   if (data.twin == nullptr)
     populate_if_fresh({address_of(data.host), address_of(data.host) + data.size});
+  check(cudaStreamSynchronize(stream), "finish the work on the GPU");
   ring &staging = *the_ring();
   const std::lock_guard turn(staging.one_copy_at_a_time);
+  for (std::size_t back = 1; back <= in_flight; ++back)
+    check(cudaEventSynchronize(staging.event_of(staging.sent + slots - back)), action);
   pieces work(data.size, [&](std::size_t offset, std::size_t part) {
     data.part(offset, part).store(staging.at(offset));
   });

@@ -13,12 +13,12 @@ void start();
 /// Whether a copy of this size should go this way. False if the ring cannot be had.
 bool takes(std::size_t size);
 
-// These return when all has arrived. The threads spin meanwhile, so the stream should be idle.
-
-/// `comes_back` says that the host's bytes will be written later. A failure gives up the device.
+/// Returns once the host's bytes have been read; they arrive in the stream's order. The threads
+/// spin meanwhile, so the stream should have no kernel to run. `comes_back` says that those bytes
+/// will be written later. A failure gives up the device.
 void upload(std::byte *device, const std::byte *host, std::size_t size, bool comes_back,
             cudaStream_t stream);
-/// Returns the bytes that crossed. Data with a twin needs its mask.
+/// Waits for the stream, and returns the bytes that crossed. Data with a twin needs its mask.
 std::size_t download(const newer_data &data, cudaStream_t stream);
 
 } // namespace cuport::detail::conveyor

@@ -38,7 +38,7 @@ void upload_alone(lane &own, std::byte *device, const std::byte *host, std::size
 
 void download_chunks(lane &own, const newer_data &data) {
   if (conveyor::takes(data.size)) {
-    check(cudaStreamSynchronize(own.stream()), "finish the work on the GPU");
+
     stats::bytes_to_host += conveyor::download(data, own.stream());
     return;
   }
@@ -82,8 +82,9 @@ void queue::upload(std::byte *device, const std::byte *host, std::size_t size, b
     upload_alone(route(), device, host, size);
     return;
   }
+  if (kernels_pending_) // so that the copying threads do not wait for them too
+    drain();
   note_wait();
-  drain();
   conveyor::upload(device, host, size, comes_back, stream());
 }
 

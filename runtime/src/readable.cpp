@@ -46,6 +46,10 @@ bool mappings_cover(host_range range) {
 
 } // namespace
 
+void read_mappings_early() {
+  mappings_cover({address_of(&ask_about_pages_up_to), address_of(&ask_about_pages_up_to + 1)});
+}
+
 bool is_readable(host_range range) {
   return range.empty() || (range.size() <= ask_about_pages_up_to && pages_can_be_read(range)) ||
          mappings_cover(range);

@@ -11,4 +11,7 @@ constexpr std::size_t smallest_page = 4096;
 /// False also when the system cannot tell.
 bool is_readable(host_range range);
 
+/// Pays for the first reading of the process's mappings.
+void read_mappings_early();
+
 } // namespace cuport::detail

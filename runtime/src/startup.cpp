@@ -4,6 +4,7 @@
 #include "conveyor.h"
 #include "device.h"
 #include "products.h"
+#include "readable.h"
 #include "report.h"
 #include "settings.h"
 
@@ -35,6 +36,8 @@ bool start_runtime() noexcept {
     own->results.reserve(1, 1);
   }
   conveyor::start();
+  device::memory_size();
+  read_mappings_early();
   start_library_early();
   return true;
 }

@@ -8,7 +8,7 @@
 
 // Its text serves two strides.
 void sweep(int *x, const int *lower, int n, int stride) {
-  // CHECK: cuport::ahead<cuport::along_row>(i, long(n - 1) + 1, 1, [&](int i, auto fetch) { fetch(lower[i * stride], x[i * stride]); });
+  // CHECK: cuport::ahead(i, long(n - 1) + 1, 1, [&](int i, auto fetch) { fetch(lower[i * stride], x[i * stride]); });
   for (int i = 1; i <= n - 1; ++i) x[i * stride] -= lower[i * stride] * x[(i - 1) * stride] % 97;
 }
 
