@@ -125,8 +125,12 @@ private:
     const Variable &Counter = *Header.Counter;
     const Limit &Test = Header.Limits[0];
     std::string End = Text.render(Test.Bound->Where);
+    if (Test.isInclusive() || Test.Offset)
+      End = "long(" + End + ")";
+    if (Test.Offset)
+      End += " - long(" + Text.render(Test.Offset->Where) + ")";
     if (Test.isInclusive())
-      End = "long(" + End + (Header.Step > 0 ? ") + 1" : ") - 1");
+      End += Header.Step > 0 ? " + 1" : " - 1";
     const std::string Declaration =
         S.Init->Declared && S.Init->Where.editable() && !Counter.IsDeduced
             ? Own.Prog.quote({S.Init->Where.Begin, Counter.DeclaredAt})

@@ -76,9 +76,7 @@ public:
 
     NestOutcome Outcome = planNest(Prog, F, S, Options);
     if (Outcome.Plan && !Outcome.Plan->launchesChildren())
-      if (const auto Threads = fixedThreads(Outcome.Plan->main());
-          Threads &&
-          (*Threads < MinThreads || (*Threads < FewThreads && wastesInnerLoops(*Outcome.Plan))))
+      if (const std::optional<int64_t> Threads = tooFewThreads(*Outcome.Plan))
         Outcome = {nullptr, Diagnostic{Diag::TooShort, {std::to_string(*Threads)}}};
     if (Outcome.Obstacle) {
       const bool Contradicts =
@@ -107,6 +105,17 @@ private:
     return {};
   }
 
+  /// Their number, if so.
+  std::optional<int64_t> tooFewThreads(const NestPlan &Nest) const {
+    const Kernel &K = Nest.main();
+    std::optional<int64_t> Threads = fixedThreads(K);
+    if (Threads && *Threads < MinThreads)
+      return Threads;
+    if (!Threads && K.Axes.size() == 1)
+      Threads = likelyLength(K.Axes[0].loop());
+    return Threads && *Threads < FewThreads && wastesInnerLoops(Nest) ? Threads : std::nullopt;
+  }
+
   /// Whether the deepest statements of Outer all stand in long loops that could be nests
   /// themselves, and that each thread would run alone.
   bool wastesInnerLoops(const NestPlan &Outer) const {
@@ -116,7 +125,7 @@ private:
     const auto CouldBeNest = [&](const Loop &L) {
       const Function &In = Outer.functionOf(*L.Source);
       if (!L.Parent || !L.isRectangular() || (L.At->Counted == &L && K.axisOf(*L.At)) ||
-          likelyTrips(L).value_or(LongInnerLoop) < LongInnerLoop || !In.Unportable.empty() ||
+          likelyLength(L).value_or(LongInnerLoop) < LongInnerLoop || !In.Unportable.empty() ||
           !isSelected(Options, In))
         return false;
       const NestOutcome Inner = planNest(Prog, In, *L.Source, Options);

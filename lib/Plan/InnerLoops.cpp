@@ -27,6 +27,14 @@ bool keepsValue(const Expr &E, const Type &To) {
          (From.Size < To.Size && !From.Signed);
 }
 
+/// Whether `counter + offset < bound` means the same as `counter < bound - offset`, in longs.
+bool canMoveOffset(const Limit &Test, const Variable &Counter) {
+  const Expr &Sum = withoutCasts(*Test.Tested);
+  return Sum.Operator == Op::Add && Sum.Ty->Bare == Counter.Ty->Bare &&
+         (Sum.Ty->Signed || Sum.Ty->Size == 8) && keepsValue(*Test.Offset, *Sum.Ty) &&
+         !mentions(*Test.Offset, Counter);
+}
+
 /// Whether C is between accesses to `a[base + k]`, with k the counter of L. isl cannot tell that a
 /// loaded base is the same in both.
 bool keepsToOwnElement(const Conflict &C, const Loop &L) {
@@ -144,7 +152,8 @@ bool InnerLoops::hasPlainHeader(const Visit &V, const Function &F) const {
   const Limit &Test = Header.Limits[0];
   if (!Header.First || Header.Limits.size() > 1 || !Header.MoreTests.empty() || Header.Stride ||
       !Header.OtherSteps.empty() || Header.StepStatement || Header.StepsInTest || Header.walks() ||
-      Test.Offset || !Test.Bound || Counter.Ty->Size < 4 || Counter.Ty->IsEnum)
+      (Test.Offset && !canMoveOffset(Test, Counter)) || !Test.Bound || Counter.Ty->Size < 4 ||
+      Counter.Ty->IsEnum)
     return false;
   const bool Declares = Source.Init->Declared == &Counter;
   const bool Assigns = Source.Init->Is == Stmt::Evaluate &&

@@ -4,7 +4,8 @@ namespace cuport {
 namespace {
 
 constexpr size_t MostValues = 3;
-constexpr int64_t LargestValue = 64;
+/// Of a size that a kernel may have a version for, and of any.
+constexpr int64_t LargestValue = 64, LargestSize = 1 << 20;
 constexpr unsigned MostHops = 4;
 
 using Values = std::set<int64_t>;
@@ -14,7 +15,7 @@ Values valuesOf(const Variable &V, unsigned Hops);
 Values valuesOf(const Expr &Written, unsigned Hops) {
   const Expr &E = withoutCasts(Written);
   if (E.Is == Expr::Integer)
-    return -LargestValue <= E.Value && E.Value <= LargestValue ? Values{E.Value} : Values();
+    return -LargestSize <= E.Value && E.Value <= LargestSize ? Values{E.Value} : Values();
   if (const Variable *V = loadedVariable(E))
     return valuesOf(*V, Hops);
   if (E.Is != Expr::Binary ||
@@ -28,7 +29,7 @@ Values valuesOf(const Expr &Written, unsigned Hops) {
                    : E.Operator == Op::Subtract ? A - B
                    : E.Operator == Op::Multiply ? A * B
                                                 : A / std::max<int64_t>(B, 1));
-  std::erase_if(Found, [](int64_t Each) { return std::abs(Each) > LargestValue; });
+  std::erase_if(Found, [](int64_t Each) { return std::abs(Each) > LargestSize; });
   return Found;
 }
 
@@ -46,15 +47,8 @@ Values valuesOf(const Variable &V, unsigned Hops) {
   return Found;
 }
 
-} // namespace
-
-std::vector<int64_t> likelyValues(const Variable &V) {
-  const Values Found = valuesOf(V, MostHops);
-  return Found.size() > MostValues ? std::vector<int64_t>()
-                                   : std::vector(Found.begin(), Found.end());
-}
-
-std::optional<int64_t> likelyTrips(const Loop &L, VariableSet *Used) {
+std::optional<int64_t>
+tripsGiven(const Loop &L, llvm::function_ref<std::vector<int64_t>(const Variable &)> ValuesOf) {
   if (!L.Regular || L.Stride)
     return std::nullopt;
   int64_t Most = 0;
@@ -68,14 +62,36 @@ std::optional<int64_t> likelyTrips(const Loop &L, VariableSet *Used) {
         M.size() == 1 && M[0]->Is == Symbol::Parameter && M[0]->Source && M[0]->Name.empty()
             ? M[0]->Source->Var
             : nullptr;
-    const std::vector<int64_t> Each = V ? likelyValues(*V) : std::vector<int64_t>();
+    const std::vector<int64_t> Each = V ? ValuesOf(*V) : std::vector<int64_t>();
     if (Each.empty())
       return std::nullopt;
     Most += Coefficient * (Coefficient > 0 ? Each.back() : Each.front());
-    if (Used)
-      Used->insert(V);
   }
   return std::max<int64_t>(0, (Most + std::abs(L.step()) - 1) / std::abs(L.step()));
+}
+
+} // namespace
+
+std::vector<int64_t> likelyValues(const Variable &V) {
+  Values Found = valuesOf(V, MostHops);
+  std::erase_if(Found, [](int64_t Each) { return std::abs(Each) > LargestValue; });
+  return Found.size() > MostValues ? std::vector<int64_t>()
+                                   : std::vector(Found.begin(), Found.end());
+}
+
+std::optional<int64_t> likelyTrips(const Loop &L, VariableSet *Used) {
+  return tripsGiven(L, [&](const Variable &V) {
+    if (Used)
+      Used->insert(&V);
+    return likelyValues(V);
+  });
+}
+
+std::optional<int64_t> likelyLength(const Loop &L) {
+  return tripsGiven(L, [](const Variable &V) {
+    const Values Found = valuesOf(V, MostHops);
+    return std::vector(Found.begin(), Found.end());
+  });
 }
 
 } // namespace cuport

@@ -37,6 +37,19 @@ bool isPlain(const Axis &A, const Node *Parent) {
          L.Source->body().Where.editable();
 }
 
+/// Whether the nest declares a name that the text of Pivot needs.
+bool isHidden(const Scheduler &S, const Poly &Pivot) {
+  return Pivot.involves([&](const Symbol &Each) {
+    const Object *Outermost = Each.Source;
+    while (Outermost && Outermost->Parent)
+      Outermost = Outermost->Parent;
+    return Outermost && holds(*S.Nest.root().Source, [&](const Stmt &Part) {
+             return Part.Declared && (Part.Declared->Name == Outermost->spelling() ||
+                                      Part.Declared->Name == Each.Source->spelling());
+           });
+  });
+}
+
 } // namespace
 
 std::optional<Kernel> mapAroundPivot(const Scheduler &S, const Dependences &Deps) {
@@ -51,8 +64,9 @@ std::optional<Kernel> mapAroundPivot(const Scheduler &S, const Dependences &Deps
   if (K.Axes.size() != 2 || !isPlain(K.Axes[0], nullptr) || !isPlain(K.Axes[1], &S.Nest.root()) ||
       !endsRow(S.Nest.root(), K.Axes[1]))
     return std::nullopt;
-  const auto Found = llvm::find_if(
-      Pivots, [&](const Poly &Each) { return S.Legal.dependsOnPivot(K.Axes[1], Each); });
+  const auto Found = llvm::find_if(Pivots, [&](const Poly &Each) {
+    return !isHidden(S, Each) && S.Legal.dependsOnPivot(K.Axes[1], Each);
+  });
   if (Found == Pivots.end())
     return std::nullopt;
   K.Pivot = *Found;

@@ -24,7 +24,9 @@ bool placeStatements(const Scheduler &S, Wavefront &W) {
     if (N->Counted) {
       Previous = N->Counted;
     } else if (N->HasEffect) {
-      if (N->Source->Is == Stmt::Declare || N->Source->Is == Stmt::Group)
+      // The other launches would not see it leave the iteration.
+      if (N->Source->Is == Stmt::Declare || N->Source->Is == Stmt::Group ||
+          findJump(*N->Source, Stmt::Continue))
         return false;
       W.Positions[N] = Previous ? Previous->End : W.Inner.loop().First - W.Inner.loop().step();
     } else if (N->HoldsLoop) {

@@ -277,10 +277,14 @@ private:
            })))
         Folded.Updates.insert(A.Accumulates);
 
-    const bool Uniform = isReplaceable(Use) && !S.Nest.Assigned.contains(Use.Array->Parent->Var) &&
-                         llvm::all_of(Use.Accesses, [&](const Access *A) {
-                           return A->Path.size() == 1 && foldAlike(*A, *Use.Accesses[0]);
-                         });
+    // All accesses fold alike into numbers, which may lie in rows of a fixed length.
+    const bool Uniform =
+        isReplaceable(Use) && !S.Nest.Assigned.contains(Use.Array->Parent->Var) &&
+        llvm::all_of(Use.Accesses, [&](const Access *A) {
+          return llvm::none_of(A->Path,
+                               [](const PathStep &Step) { return Step.Selected || Step.Row; }) &&
+                 foldAlike(*A, *Use.Accesses[0]);
+        });
     const auto Low = Use.Shape ? Use.Shape->low() : std::nullopt,
                High = Use.Shape ? Use.Shape->high() : std::nullopt;
     const auto Count = static_cast<int64_t>(Use.Array->Parent->Ty->Count);
@@ -296,7 +300,8 @@ private:
       return !U->RestartsOnNaN || (U->Source->Where.editable() && U->Target->Where.editable() &&
                                    Plan.Source->Where.contains(U->Source->Where.Begin));
     });
-    const bool Small = CanFail && Uniform && !S.Nest.Viewed.contains(Use.Array->Parent);
+    const bool Small = CanFail && Uniform && !Use.Array->Ty->isInlineArray() &&
+                       !S.Nest.Viewed.contains(Use.Array->Parent);
     if (CanFail && AllFold && Fits(Count) && Use.Array->Ty->isNumber() &&
         liesInMirror(*Use.Array->Parent))
       Folded = {.Is = Sharing::Own, .End = Count, .Updates = Folded.Updates};

@@ -19,6 +19,8 @@ constexpr const char *TileNames[] = {"tile",         "tiles",  "tile_of", "steps
 constexpr unsigned HeaviestStep = 32;
 /// Loops known to be shorter than these leave too few threads, or too little to share.
 constexpr int64_t ShortestAxis = 32, FewestSteps = 8;
+/// Fewer points make so few blocks that a long loop is quicker with a thread for each.
+constexpr int64_t FewestPoints = 8192;
 
 bool isOpaque(const Access &A) {
   return llvm::any_of(A.Path, [](const PathStep &Step) { return Step.Index.isOpaque(); });
@@ -87,7 +89,9 @@ private:
     return Made.Steps && BatchIsOutermost && steps().isRectangular() &&
            Rows.loop().isRectangular() && Operations <= HeaviestStep &&
            !IsShort(steps().distance(), FewestSteps) && !IsShort(Rows.Distance, ShortestAxis) &&
-           !IsShort(Columns.Distance, ShortestAxis);
+           !IsShort(Columns.Distance, ShortestAxis) &&
+           (fixedThreads(K).value_or(FewestPoints) >= FewestPoints ||
+            IsShort(steps().distance(), FewestPoints));
   }
 
   /// Whether a step has a load that a row of the tile shares, and one that a column does.

@@ -15,6 +15,8 @@ namespace {
 /// With the whole device at work, and with one thread's operations following one another.
 constexpr double device_ns_per_operation = 0.0005;
 constexpr double thread_ns_per_operation = 4;
+/// The same in a thread's own arrays, where it waits for memory at every step.
+constexpr double thread_ns_in_scratch = 40;
 /// The fixed cost of a copy, or of waiting for a result.
 constexpr double round_trip_ns = 10e3;
 constexpr double copied_bytes_per_ns = 10;
@@ -58,7 +60,7 @@ double host_ns(const nest_shape &shape, double bytes) {
                   bytes > cached_bytes ? bytes / streamed_bytes_per_ns : 0);
 }
 
-double kernel_ns(const nest_shape &shape) {
+double kernel_ns(const nest_shape &shape, double thread_ns = thread_ns_per_operation) {
   if (shape.in_stages)
     return std::max(shape.launch_count * waves_in_stage * wave_ns,
                     shape.operations * shape.points() * device_ns_per_operation);
@@ -67,8 +69,7 @@ double kernel_ns(const nest_shape &shape) {
       inner.trips == ragged
           ? warp
           : std::clamp(inner.trips, 1L, inner.pauses != 0 ? LONG_MAX : largest_block));
-  return shape.operations *
-         std::max(shape.points() * device_ns_per_operation, thread_ns_per_operation / sharers);
+  return shape.operations * std::max(shape.points() * device_ns_per_operation, thread_ns / sharers);
 }
 
 double device_ns(const nest_shape &shape, const footprint &touched) {
@@ -76,7 +77,9 @@ double device_ns(const nest_shape &shape, const footprint &touched) {
       touched.may_fail ||
       std::any_of(touched.operands.begin(), touched.operands.end(),
                   [](const operand &each) { return each.is_result() && !each.stays; });
-  return (shape.in_stages ? 1 : std::max(shape.launch_count, 1.0)) * launch_ns + kernel_ns(shape) +
+  return (shape.in_stages ? 1 : std::max(shape.launch_count, 1.0)) * launch_ns +
+         kernel_ns(shape, touched.scratch.empty() || shape.inner.shared ? thread_ns_per_operation
+                                                                        : thread_ns_in_scratch) +
          (waits ? round_trip_ns : 0);
 }
 

@@ -39,6 +39,16 @@ TEST_CASE(work_that_cannot_gain_never_starts_the_device) {
   expect_success("small_and_copy_bound", "", "false");
 }
 
+SCENARIO(few_threads_in_scratch_space) {
+  std::vector<double> window;
+  cuport::region gpu;
+  EXPECT(!gpu.acquire("sweep", cuport::shape(48).work(4e8), cuport::scratch(window, 100)));
+}
+
+TEST_CASE(a_few_threads_that_wait_for_memory_stay_on_the_host) {
+  expect_success("few_threads_in_scratch_space", "", "false");
+}
+
 SCENARIO(repeated_calls) {
   std::vector<double> a(n);
   for (int call = 1; call <= 6; ++call)

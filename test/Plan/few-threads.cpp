@@ -23,6 +23,16 @@ void sweep(int *a, int *b, int n) {
     b[rate] = simulate(a, n, rate);
 }
 
+void sweep_of(int *a, int *b, int n, int rates) {
+  // CHECK: :[[@LINE+1]]:{{.*}} stays on the host
+  for (int rate = 0; rate < rates; ++rate) // EXPECT host
+    b[rate] = simulate(a, n, rate);
+}
+void hundred(int *a, int *b, int n) {
+  int rates = 100;
+  sweep_of(a, b, n, rates);
+}
+
 // The inner loop is sequential.
 void recurrences(int *a, int *b, int n) {
   // CHECK: :[[@LINE+1]]:{{.*}} [independent]
@@ -45,4 +55,4 @@ void sums(int *a, int *b, int n) {
   }
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, sweep, recurrences, sums); }
+int main(int argc, char **argv) { exercise(argc, argv, sweep, hundred, recurrences, sums); }

@@ -77,4 +77,15 @@ void after_neighbour(int *a, int *, int n) {
   }
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, floyd, warshall, in_rows, with_neighbour, mirrored, after_neighbour); }
+// The row has another p.
+void hidden(int *a, int *, int n) {
+  for (int p = 0; p < n; ++p)
+    for (int i = 0; i < n; ++i) {
+      const int k = p;
+      const int p = a[i * n + k];
+      for (int j = 0; j < n; ++j)
+        a[i * n + j] = (a[i * n + j] + p + a[i * n + k] + a[k * n + j]) % 101;
+    }
+}
+
+int main(int argc, char **argv) { exercise(argc, argv, floyd, warshall, in_rows, with_neighbour, mirrored, after_neighbour, hidden); }

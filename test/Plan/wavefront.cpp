@@ -103,7 +103,16 @@ void sums_in_place(int *a, int *, int n) {
       a[i * 200 + 99] += a[i * 200 + k] % 7;
 }
 
+// A row that ends early must do so in every launch.
+void blocked_rows(int *a, int *b, int n) {
+  for (int i = 1; i < n; ++i) {
+    if (b[i] % 4 == 0) { a[i * n] = 5; continue; }
+    for (int j = 1; j < n; ++j)
+      a[i * n + j] = (a[(i - 1) * n + j] + a[i * n + j - 1]) % 101;
+  }
+}
+
 int main(int argc, char **argv) {
   exercise(argc, argv, table, skewed, large, snake, solve, relax, backwards, wraps, factorise,
-           sums_in_place);
+           sums_in_place, blocked_rows);
 }

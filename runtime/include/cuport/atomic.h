@@ -6,6 +6,7 @@
 #include <cuport/cuport.h>
 #include <cuport/threads.h>
 
+#include <array>
 #include <type_traits>
 
 #if defined(__CUDA_ARCH__) || defined(CUPORT_EMULATE)
@@ -149,6 +150,14 @@ private:
 /// a strided grid has.
 constexpr long shared_bytes_for_copies = 24 << 10;
 
+/// The numbers of which an element is an array, or an array of arrays.
+template <class Element> struct scalar_of {
+  using type = Element;
+};
+template <class Element, size_type Count> struct scalar_of<Element[Count]> : scalar_of<Element> {};
+template <class Element, size_type Count>
+struct scalar_of<std::array<Element, Count>> : scalar_of<Element> {};
+
 template <class Element> CUPORT_INLINE Element *start_of(Element *array) { return array; }
 template <class Element> CUPORT_INLINE Element *start_of(span<Element> array) {
   return array.data();
@@ -174,7 +183,7 @@ template <class Element> CUPORT_INLINE detail::atomic_element<Element> atomic(El
 template <int Arrays = 1, class Array, class First, class End, class Body>
 __device__ __forceinline__ void in_shared_memory(Array array, First first, End end, Body body) {
   using element = std::remove_pointer_t<decltype(detail::start_of(array))>;
-  using scalar = std::remove_all_extents_t<element>;
+  using scalar = typename detail::scalar_of<element>::type;
   constexpr long room = detail::shared_bytes_for_copies / Arrays / long(sizeof(scalar));
   constexpr long per_element = sizeof(element) / sizeof(scalar);
   __shared__ scalar copy[room];
