@@ -17,6 +17,8 @@ from programs import (
     PROBES,
     STENCIL_SIDE,
     STENCIL_STEPS,
+    TRIAD_ELEMENTS,
+    TRIAD_STEPS,
     UPLOAD_BYTES,
     UPLOAD_CALLS,
     Version,
@@ -229,6 +231,11 @@ def time_pattern(pack: Pack, name: str) -> PatternTimes:
 def stencil_bandwidth(pack: Pack) -> float:
     """Return the bytes a second of the ported stencil, at one read and one write a point."""
     return 2 * 8 * (STENCIL_SIDE - 2) ** 2 * STENCIL_STEPS / _probe_kernel_time(pack, "stencil")
+
+
+def triad_bandwidth(pack: Pack) -> float:
+    """Return the bytes a second of the ported triad, at two reads and one write an element."""
+    return 3 * 8 * TRIAD_ELEMENTS * TRIAD_STEPS / _probe_kernel_time(pack, "triad")
 
 
 def upload_rates(pack: Pack) -> list[float]:

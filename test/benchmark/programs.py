@@ -353,6 +353,7 @@ class Probe:
 
 
 STENCIL_SIDE, STENCIL_STEPS = 12001, 6
+TRIAD_ELEMENTS, TRIAD_STEPS = 100_000_007, 6
 UPLOAD_BYTES, UPLOAD_CALLS = 1 << 30, 5
 PATTERN_LENGTH, PATTERN_CALLS = 1 << 27, 5
 PATTERN_ARGUMENTS = (str(PATTERN_LENGTH), str(PATTERN_CALLS))
@@ -361,6 +362,7 @@ RAGGED_ITEMS, RAGGED_CALLS = 50_000_000, 6
 EXPOSURE_RECEIVERS, EXPOSURE_CALLS = 12007, 2
 PROBES = {
     "stencil": Probe(Part.BANDWIDTH, ("relax",), (str(STENCIL_SIDE), str(STENCIL_STEPS))),
+    "triad": Probe(Part.BANDWIDTH, ("triad",), (str(TRIAD_ELEMENTS), str(TRIAD_STEPS))),
     "upload": Probe(Part.BANDWIDTH, ("total",), (str(UPLOAD_BYTES), str(UPLOAD_CALLS))),
     "sum": Probe(Part.PATTERNS, ("total",), PATTERN_ARGUMENTS),
     "prefix_sum": Probe(Part.PATTERNS, ("running_totals",), PATTERN_ARGUMENTS),

@@ -9,7 +9,7 @@ from chains import PortTimes, Stages, TwoChains
 from chart import ratio_chart
 from measure import PatternTimes, Times
 from nested import MappedTimes, RaggedRows
-from programs import STENCIL_SIDE, LoopMapping, Version
+from programs import LoopMapping, Version
 from roofline import Work
 from small_calls import SmallCalls
 
@@ -46,7 +46,7 @@ class Results:
     work: dict[str, Work] = field(default_factory=dict)
     copy_bandwidth: float | None = None
     fma_rates: dict[str, float] = field(default_factory=dict)
-    stencil_bandwidth: float | None = None
+    kernel_bandwidths: dict[str, float] = field(default_factory=dict)
     upload_rates: list[float] = field(default_factory=list)
     patterns: dict[str, PatternTimes] = field(default_factory=dict)
     stages: Stages | None = None
@@ -108,16 +108,16 @@ class Results:
         return {**shapes, "double_summation": summation} if summation else shapes
 
     @property
-    def stencil_share(self) -> float | None:
-        if self.stencil_bandwidth and self.copy_bandwidth:
-            return self.stencil_bandwidth / self.copy_bandwidth
-        return None
+    def copy_shares(self) -> dict[str, float]:
+        """Return each ported kernel's bandwidth over the copy's."""
+        copy = self.copy_bandwidth
+        return {name: rate / copy for name, rate in self.kernel_bandwidths.items()} if copy else {}
 
 
 def as_json(results: Results) -> str:
     ratios = {measure: results.ratios(measure) for measure in MEASURES}
     to_library = {name: times.port / times.library for name, times in results.patterns.items()}
-    derived = {"stencil_share": results.stencil_share, "ratios": ratios, "pattern_ratios": to_library}
+    derived = {"copy_shares": results.copy_shares, "ratios": ratios, "pattern_ratios": to_library}
     stages, two, tiny = results.stages, results.two_chains, results.tiny_kernels
     chains = {
         "copies_to_port": stages.copies_to_port if stages else None,
@@ -200,9 +200,9 @@ def _roofline_table(results: Results) -> str:
 
 def _bandwidth_table(results: Results, copy: float) -> str:
     rows = [["copy on the device, read plus written", _figure(copy, 1e-9), "100%"]]
-    if share := results.stencil_share:
-        what = f"ported 5-point stencil, {STENCIL_SIDE}² doubles"
-        rows.append([what, _figure(results.stencil_bandwidth, 1e-9), f"{share:.0%}"])
+    for name, share in results.copy_shares.items():
+        rate = results.kernel_bandwidths[name]
+        rows.append([f"ported {name}", _figure(rate, 1e-9), f"{share:.0%}"])
     if rates := results.upload_rates:
         rows.append([f"1 GiB upload, median of {len(rates)}", _figure(median(rates), 1e-9), ""])
         rows.append(["1 GiB upload, the first", _figure(rates[0], 1e-9), ""])
