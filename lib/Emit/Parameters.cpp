@@ -459,7 +459,6 @@ private:
     const Stmt &Body = *Plan.In->outermost().Body;
     if (!Body.Where.contains(Using.Begin) || Using.End >= Plan.Source->Where.Begin)
       return false;
-
     return !holds(Body, [&](const Stmt &S) {
       return S.Is == Stmt::Block && S.Where.contains(Using.Begin) &&
              !S.Where.contains(Plan.Source->Where.Begin);

@@ -41,7 +41,6 @@ bool arePassedAlike(const Program &Prog, const Variable *A, const Variable *B, u
   if (!A || !B || A->Is != Variable::Parameter || B->Is != Variable::Parameter ||
       A->Owner != B->Owner || Depth == 0)
     return false;
-
   const auto Source = [](const Expr &E) { return E.Is == Expr::Var ? E.Named : loadedVariable(E); };
   return llvm::any_of(llvm::make_pointee_range(A->Owner->Calls), [&](const Expr &Call) {
     const Expr &First = Call[A->position()], &Second = Call[B->position()];

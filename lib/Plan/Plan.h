@@ -261,8 +261,7 @@ struct Kernel {
   /// Whether those are unrolled so that they share loads, and the loops inside that are as well.
   bool UnrollsRows = false;
   std::vector<const Stmt *> Unrolled;
-  /// Whether, in a large grid, a thread takes a run of the Z axis, or several iterations of
-  /// X.
+  /// Whether, in a large grid, a thread takes a run of the Z axis, or several iterations of X.
   bool Marches = false, TakesSeveral = false;
   /// The values of these variables for which it has a version of its own.
   llvm::MapVector<const Variable *, std::vector<int64_t>> Specialised;

@@ -71,7 +71,6 @@ Diagnostic whyParallel(const NestPlan &Nest, const Kernel &K) {
 Diagnostic whyShared(const Program &Prog, const NestPlan &Nest, const TeamStep &Step) {
   const Team &Teams = *Nest.main().Teams;
   std::vector<std::string> Names;
-
   for (const Fold &Each : Step.Folds)
     for (const Expr *Place : Each.places())
       Names.push_back("'" + Prog.quote(Place->Where) + "'");

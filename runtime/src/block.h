@@ -67,7 +67,6 @@ public:
   /// Follows the host's access to such an object. It can go back to the kernels with no twin, and
   /// so does not split the range around it for good.
   void note_lent(host_range object) { lent_.assign(object, {holder::device}); }
-
   /// For when a kernel is about to write all of the range.
   void mark_overwritten(host_range range) { states_.assign(range, {holder::device}); }
   /// Puts back what the range held, from a copy on the device, with the status that it had.

@@ -38,7 +38,6 @@ void upload_alone(lane &own, std::byte *device, const std::byte *host, std::size
 
 void download_chunks(lane &own, const newer_data &data) {
   if (conveyor::takes(data.size)) {
-
     stats::bytes_to_host += conveyor::download(data, own.stream());
     return;
   }

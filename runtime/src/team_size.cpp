@@ -85,7 +85,6 @@ team_plan plan_tree(const inner_loops &inner) {
 team_plan size_teams(const nest_shape &shape, bool may_pause, int multiprocessors) {
   if (shape.inner.forks != 0)
     return plan_tree(shape.inner);
-
   const inner_loops &inner = shape.inner;
   const long enough = enough_threads(multiprocessors);
   const bool is_ragged = inner.trips == ragged;
