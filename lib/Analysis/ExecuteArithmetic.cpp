@@ -1,5 +1,5 @@
-// Evaluates expressions to polynomials. Signed arithmetic is taken not to overflow, and no 64-bit
-// value to reach 2^63. Other unsigned arithmetic is right modulo its range, and becomes an
+// Evaluates expressions to polynomials. Signed arithmetic is taken not to overflow, and no size
+// to reach 2^63. Other unsigned arithmetic is right modulo its range, and becomes an
 // Assumption once its true value matters.
 
 #include "Analysis/Executor.h"
@@ -221,6 +221,7 @@ Cond Executor::compare(const Expr &E) {
   if (A.Is != Value::Integer || B.Is != Value::Integer)
     return Cond::unknown();
   Number Left = exact(A, *E[0].Ty), Right = exact(B, *E[1].Ty);
+  noteCompared(Left.Value, Right.Value, E.Operator != Op::Equal && E.Operator != Op::NotEqual);
   if (E.Operator == Op::Greater || E.Operator == Op::GreaterEqual)
     std::swap(Left, Right);
   const Cond Plain = E.Operator == Op::Equal      ? equal(Left.Value, Right.Value)
@@ -310,8 +311,10 @@ Value Executor::evaluate(const Expr &E) {
   const Value V = compute(E);
   if (V.Is == Value::Integer && V.Exact.Value.isOpaque() && E.Ty->Is == Type::Integer &&
       isInvariantText(E))
-    return Value::of(Symbols.parameter(
-        nullptr, (E.Is == Expr::Cast ? "long(" : "(") + Prog.quote(E.Where) + ")", E.Ty));
+    return given(Symbols.parameter(nullptr,
+                                   (E.Is == Expr::Cast ? "long(" : "(") + Prog.quote(E.Where) + ")",
+                                   E.Ty),
+                 &E);
   return V;
 }
 
@@ -446,6 +449,7 @@ Value Executor::compute(const Expr &E) {
     Best.Value = Symbols.max(Best.Value, 0 - Best.Value);
   for (const Value &Operand : llvm::drop_begin(Operands)) {
     const Number Next = exact(Operand, T);
+    noteCompared(Best.Value, Next.Value);
     Best.Value = E.Is == Expr::Min ? Symbols.min(Best.Value, Next.Value)
                                    : Symbols.max(Best.Value, Next.Value);
     append(Best.Assumes, Next.Assumes);

@@ -124,7 +124,7 @@ Value Executor::loadElement(const Place &P, const Expr &E) {
         (!Fields->empty() && P.Path[0].Index == 0 && Learnt.Followed.contains(&Holder));
     if (IsThere || Result.Consulted.contains(&S) || isBeforeIterations()) {
       Result.Consulted.insert(&S);
-      return Value::of(S);
+      return given(S);
     }
   }
 
@@ -171,7 +171,7 @@ Value Executor::loadOuter(const Object &O, const Expr &E) {
   const Type &T = *E.Ty;
   O.Used.Loaded = true;
   if (T.isIntegral())
-    return Value::of(Symbols.parameter(&O, "", &T));
+    return given(Symbols.parameter(&O, "", &T));
   if (T.Is == Type::Pointer && !O.isSplit())
     return Value::pointerTo(firstElement(outer(O), E));
   if (T.HasDestructor && !T.isRow())
@@ -234,7 +234,7 @@ Value Executor::load(const Place &P, const Expr &E) {
   if (!InArray)
     return loadOuter(*Outer, E);
   Outer->Used.Loaded = true;
-  return Value::of(Symbols.parameter(
+  return given(Symbols.parameter(
       Outer, "[" + std::to_string(P.Path.back().Index.constant().value_or(0)) + "]", &T));
 }
 

@@ -23,9 +23,12 @@ std::optional<Poly> Executor::findEnd(const Loop &L, const Limit &Each, Assumpti
       return std::nullopt;
   Value Limit = Each.Bound ? evaluate(*Each.Bound) : Value::of(0);
   // A 64-bit bound that wrapped would make a loop that never ends.
-  Limit.Wraps &= Tested.Size < 8 || Step < 0 || Exits || Header.Limits.size() > 1;
+  const bool IsCount = Tested.Size == 8 && Step > 0 && !Exits && Header.Limits.size() == 1;
+  Limit.Wraps &= !IsCount;
   const Number Bound = exact(Limit, Tested);
   const Number Offset = Each.Offset ? exact(evaluate(*Each.Offset), *Each.Offset->Ty) : Number();
+  IsCount ? noteCount(Bound.Value) : noteCompared(Bound.Value);
+  noteCompared(Offset.Value);
   append(Assumes, Bound.Assumes);
   append(Assumes, Offset.Assumes);
   const Poly End = Bound.Value - Offset.Value +
@@ -92,6 +95,7 @@ std::optional<Cond> Executor::findRange(Loop &L, const Value &Start, Assumptions
   }
   if (!Header.walks()) {
     const Number First = exact(Start, *Header.Counter->Ty);
+    Step > 0 ? noteCompared(First.Value) : noteCount(First.Value);
     // In `k = 1 + (i + colour) % 2; ...; k += 2`, a negative remainder would start before the row.
     if (std::abs(Step) > 1 && !First.Value.isOpaque())
       for (const auto &[M, Unused] : First.Value.terms())

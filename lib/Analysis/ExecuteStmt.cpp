@@ -345,7 +345,7 @@ std::optional<Diagnostic> Executor::run() {
     Cell.From = {Definition()};
     Result.Assigned.insert(V);
     if (V->Ty->Is == Type::Integer)
-      Cell.Held = Value::of(Symbols.parameter(&Result.whole(*V), "", V->Ty));
+      Cell.Held = given(Symbols.parameter(&Result.whole(*V), "", V->Ty));
     else if (V->Ty->Is == Type::Pointer && V->Ty->Element->Plain)
       Cell.Held = Value::pointerTo({.Is = Place::Element,
                                     .Outer = &Result.elements(Result.whole(*V)),
@@ -361,6 +361,7 @@ std::optional<Diagnostic> Executor::run() {
   }
   executeNode(Nest);
   checkAccumulators();
+  guardSentinels();
   for (const Variable *V : Result.Assigned) {
     const Value &End = Now.Cells[V].Held;
     if (End.Is == Value::Integer && !End.Exact.Value.varies())

@@ -146,6 +146,14 @@ private:
   /// The outcome of a test of a local variable that is set once, to a constant.
   std::optional<bool> fixedOutcome(const Expr &Test) const;
 
+  // ExecuteSentinels.cpp
+  /// The value of S, which comes from outside, or else from the expression Text.
+  Value given(const Symbol &S, const Expr *Text = nullptr);
+  void noteCompared(const Poly &A, const Poly &B = 0, bool InOrder = true);
+  /// For what would make a loop endless if it were that large.
+  void noteCount(const Poly &Count);
+  void guardSentinels();
+
   // ExecuteLoop.cpp
   void executeNode(const Stmt &S);
   void executeLoop(const Stmt &S);
@@ -284,6 +292,11 @@ private:
   std::optional<Diagnostic> Doubt;
   /// The sizes with which its own vectors were made.
   llvm::DenseMap<const Variable *, Number> Sizes;
+  /// The unsigned 64-bit values that are `given`.
+  llvm::MapVector<const Symbol *, const Expr *> Unsigned;
+  /// The symbols that it compares, with whether for their order; and those that count.
+  llvm::DenseMap<const Symbol *, bool> Compared;
+  llvm::DenseSet<const Symbol *> Counts;
 
   std::vector<const Expr *> Calls;
   Node *CurrentNode = nullptr;
