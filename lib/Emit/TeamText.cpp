@@ -101,7 +101,7 @@ private:
     return fresh(Own.Prog, NameOf(Element) + (Number == 1 ? "" : "_" + std::to_string(Number)));
   }
 
-  /// The element may exist only if the loop adds to it, so nothing is done about a sum of 0.
+  /// The element may exist only if the loop adds to it, so nothing is done about an empty sum.
   void standIn(const Fold &Element, Lines &Before, Lines &After) {
     const std::string Name = partName(Element),
                       Written = Rewriter(Text).cut(Element.Target->Where, "");
@@ -110,9 +110,9 @@ private:
     const Function &In = Step.Within ? *Step.Within->Callee : Own.In;
     Before.push_back((In.outermost().IsInstantiation ? "std::decay_t<decltype(" + Written + ")>"
                                                      : declare(*Element.Target->Ty->Bare, "")) +
-                     " " + Name + " = 0;");
-    After.push_back("if (" + Team + ".leads() && " + Name + " != 0) " + Written + " += " + Name +
-                    ";");
+                     " " + Name + " = cuport::no_terms();");
+    After.push_back("if (" + Team + ".leads() && " + Name + " != cuport::no_terms()) " + Written +
+                    " += " + Name + ";");
   }
 
   void shareElements() {

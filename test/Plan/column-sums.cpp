@@ -5,6 +5,7 @@
 // RUN: cuport %s -o - -- | grep -v '^ *//' | FileCheck %s --check-prefix=PORT
 // RUN: %check %s
 
+#include <cmath>
 #include <exercise.h>
 #include <vector>
 
@@ -18,10 +19,10 @@ void transposed(int *a, int *b, int n) {
   }
 }
 // PORT: for (int j : team.outer(0, n)) {
-// PORT-NEXT: int b_part = 0;
+// PORT-NEXT: int b_part = cuport::no_terms();
 // PORT-NEXT: for (int i : team.share(0, n * 3, cuport::fold::add(b_part))) {
 // PORT: team.part(b_part, b[j]) += row[j] * (i % 5);
-// PORT: if (team.leads() && b_part != 0) b[j] += b_part;
+// PORT: if (team.leads() && b_part != cuport::no_terms()) b[j] += b_part;
 
 // Few columns and so many rows that the teams pause.
 void moments(int *a, int *b, int n) {
@@ -40,6 +41,18 @@ void moments(int *a, int *b, int n) {
   }
   for (j = 0; j < columns; j++)
     b[j] = int(sum[j] * 4) + int(squares[j] * 16);
+}
+
+// Adding +0 to -0 gives +0. Adding -0, or nothing, leaves it.
+void zeros(int *a, int *b, int n) {
+  std::vector<double> sum(n, -0.0);
+  // CHECK: :[[@LINE+1]]:{{.*}} [team]
+  for (int i = 0; i < n * 3; ++i)
+    for (int j = 0; j < n; ++j)
+      if (j % 3 != 0)
+        sum[j] += a[j] * 0.0;
+  for (int j = 0; j < n; ++j)
+    b[j] = std::signbit(sum[j]);
 }
 
 // Each row sees the total so far.
@@ -69,4 +82,4 @@ void weighted_by_turn(int *a, int *b, int n) {
   }
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, transposed, moments, running, decaying, weighted_by_turn); }
+int main(int argc, char **argv) { exercise(argc, argv, transposed, moments, zeros, running, decaying, weighted_by_turn); }

@@ -5,13 +5,34 @@
 
 #include <type_traits>
 
+namespace cuport {
+
+/// The sum that changes no number when added to it. For floating point that is -0, and +0 is not.
+struct no_terms {
+  template <class Value> CUPORT_INLINE operator Value() const {
+    if constexpr (std::is_floating_point_v<Value>)
+      return -Value();
+    else
+      return Value();
+  }
+
+  template <class Value> friend CUPORT_INLINE bool operator!=(Value sum, no_terms /*none*/) {
+    if constexpr (std::is_floating_point_v<Value>)
+      return sum != 0 || detail::same_bits<detail::unsigned_word<Value>>(sum) == 0;
+    else
+      return sum != Value();
+  }
+};
+
+} // namespace cuport
+
 namespace cuport::detail {
 
 // An operation is made from the variable's initial value. Its `neutral()` changes no result.
 
 template <class Value> struct adding {
   Value initial;
-  __device__ Value neutral() const { return Value(); }
+  __device__ Value neutral() const { return no_terms(); }
   __device__ Value operator()(Value a, Value b) const { return static_cast<Value>(a + b); }
 };
 
