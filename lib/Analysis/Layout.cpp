@@ -171,8 +171,8 @@ std::vector<Poly> LayoutFinder::varyingStrides(const std::vector<Sample> &Sample
   return Strides;
 }
 
-/// Other sets of strides to try: `a[k*n + j]` beside `a[i*n + j]` has a stride n even where only j
-/// varies, and `a[i*100 + j]` has a stride 100 when j's bound is a parameter.
+/// Other sets of strides to try: `a[k*n + j]` or `a[(i+1)*n + j]` beside `a[i*n + j]` has a stride
+/// n even where only j varies, and `a[i*100 + j]` has a stride 100 when j's bound is a parameter.
 std::vector<std::vector<Poly>> LayoutFinder::candidates(const std::vector<Sample> &Samples) const {
   const std::vector<Poly> Base = varyingStrides(Samples);
   std::vector<std::vector<Poly>> Subscripts, Found;
@@ -180,17 +180,20 @@ std::vector<std::vector<Poly>> LayoutFinder::candidates(const std::vector<Sample
     Subscripts.push_back(decompose(S.Value, Base));
   const bool HasProduct =
       llvm::any_of(Subscripts, [](const auto &Each) { return Each.back().degree() > 1; });
-  if (differ(Subscripts, 2) || (Base.size() > 1 && HasProduct && differ(Subscripts, 1))) {
-    for (const Poly &Factor : Nest.Factors) {
-      if (Factor.constant() || Factor.varies() || llvm::is_contained(Base, Factor))
-        continue;
-      std::vector<Poly> Strides = Base;
-      Strides.insert(Strides.begin(), Factor);
-      if (llvm::all_of(Samples, [&](const Sample &S) {
-            return decompose(S.Value, Strides).back().degree() <= 1;
-          }))
-        Found.push_back(std::move(Strides));
-    }
+  const bool HasRows =
+      differ(Subscripts, 2) || (Base.size() > 1 && HasProduct && differ(Subscripts, 1));
+  for (const Poly &Factor : HasProduct ? Nest.Factors : std::vector<Poly>()) {
+    if (Factor.constant() || Factor.varies() || llvm::is_contained(Base, Factor))
+      continue;
+    std::vector<Poly> Strides = Base;
+    Strides.insert(Strides.begin(), Factor);
+    const auto Row = [&](const Sample &S) { return decompose(S.Value, Strides)[0]; };
+    if ((HasRows ||
+         llvm::any_of(Samples, [&](const Sample &S) { return Row(S) != Row(Samples[0]); })) &&
+        llvm::all_of(Samples, [&](const Sample &S) {
+          return decompose(S.Value, Strides).back().degree() <= 1;
+        }))
+      Found.push_back(std::move(Strides));
   }
   std::set<int64_t, std::greater<>> Sizes;
   bool Parametric = false;

@@ -396,6 +396,19 @@ private:
   bool RootOnly = false;
 };
 
+/// Whether bounds on loaded values might show that the nest reads one level of a tree, or one row
+/// of a table, and writes another.
+bool valuesMaySeparate(const NestPlan &Plan) {
+  const Trace &Nest = *Plan.Nest;
+  const auto ReadsLoosely = [](const Conflict &C) {
+    return C.First->Writes != C.Second->Writes &&
+           (C.First->Writes ? C.Second : C.First)->Path[0].Index.isOpaque();
+  };
+  return !Nest.LoadedValues.empty() &&
+         (!Nest.root().Counted->First.constant() ||
+          (!Nest.Factors.empty() && llvm::any_of(Plan.Deps.Conflicts, ReadsLoosely)));
+}
+
 struct Attempt {
   NestOutcome Outcome;
   bool UsesNamedConstants = true;
@@ -423,9 +436,8 @@ Attempt attempt(const Program &Prog, const Function &F, const Stmt &Loop, const 
       Last.Outcome.Obstacle = Failure ? Failure : Planner.Obstacle;
     }
     const bool DataMayHelp =
-        !FromData && (!Code.Exits.empty() || (Failure && Failure->Kind == Diag::Dependence &&
-                                              !Plan->Nest->LoadedValues.empty() &&
-                                              !Plan->Nest->root().Counted->First.constant()));
+        !FromData && (!Code.Exits.empty() ||
+                      (Failure && Failure->Kind == Diag::Dependence && valuesMaySeparate(*Plan)));
     if (!Failure)
       Last.Outcome.Plan = std::move(Plan);
     if (!Failure || (Failure->Kind != Diag::UnknownExtent && !DataMayHelp))
