@@ -39,6 +39,16 @@ bool coversDeepest(const Nests &Inner, const NestPlan &Outer) {
          llvm::any_of(Inner, [](const auto &Each) { return !Each->reduces(); });
 }
 
+/// Whether L is as long in each outer iteration, or falls short of a size by what varies, as in
+/// `i + lag < n`.
+bool reachesParameter(const Loop &L) {
+  const Poly Distance = L.distance();
+  return L.isRectangular() ||
+         (L.Header && !L.First.varies() && llvm::any_of(Distance.terms(), [](const auto &Term) {
+            return Term.second > 0 && !Term.first.empty() && !Poly(Term.first, 1).varies();
+          }));
+}
+
 bool names(llvm::StringRef Pattern, const Function &F) {
   const std::optional<llvm::GlobPattern> Glob =
       llvm::expectedToOptional(llvm::GlobPattern::create(Pattern));
@@ -124,7 +134,7 @@ private:
       return false;
     const auto CouldBeNest = [&](const Loop &L) {
       const Function &In = Outer.functionOf(*L.Source);
-      if (!L.Parent || !L.isRectangular() || (L.At->Counted == &L && K.axisOf(*L.At)) ||
+      if (!L.Parent || !reachesParameter(L) || (L.At->Counted == &L && K.axisOf(*L.At)) ||
           likelyLength(L).value_or(LongInnerLoop) < LongInnerLoop || !In.Unportable.empty() ||
           !isSelected(Options, In))
         return false;

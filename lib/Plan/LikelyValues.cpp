@@ -47,8 +47,27 @@ Values valuesOf(const Variable &V, unsigned Hops) {
   return Found;
 }
 
-std::optional<int64_t>
-tripsGiven(const Loop &L, llvm::function_ref<std::vector<int64_t>(const Variable &)> ValuesOf) {
+/// The lengths with which a vector is made.
+Values lengthsOf(const Variable &V, unsigned Hops) {
+  if (Hops == 0)
+    return {};
+  if (V.Is != Variable::Parameter) {
+    const Expr *Made = V.Declaration ? V.Declaration->Value : nullptr;
+    return Made && Made->Is == Expr::Allocate && !Made->Operands.empty()
+               ? valuesOf((*Made)[0], Hops - 1)
+               : Values();
+  }
+  Values Found;
+  for (const Expr *Call : V.Owner->Calls)
+    if (V.position() < Call->Operands.size() && (*Call)[V.position()].Is == Expr::Var)
+      Found.merge(lengthsOf(*(*Call)[V.position()].Named, Hops - 1));
+  return Found;
+}
+
+/// ValuesOf is given a variable, and what follows its name, such as `.size()`.
+std::optional<int64_t> tripsGiven(
+    const Loop &L,
+    llvm::function_ref<std::vector<int64_t>(const Variable &, const std::string &)> ValuesOf) {
   if (!L.Regular || L.Stride)
     return std::nullopt;
   int64_t Most = 0;
@@ -58,11 +77,10 @@ tripsGiven(const Loop &L, llvm::function_ref<std::vector<int64_t>(const Variable
       Most += *Known;
       continue;
     }
-    const Variable *V =
-        M.size() == 1 && M[0]->Is == Symbol::Parameter && M[0]->Source && M[0]->Name.empty()
-            ? M[0]->Source->Var
-            : nullptr;
-    const std::vector<int64_t> Each = V ? ValuesOf(*V) : std::vector<int64_t>();
+    const Variable *V = M.size() == 1 && M[0]->Is == Symbol::Parameter && M[0]->Source
+                            ? M[0]->Source->Var
+                            : nullptr;
+    const std::vector<int64_t> Each = V ? ValuesOf(*V, M[0]->Name) : std::vector<int64_t>();
     if (Each.empty())
       return std::nullopt;
     Most += Coefficient * (Coefficient > 0 ? Each.back() : Each.front());
@@ -80,16 +98,18 @@ std::vector<int64_t> likelyValues(const Variable &V) {
 }
 
 std::optional<int64_t> likelyTrips(const Loop &L, VariableSet *Used) {
-  return tripsGiven(L, [&](const Variable &V) {
+  return tripsGiven(L, [&](const Variable &V, const std::string &Member) {
     if (Used)
       Used->insert(&V);
-    return likelyValues(V);
+    return Member.empty() ? likelyValues(V) : std::vector<int64_t>();
   });
 }
 
 std::optional<int64_t> likelyLength(const Loop &L) {
-  return tripsGiven(L, [](const Variable &V) {
-    const Values Found = valuesOf(V, MostHops);
+  return tripsGiven(L, [](const Variable &V, const std::string &Member) {
+    const Values Found = Member.empty()        ? valuesOf(V, MostHops)
+                         : Member == ".size()" ? lengthsOf(V, MostHops)
+                                               : Values();
     return std::vector(Found.begin(), Found.end());
   });
 }

@@ -13,7 +13,7 @@ std::vector<int64_t> likelyValues(const Variable &V);
 
 /// The most iterations that L makes, given those values. Adds the variables that this rests on.
 std::optional<int64_t> likelyTrips(const Loop &L, VariableSet *Used = nullptr);
-/// The same, given constants of any size.
+/// The same, given constants of any size and the lengths with which vectors are made.
 std::optional<int64_t> likelyLength(const Loop &L);
 
 } // namespace cuport

@@ -33,6 +33,23 @@ void hundred(int *a, int *b, int n) {
   sweep_of(a, b, n, rates);
 }
 
+std::vector<int> correlations(const int *a, int n, const std::vector<int> &lags) {
+  std::vector<int> found;
+  // CHECK: :[[@LINE+1]]:{{.*}} stays on the host
+  for (int lag : lags) {
+    int sum = 0;
+    for (int i = 0; i + lag < n; ++i) // EXPECT parallel
+      sum += a[i] * a[i + lag];
+    found.push_back(sum);
+  }
+  return found;
+}
+void listed(int *a, int *b, int n) {
+  const std::vector<int> lags{1, 2, 4, 8};
+  const std::vector<int> found = correlations(a, n, lags);
+  b[0] = found[0] + 3 * found[1] + 5 * found[2] + 7 * found[3];
+}
+
 // The inner loop is sequential.
 void recurrences(int *a, int *b, int n) {
   // CHECK: :[[@LINE+1]]:{{.*}} [independent]
@@ -55,4 +72,4 @@ void sums(int *a, int *b, int n) {
   }
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, sweep, hundred, recurrences, sums); }
+int main(int argc, char **argv) { exercise(argc, argv, sweep, hundred, listed, recurrences, sums); }
