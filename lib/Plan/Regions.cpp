@@ -292,7 +292,9 @@ private:
       return List.rend() - llvm::find_if(llvm::reverse(List), Test);
     };
     const size_t EndOfLaunches = EndOf([&](const Stmt *S) { return launches(*S); }),
-                 EndOfSearches = EndOf([&](const Stmt *S) { return holdsSearch(*S); });
+                 EndOfSearches = EndOf([&](const Stmt *S) { return holdsSearch(*S); }),
+                 EndOfFrees =
+                     EndOf([](const Stmt *S) { return S->Value && S->Value->Is == Expr::Free; });
     for (const auto &[Index, S] : llvm::enumerate(List)) {
       const bool Later = Index + 1 < EndOfLaunches;
       const bool Launches = launches(*S), Owns = declaresOwner(*S);
@@ -331,7 +333,9 @@ private:
         Inherits = false;
         continue;
       }
-      planStatement(*S, State, InBlock, More || Later);
+      // What is freed need not come back either.
+      planStatement(*S, State, InBlock,
+                    More || Later || (S->Children.empty() && Index + 1 < EndOfFrees));
       std::vector<const Variable *> Plain;
       for (const Variable *V : declaredBy(*S)) {
         if (Effects.Tracked.contains(V) && V->Ty->Plain)

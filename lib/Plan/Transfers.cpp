@@ -9,30 +9,44 @@
 namespace cuport {
 namespace {
 
-/// The functions with no loops or launches that only time loops call, and that touch a few
-/// elements. Left alone, each call would move whole arrays.
+enum class Within { TimeLoop, Main, Other };
+
+/// The functions with no loops or launches that touch a few elements, and that only time loops
+/// call, or `main` after one. Left alone, each call would move whole arrays.
 FunctionSet findSteps(const Program &Prog, const NestIndex &Nests, const FunctionSet &Launchers,
                       HostEffectFinder Effects) {
   Effects.Isolated.insert_range(Launchers);
   FunctionSet Wanted, Refused;
-  const auto Scan = [&](const Stmt &S, bool InTimeLoop, const auto &Next) -> void {
-    InTimeLoop = S.IsLoop ? !Nests.at(S) && Nests.launches(S, Launchers) : InTimeLoop;
+  // The statements that use the value of such a call, as of a getter.
+  std::vector<std::pair<const Stmt *, const Function *>> Uses;
+  bool PastTimeLoop = false;
+  const auto Scan = [&](const Stmt &S, Within Place, const auto &Next) -> void {
+    if (S.IsLoop)
+      Place = !Nests.at(S) && Nests.launches(S, Launchers) ? Within::TimeLoop : Within::Other;
+    PastTimeLoop |= Place == Within::TimeLoop;
     for (const Expr *E : {S.Value, S.Step})
       if (E)
         forEachExpr(*E, [&](const Expr &Call) {
-          if (Call.Is == Expr::Call)
-            (InTimeLoop && S.Is == Stmt::Evaluate && E == &Call ? Wanted : Refused)
-                .insert(Call.Callee);
+          if (Call.Is != Expr::Call)
+            return;
+          if (Place == Within::TimeLoop)
+            Wanted.insert(Call.Callee);
+          else if (Place == Within::Other || !PastTimeLoop)
+            Refused.insert(Call.Callee);
+          if (S.Is != Stmt::Evaluate || E != &Call)
+            Uses.emplace_back(&S, Call.Callee);
         });
     for (const Stmt *Part : {S.Init, S.Element})
       if (Part)
-        Next(*Part, false, Next);
+        Next(*Part, Within::Other, Next);
     for (const Stmt *Child : S.Children)
-      Next(*Child, InTimeLoop, Next);
+      Next(*Child, Place, Next);
   };
-  for (const Function &F : Prog.Functions)
+  for (const Function &F : Prog.Functions) {
+    PastTimeLoop = false;
     if (F.Body)
-      Scan(*F.Body, false, Scan);
+      Scan(*F.Body, F.IsMain ? Within::Main : Within::Other, Scan);
+  }
   Wanted.remove_if([&](const Function *F) {
     if (Refused.contains(F) || Launchers.contains(F) || F->IsLambda || F->IsInstantiation ||
         F->RunsOnDevice || Nests.calls(*F) ||
@@ -42,6 +56,12 @@ FunctionSet findSteps(const Program &Prog, const NestIndex &Nests, const Functio
     return Own.Unknown || Own.HiddenReads || Own.frees() ||
            (Own.Reads.empty() && Own.Writes.empty());
   });
+  // Where the rest of a statement needs whole arrays, a call that launches would release them all.
+  Effects.Resident = Wanted;
+  for (const auto &[S, Callee] : Uses)
+    if (const HostEffects Rest = Wanted.contains(Callee) ? Effects.ownEffects(*S) : HostEffects();
+        Rest.Unknown || Rest.HiddenReads || Rest.ReadsClock)
+      Wanted.remove(Callee);
   return Wanted;
 }
 
