@@ -102,6 +102,8 @@ Value Executor::convert(Value V, const Type &From, const Type &To) {
 /// Division and its relatives need their operands' true values.
 Value Executor::divide(Op Operator, const Value &A, const Value &B, const Type &T) {
   Number Left = exact(A, T), Right = exact(B, T);
+  noteDivided(Left);
+  noteDivided(Right);
   const std::optional<int64_t> Known = knownValue(Right.Value);
   // The lowest bit of a sum of counters is the colour of a point on a chessboard.
   if (const Poly &Sum = A.Exact.Value; Operator == Op::BitAnd && Known == 1 && Sum.varies() &&

@@ -1,7 +1,8 @@
 // Finds the unsigned 64-bit values from outside that may be 2^63 or more, as `npos` or SIZE_MAX is.
 // Formulas are computed in longs, where such a value is negative and so compares otherwise.
 //
-// A value is suspect if the nest compares it, unless it also counts something or is made of sizes.
+// A value is suspect if the nest compares or divides it, unless it also counts something or is made
+// of sizes.
 
 #include "Analysis/Executor.h"
 
@@ -89,6 +90,25 @@ void Executor::noteCompared(const Poly &A, const Poly &B, bool InOrder) {
       Side->involves([&](const Symbol &S) { return Compared[&S] |= InOrder, false; });
 }
 
+bool Executor::isSuspect(const Symbol &S) const {
+  if (!Unsigned.contains(&S) || Counts.contains(&S))
+    return false;
+  if (const Expr *Text = Unsigned.lookup(&S))
+    return !Origins().isSmall(*Text);
+  const bool IsVariable =
+      S.Is == Symbol::Parameter && S.Source && S.Name.empty() && S.Source->Var && !S.Source->Parent;
+  return !IsVariable || !Origins().isSmall(*S.Source->Var);
+}
+
+void Executor::noteDivided(Number &N) {
+  for (const auto &[Factors, Unused] : N.Value.terms())
+    for (const Symbol *S : Factors)
+      if (!N.Value.isOpaque() && isSuspect(*S)) {
+        Compared.try_emplace(S, false);
+        append(N.Assumes, {{*S, {}}});
+      }
+}
+
 void Executor::noteCount(const Poly &Count) {
   for (const auto &[Factors, Unused] : Count.terms())
     for (const Symbol *S : Factors) {
@@ -99,14 +119,13 @@ void Executor::noteCount(const Poly &Count) {
 }
 
 void Executor::guardSentinels() {
+  // The calls of a tree are proved to divide a range of an array.
+  if (!Result.Forks.empty())
+    return;
   for (const Poly &Pitch : Result.Factors)
     noteCount(Pitch);
-  for (const auto &[S, Text] : Unsigned) {
-    if (!Compared.contains(S) || Counts.contains(S))
-      continue;
-    const bool IsVariable = S->Is == Symbol::Parameter && S->Source && S->Name.empty() &&
-                            S->Source->Var && !S->Source->Parent;
-    if (Text ? Origins().isSmall(*Text) : IsVariable && Origins().isSmall(*S->Source->Var))
+  for (const Symbol *S : llvm::make_first_range(Unsigned)) {
+    if (!Compared.contains(S) || !isSuspect(*S))
       continue;
     Symbols.edit(*S).Meaning = {};
     // Equal values are equal as longs too.

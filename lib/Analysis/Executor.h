@@ -150,6 +150,10 @@ private:
   /// The value of S, which comes from outside, or else from the expression Text.
   Value given(const Symbol &S, const Expr *Text = nullptr);
   void noteCompared(const Poly &A, const Poly &B = 0, bool InOrder = true);
+  /// Makes N assume that what it is made of is small, so that only a subscript or bound needs a
+  /// guard.
+  void noteDivided(Number &N);
+  bool isSuspect(const Symbol &S) const;
   /// For what would make a loop endless if it were that large.
   void noteCount(const Poly &Count);
   void guardSentinels();
@@ -294,7 +298,8 @@ private:
   llvm::DenseMap<const Variable *, Number> Sizes;
   /// The unsigned 64-bit values that are `given`.
   llvm::MapVector<const Symbol *, const Expr *> Unsigned;
-  /// The symbols that it compares, with whether for their order; and those that count.
+  /// The symbols that it compares or divides, with whether it tests their order; and those that
+  /// count.
   llvm::DenseMap<const Symbol *, bool> Compared;
   llvm::DenseSet<const Symbol *> Counts;
 

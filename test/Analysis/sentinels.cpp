@@ -62,6 +62,12 @@ void all_but(const int *a, int *b, size_t n, size_t skipped) {
       b[i] = a[i];
 }
 
+// Nor does a remainder that is no subscript.
+void scrambled(const int *a, int *b, size_t n, std::uint64_t hash) {
+  for (size_t i = 0; i < n; ++i) // EXPECT parallel
+    b[i] += a[i] * int((hash + i) % 97);
+}
+
 // Nor does a value that is made of sizes and counters.
 void rest_of(const int *a, int *b, size_t n, size_t pivot) {
   for (size_t i = pivot + 1; i < n; ++i)
@@ -84,6 +90,11 @@ void constants(int *a, int *b, int n) {
     rest_of(a, b, size, k);
     std::printf("%d\n", b[k]);
   }
+}
+
+void in_bucket(const int *a, int *b, size_t n, std::uint64_t hash) {
+  for (size_t i = 0; i < n; ++i)
+    b[hash % 5 * n + i] += a[hash / (none / 64) + i];
 }
 
 struct Options {
@@ -121,6 +132,8 @@ void each_way(int *a, int *b, int n) {
     lagged(a, b + 4 * n, n, value);
     below(a, b + 5 * n, n, value);
     all_but(a, b + 6 * n, n, value);
+    scrambled(a, b, n, value);
+    in_bucket(a, b, n, value);
     for (int i = 0; i < 7 * n; ++i)
       b[7 * n + i] = b[7 * n + i] % 1000 * 3 + b[i];
   }
