@@ -32,6 +32,22 @@ bool isMathFunction(llvm::StringRef Name) {
   return Names.contains(Name) || (Name.ends_with("f") && Names.contains(Name.drop_back()));
 }
 
+const Expr *Lowering::boundValue(const clang::Expr *Argument) {
+  const Expr *Place = expr(Argument), *Value = load(Place);
+  if (Place->Is != Expr::Var || Place->Named->isAutomatic() || Value->Is == Expr::Load ||
+      !Value->Ty->isNumber())
+    return Value;
+  if (!Place->Where.editable())
+    return nullptr;
+  // Device code may use a constant's value, but not bind a reference to it.
+  const std::string &Name = Value->Ty->Name;
+  Expr *Copy = derive(Expr::Cast, Value->Ty, Value, {Value});
+  Copy->DeviceEdits = {{Place->Where.Begin, Place->Where.End,
+                        (Name.find(' ') == std::string::npos ? Name : "(" + Name + ")") + "(" +
+                            std::string(Prog.text(Place->Where)) + ")"}};
+  return Copy;
+}
+
 const Expr *Lowering::extremeCall(const clang::CallExpr *E, llvm::StringRef Name) {
   if (!E->getType()->isArithmeticType())
     return extremeOfRecords(E, Name);
@@ -47,22 +63,9 @@ const Expr *Lowering::extremeCall(const clang::CallExpr *E, llvm::StringRef Name
   Expr *Result = make(Name == "max" ? Expr::Max : Expr::Min, E);
   Result->IsLValue = false;
   for (const clang::Expr *Argument : Arguments) {
-    const Expr *Place = expr(Argument);
-    const Expr *Value = load(Place);
-    // Device code may use a constant's value, but not bind a reference to it.
-    if (Place->Is == Expr::Var && !Place->Named->isAutomatic() && Value->Is != Expr::Load) {
-      Expr *Copy = derive(Expr::Cast, Value->Ty, Value, {Value});
-      if (Place->Where.editable())
-        Copy->DeviceEdits = {
-            {Place->Where.Begin, Place->Where.End,
-             (Value->Ty->Name.find(' ') == std::string::npos ? Value->Ty->Name
-                                                             : "(" + Value->Ty->Name + ")") +
-                 "(" + std::string(Prog.text(Place->Where)) + ")"}};
-      else
-        return nullptr;
-      Value = Copy;
-    }
-    Result->Operands.push_back(Value);
+    Result->Operands.push_back(boundValue(Argument));
+    if (!Result->Operands.back())
+      return nullptr;
   }
   if (Name == "clamp") {
     Expr *Raised =
@@ -284,8 +287,9 @@ const Expr *Lowering::libraryCall(const clang::CallExpr *E, const clang::Functio
       return nullptr;
     if (Name == "operator()")
       return functorCall(E, Method);
-    if (Name == "operator=" && !MemberCall && First->Plain && partsOf(E->getType()).empty() &&
-        Context.getLangOpts().CPlusPlus20)
+    // Any other assignment, as to an atomic, does more than copy.
+    if ((Method->isCopyAssignmentOperator() || Method->isMoveAssignmentOperator()) && !MemberCall &&
+        First->Plain && partsOf(E->getType()).empty() && Context.getLangOpts().CPlusPlus20)
       return make(Expr::Assign, E, {lvalue(E->getArg(0)), value(E->getArg(1))});
     if (Method->isStatic())
       return Method->getParent()->getName() == "numeric_limits" ? constant(E) : nullptr;

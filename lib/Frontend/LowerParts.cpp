@@ -151,10 +151,11 @@ const Expr *Lowering::optionalCall(const clang::CallExpr *E, const std::string &
   const Expr *Whole = lvalue(Object), *Near = make(Expr::Literal, E);
   if (Name == "has_value" || Name == "operator bool")
     return load(part(Whole, Written, 1, Near));
-  if (Name == "value_or")
-    return convertsPlainly(E->getArg(0)->getType(), E->getType())
-               ? then(value(E->getArg(0)), load(part(Whole, Written, 0, Near)))
-               : nullptr;
+  if (Name == "value_or") {
+    const Expr *Otherwise =
+        convertsPlainly(E->getArg(0)->getType(), E->getType()) ? boundValue(E->getArg(0)) : nullptr;
+    return Otherwise ? then(Otherwise, load(part(Whole, Written, 0, Near))) : nullptr;
+  }
   if (Name == "reset")
     return make(Expr::Assign, E, {Whole, derive(Expr::Aggregate, Whole->Ty, Near)});
   Expr *Held = part(Whole, Written, 0, Near);

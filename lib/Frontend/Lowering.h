@@ -186,6 +186,8 @@ private:
   const Expr *rangeCall(const clang::CallExpr *E, llvm::StringRef Name, bool OfContainer = false);
   const Expr *extremeOfRecords(const clang::CallExpr *E, llvm::StringRef Name);
 
+  /// An argument that the library takes by reference, and only reads. Null if the device cannot.
+  const Expr *boundValue(const clang::Expr *Argument);
   const Expr *extremeCall(const clang::CallExpr *E, llvm::StringRef Name);
   const Expr *swapCall(const clang::CallExpr *E);
   const Expr *mathCall(const clang::CallExpr *E, llvm::StringRef Name);
