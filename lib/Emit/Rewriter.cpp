@@ -1,8 +1,21 @@
 #include "Emit/Rewriter.h"
 
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
 #include <algorithm>
 
 namespace cuport {
+namespace {
+
+/// One that an expression or a statement may follow.
+bool endsInKeyword(llvm::StringRef Text) {
+  const auto InName = [](char C) { return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C); };
+  const auto Length = llvm::find_if_not(llvm::reverse(Text), InName) - Text.rbegin();
+  return llvm::is_contained({"return", "throw", "else", "do"}, Text.take_back(Length));
+}
+
+} // namespace
 
 void Rewriter::insert(unsigned Offset, std::string Text, Rank Order) {
   Edits.insert({{Offset, Order}, {Offset, Offset, std::move(Text)}});
@@ -67,6 +80,9 @@ std::string Rewriter::render(unsigned Begin, unsigned End,
     if (E.Begin < Done || E.End > End)
       continue;
     Text += Prog->text(Done, E.Begin);
+    // As in `return*p`.
+    if (Done < E.Begin && !E.Text.empty() && llvm::isAlpha(E.Text[0]) && endsInKeyword(Text))
+      Text += ' ';
     Text += Finish ? Finish(E) : E.Text;
     Done = E.End;
   }

@@ -18,7 +18,7 @@ struct Field {
   // CHECK-LABEL: int probe(
   // CHECK: return gpu.host_read(u[i]);
   int probe(int i) const { return u[i]; }
-  int jump(int i) const { return u[i + 1] - u[i]; }
+  int jump(int i) const { return*(u.data() + i + 1) - u[i]; }
   int take(int i) { return u[i]++; }
   // A loop on the host calls this one, and would pay for a mark at each call.
   // CHECK: int at(int i) const { return u[i]; }
