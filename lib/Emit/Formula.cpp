@@ -19,6 +19,13 @@ bool isSmall(const Poly &P) {
   });
 }
 
+Poly positivePart(const Poly &P) {
+  Poly Part;
+  for (const auto &[M, Coefficient] : P.terms())
+    Part = Part + Poly(M, std::max<int64_t>(Coefficient, 0));
+  return Part;
+}
+
 } // namespace
 
 std::string addressOf(const Object &O) {
@@ -56,7 +63,6 @@ std::string FormulaWriter::write(const Symbol &S) const {
     return Holder + (Arrow ? "->" + S.Name.substr(1) : "[" + (*this)(S.A) + "]" + S.Name);
   }
   default:
-
     return (S.Source ? Spell(*S.Source) : "") + S.Name;
   }
 }
@@ -110,6 +116,20 @@ std::string FormulaWriter::factor(const Poly &P, bool Signed) const {
   return Simple ? write(P, Signed) : "(" + write(P, Signed) + ")";
 }
 
+std::string FormulaWriter::guard(const Poly &P) const {
+  for (const auto &[M, Coefficient] : P.terms()) {
+    const Poly Rest = P - Poly(M, Coefficient);
+    if (M.size() != 1 || M[0]->Is != Symbol::Max || Coefficient != 1 || !Rest.constant())
+      continue;
+    const Poly &A = M[0]->A, &B = M[0]->B;
+    if (Rest != -1 || A + B != 0)
+      return (*this)(atMost(0, A + Rest) || atMost(0, B + Rest));
+    const Poly Above = positivePart(A);
+    return write(Above, true) + " != " + write(Above - A, true);
+  }
+  return (*this)(atMost(0, P));
+}
+
 std::string FormulaWriter::operator()(const Cond &C) const {
   if (C.Is == Cond::Unknown)
     return "?";
@@ -126,9 +146,7 @@ std::string FormulaWriter::operator()(const Cond &C) const {
   const bool Strict =
       C.Is == Cond::NonNegative && Constant != C.Value.terms().end() && Constant->second == -1;
   const Poly Gap = C.Value + (Strict ? 1 : 0);
-  Poly Above;
-  for (const auto &[M, Coefficient] : Gap.terms())
-    Above = Above + Poly(M, std::max<int64_t>(Coefficient, 0));
+  const Poly Above = positivePart(Gap);
   const char *const Inequality = Strict ? " > " : " >= ";
   return write(Above, true) + (C.Is == Cond::Zero ? " == " : Inequality) + write(Above - Gap, true);
 }

@@ -22,6 +22,8 @@ public:
   /// A value that is right once it is converted to `long`, as the runtime does with its arguments.
   std::string operator()(const Poly &P) const { return write(P, /*Signed=*/false); }
   std::string operator()(const Cond &C) const;
+  /// That P is not negative.
+  std::string guard(const Poly &P) const;
   /// P in brackets, unless it can be a factor without them.
   std::string factor(const Poly &P, bool Signed = false) const;
 

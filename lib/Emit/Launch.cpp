@@ -189,7 +189,7 @@ private:
     for (const auto &[Array, Name] : Plan.Inspected)
       Arguments.push_back("cuport::require(" + Name + ".known)");
     for (const Poly &Guard : Plan.Needed)
-      Arguments.push_back("cuport::require(" + Formula(atMost(0, Guard)) + ")");
+      Arguments.push_back("cuport::require(" + Formula.guard(Guard) + ")");
     if (Plan.MayFail)
       Arguments.emplace_back("cuport::may_fail");
     else if (!W.KeepFallback)

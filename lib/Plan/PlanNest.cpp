@@ -66,6 +66,8 @@ public:
     Plan.Deps = findDependences(Nest, Isl, Layouts);
     if (Plan.Deps.Conflicts.size() > MaxConflicts)
       return Diagnostic{Diag::TooComplex, {Isl.exhausted() ? Proving : Accesses}};
+    if (!Obstacle && !Plan.isTree())
+      separateLevels(Schedule, Plan.Deps);
     if (!Obstacle)
       Obstacle = Legal.checkArrays(Root, allNodes(Nest), /*Barrier=*/false);
     if (!Obstacle && !Nest.Appends.empty())

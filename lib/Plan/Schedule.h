@@ -31,6 +31,9 @@ std::vector<Kernel> distribute(const Scheduler &S);
 std::optional<Kernel> mapToWavefront(const Scheduler &S);
 std::optional<Kernel> mapAroundPivot(const Scheduler &S, const Dependences &Deps);
 
+/// Drops the conflicts between parts of an array that different parameters place, behind a guard.
+void separateLevels(const Scheduler &S, Dependences &Deps);
+
 /// Fills in how much each point of K does.
 void estimateWork(const Scheduler &S, Kernel &K);
 

@@ -1,0 +1,119 @@
+// Separates the levels of one array, such as the old and new rows of a table:
+//
+//   u[now + i] = f(u[before + i - 1])        best[cur][j] = best[prev][j - w]
+//
+// Accesses are of one level if the same parameters place them. A guard keeps the levels apart.
+
+#include "Plan/Schedule.h"
+
+namespace cuport {
+namespace {
+
+constexpr size_t MostLevels = 4;
+
+/// The Ids of symbols.
+using Placement = std::set<unsigned>;
+
+Placement parametersOf(const Access &A) {
+  Placement Found;
+  for (const auto &[Factors, Unused] : A.Path[0].Index.terms())
+    for (const Symbol *Each : Factors)
+      if (!Each->Varies && !Each->Known)
+        Found.insert(Each->Id);
+  return Found;
+}
+
+class LevelFinder {
+public:
+  LevelFinder(const Scheduler &S, Dependences &Deps, ArrayUse &Use) : S(S), Deps(Deps), Use(Use) {
+    for (const Access *A : Use.Accesses) {
+      ArrayUse &Level = Levels[parametersOf(*A)];
+      Level.Array = Use.Array;
+      Level.Accesses.push_back(A);
+      Level.Writes |= A->Writes;
+    }
+  }
+
+  void separate() {
+    if (Levels.size() > MostLevels ||
+        llvm::none_of(Deps.Conflicts, [&](const Conflict &C) { return costsAxis(C); }))
+      return;
+    Guards Needed;
+    std::vector<Conflict> Left;
+    for (auto &[Parameters, Level] : Levels) {
+      if (!Level.Writes)
+        continue;
+      for (const auto &[Others, Other] : Levels)
+        if (&Other != &Level && !(Other.Writes && Others < Parameters) &&
+            (std::ranges::includes(Parameters, Others) ||
+             std::ranges::includes(Others, Parameters) || !keepApart(Level, Other, Needed)))
+          return;
+      findShape(Level, /*Separates=*/true, S.Nest, S.Isl, S.Layouts);
+      findConflicts(Level, S.Nest, S.Isl, Left);
+      llvm::append_range(Needed, Level.Needed);
+    }
+    if (llvm::any_of(Left, [&](const Conflict &C) { return joins(S.Nest.root(), C); }))
+      return;
+    findShape(Use, /*Separates=*/false, S.Nest, S.Isl, S.Layouts);
+    llvm::append_range(Use.Needed, Needed);
+    llvm::erase_if(Deps.Conflicts, [&](const Conflict &C) { return C.First->Array == Use.Array; });
+    llvm::append_range(Deps.Conflicts, Left);
+  }
+
+private:
+  bool joins(const Node &Loop, const Conflict &C) const {
+    return S.Legal.joins({.Loops = {&Loop}}, C);
+  }
+
+  /// Whether C is between levels, and keeps a loop in order. Where the root's iterations have rows
+  /// of their own, two offsets are more likely to be columns, whose ranges do overlap.
+  bool costsAxis(const Conflict &C) const {
+    if (C.First->Array != Use.Array || parametersOf(*C.First) == parametersOf(*C.Second))
+      return false;
+    const bool InPlanes = Use.Shape && llvm::none_of(Use.Shape->Subscripts, [](const auto &Each) {
+                            return Each[0].varies();
+                          });
+    return llvm::any_of(S.Nest.Nodes, [&](const Node &N) {
+      return N.Counted && (!N.Parent || InPlanes) && C.First->At->isInside(N) &&
+             C.Second->At->isInside(N) && joins(N, C);
+    });
+  }
+
+  std::optional<std::pair<Poly, Poly>> boundsOf(const ArrayUse &Level, Guards &Needed) const {
+    std::vector<Sample> Samples;
+    for (const Access *A : Level.Accesses) {
+      if (A->Path[0].Index.isOpaque() || !S.Layouts.guarantee(A->Assumes, A->Under, Needed))
+        return std::nullopt;
+      Samples.push_back({A->Path[0].Index, A->Under});
+    }
+    const Layout Bounds = S.Layouts.bounded(Samples, Needed);
+    const std::optional<Poly> Low = Bounds.low(), High = Bounds.high();
+    return Low && High ? std::optional(std::pair(*Low, *High)) : std::nullopt;
+  }
+
+  /// Adds the guard that one level ends before the other starts. False if that cannot be so.
+  bool keepApart(const ArrayUse &One, const ArrayUse &Other, Guards &Needed) const {
+    const auto A = boundsOf(One, Needed), B = boundsOf(Other, Needed);
+    return A && B &&
+           S.Layouts.guarantee(
+               {{S.Nest.Symbols.max(A->first - B->second, B->first - A->second) - 1, {}}},
+               S.Nest.root().Counted->Inside, Needed);
+  }
+
+  const Scheduler &S;
+  Dependences &Deps;
+  ArrayUse &Use;
+  std::map<Placement, ArrayUse> Levels;
+};
+
+} // namespace
+
+void separateLevels(const Scheduler &S, Dependences &Deps) {
+  for (ArrayUse &Use : Deps.Arrays)
+    if (Use.Writes && !Use.Linked && llvm::all_of(Use.Accesses, [](const Access *A) {
+          return llvm::none_of(A->Path, std::mem_fn(&PathStep::Loose));
+        }))
+      LevelFinder(S, Deps, Use).separate();
+}
+
+} // namespace cuport
