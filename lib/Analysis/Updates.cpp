@@ -206,14 +206,15 @@ bool isRenaming(const Expr &A, const Expr &B, const Expr &To, const Expr &From) 
 
 /// `if (a[i] > a[best]) best = i`.
 std::optional<Update> matchByKey(const Expr &Test, const Expr &Assignment) {
+  if (!isOrdering(Test))
+    return std::nullopt;
   const Expr &Taken = withoutCasts(Assignment[1]);
   // A position keeps its value as another integer; a value that is itself compared may not.
   const bool Keeps =
       Taken.Ty->Bare == Assignment[0].Ty->Bare ||
       (Taken.Ty->isIntegral() && Assignment[0].Ty->isIntegral() && Assignment[0].Ty->Size >= 4 &&
        !loadedVariable(withoutCasts(Test[0])) && !loadedVariable(withoutCasts(Test[1])));
-  if (!Keeps || !isOrdering(Test) || !loadedVariable(Taken) || !Test[0].Ty->isNumber() ||
-      sameExpr(Test[0], Test[1]))
+  if (!Keeps || !loadedVariable(Taken) || !Test[0].Ty->isNumber() || sameExpr(Test[0], Test[1]))
     return std::nullopt;
   for (const size_t Other : {0, 1}) {
     if (!isRenaming(Test[Other], Test[1 - Other], Taken, Assignment[0]) ||
