@@ -23,6 +23,49 @@ Placement parametersOf(const Access &A) {
   return Found;
 }
 
+/// Whether the terms by which Index differs from Other move it past all that its loops walk. They
+/// do not in `(first + i) * n`, which gives rows of a tile.
+bool placesWhole(const Poly &Index, const Placement &Other) {
+  const auto Without = [](Monomial Factors, const Symbol *One) {
+    Factors.erase(llvm::find(Factors, One));
+    return Factors;
+  };
+  const auto IsWalked = [&](const Monomial &Step, int64_t Times) {
+    return llvm::any_of(Index.terms(), [&](const auto &Term) {
+      const auto Counter = llvm::find_if(Term.first, std::mem_fn(&Symbol::Varies));
+      return Counter != Term.first.end() && std::abs(Term.second) >= std::abs(Times) &&
+             Poly(Without(Term.first, *Counter), 1).divide(Poly(Step, 1)).second == 0;
+    });
+  };
+  for (const auto &[Factors, Times] : Index.terms())
+    for (const Symbol *Each : Factors) {
+      const bool IsOffset = Factors.size() == 1 && std::abs(Times) == 1;
+      const auto IsOwn = [&](const Symbol *S) { return !S->Known && !Other.contains(S->Id); };
+      if (!Each->Varies && IsOwn(Each) && !IsOffset && IsWalked(Without(Factors, Each), Times))
+        return false;
+    }
+  return true;
+}
+
+/// Whether the levels of two accesses are likely to lie apart whenever they are not the same.
+bool areLevels(const Access &A, const Access &B) {
+  const Poly &First = A.Path[0].Index, &Second = B.Path[0].Index;
+  return (A.Path.size() == 1 || A.Path[1].Selected || !(First.varies() || Second.varies())) &&
+         placesWhole(First, parametersOf(B)) && placesWhole(Second, parametersOf(A));
+}
+
+/// Whether two accesses go through their levels in step, as in `a[out + i] = 2 * a[in + i]`.
+bool areInStep(const Access &A, const Access &B) {
+  const Placement OfA = parametersOf(A), OfB = parametersOf(B);
+  const Poly Distance = A.Path[0].Index - B.Path[0].Index;
+  return llvm::equal(llvm::drop_begin(A.Path), llvm::drop_begin(B.Path)) &&
+         llvm::all_of(Distance.terms(), [&](const auto &Term) {
+           return llvm::any_of(Term.first, [&](const Symbol *Each) {
+             return OfA.contains(Each->Id) != OfB.contains(Each->Id);
+           });
+         });
+}
+
 class LevelFinder {
 public:
   LevelFinder(const Scheduler &S, Dependences &Deps, ArrayUse &Use) : S(S), Deps(Deps), Use(Use) {
@@ -36,7 +79,8 @@ public:
 
   void separate() {
     if (Levels.size() > MostLevels ||
-        llvm::none_of(Deps.Conflicts, [&](const Conflict &C) { return costsAxis(C); }))
+        llvm::none_of(Deps.Conflicts, [&](const Conflict &C) { return costsAxis(C); }) ||
+        !isSafeBet())
       return;
     Guards Needed;
     std::vector<Conflict> Left;
@@ -63,6 +107,20 @@ public:
 private:
   bool joins(const Node &Loop, const Conflict &C) const {
     return S.Legal.joins({.Loops = {&Loop}}, C);
+  }
+
+  /// A guard that fails sends the whole nest to the host, where else its inner loops might have
+  /// been ported. That would happen to tiles, and to work that may be done in place.
+  bool isSafeBet() const {
+    bool Shifts = false;
+    for (const Conflict &C : Deps.Conflicts) {
+      if (C.First->Array != Use.Array || parametersOf(*C.First) == parametersOf(*C.Second))
+        continue;
+      if (!areLevels(*C.First, *C.Second))
+        return false;
+      Shifts |= !areInStep(*C.First, *C.Second);
+    }
+    return Shifts || S.Nest.Loops.size() == 1;
   }
 
   /// Whether C is between levels, and keeps a loop in order. Where the root's iterations have rows

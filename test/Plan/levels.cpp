@@ -71,6 +71,22 @@ void overlapping(int *, int *b, int n) {
   move_within(b, 2 * n, n, n);
 }
 
+// A guard on these whole nests would fail: the tiles interleave, and the planes are one.
+void tile(int *d, int rows, int columns, int through, int n, int size) {
+  for (int i = 0; i < size; ++i)
+    for (int j = 0; j < size; ++j) // EXPECT parallel
+      d[(rows + i) * n + columns + j] += d[(rows + i) * n + through + j] * d[(through + i) * n + columns + j];
+}
+void in_place(int *u, int out, int in, int n) {
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < n; ++j) // EXPECT parallel
+      u[(out * n + i) * n + j] = u[(in * n + i) * n + j] / 2;
+}
+void unguarded(int *, int *b, int n) {
+  tile(b, 0, n / 3, n / 3 * 2, n, n / 3);
+  in_place(b, n % 2, n % 2, n);
+}
+
 // One offset alone is the distance of a recurrence.
 void lagging(int *, int *b, int n) {
   const int first = n / 2, lag = n / 3;
@@ -88,5 +104,5 @@ void smoothed(int *, int *b, int n) {
 }
 
 int main(int argc, char **argv) {
-  exercise(argc, argv, steps, knapsack, overlapping, lagging, smoothed);
+  exercise(argc, argv, steps, knapsack, overlapping, unguarded, lagging, smoothed);
 }
