@@ -26,7 +26,7 @@ endif()
 option(CUPORT_SANITIZE "Build the command and its unit tests with ASan and UBSan")
 if(CUPORT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(cuport_settings INTERFACE ${sanitizers})
+  target_compile_options(cuport_settings INTERFACE ${sanitizers} -D_GLIBCXX_ASSERTIONS)
   target_link_options(cuport_settings INTERFACE ${sanitizers})
 endif()
 

@@ -11,11 +11,10 @@ namespace {
 
 constexpr size_t MostLevels = 4;
 
-/// The Ids of symbols.
-using Placement = std::set<unsigned>;
+using SymbolIds = std::set<unsigned>;
 
-Placement parametersOf(const Access &A) {
-  Placement Found;
+SymbolIds parametersOf(const Access &A) {
+  SymbolIds Found;
   for (const auto &[Factors, Unused] : A.Path[0].Index.terms())
     for (const Symbol *Each : Factors)
       if (!Each->Varies && !Each->Known)
@@ -25,7 +24,7 @@ Placement parametersOf(const Access &A) {
 
 /// Whether the terms by which Index differs from Other move it past all that its loops walk. They
 /// do not in `(first + i) * n`, which gives rows of a tile.
-bool placesWhole(const Poly &Index, const Placement &Other) {
+bool placesWhole(const Poly &Index, const SymbolIds &Other) {
   const auto Without = [](Monomial Factors, const Symbol *One) {
     Factors.erase(llvm::find(Factors, One));
     return Factors;
@@ -56,7 +55,7 @@ bool areLevels(const Access &A, const Access &B) {
 
 /// Whether two accesses go through their levels in step, as in `a[out + i] = 2 * a[in + i]`.
 bool areInStep(const Access &A, const Access &B) {
-  const Placement OfA = parametersOf(A), OfB = parametersOf(B);
+  const SymbolIds OfA = parametersOf(A), OfB = parametersOf(B);
   const Poly Distance = A.Path[0].Index - B.Path[0].Index;
   return llvm::equal(llvm::drop_begin(A.Path), llvm::drop_begin(B.Path)) &&
          llvm::all_of(Distance.terms(), [&](const auto &Term) {
@@ -161,7 +160,7 @@ private:
   const Scheduler &S;
   Dependences &Deps;
   ArrayUse &Use;
-  std::map<Placement, ArrayUse> Levels;
+  std::map<SymbolIds, ArrayUse> Levels;
 };
 
 } // namespace
