@@ -171,7 +171,8 @@ private:
              Formula.factor(Wave - K.Wave->Reach, true) + " / " + std::to_string(K.Wave->Skew) +
              "), " + Formula(N.Counted->End) + ")";
     if (K.Teams && &A == &K.Axes[0])
-      return W.fresh("team") + ".outer(" + bounds(*N.Counted) + ")";
+      return W.fresh("team") + (K.Teams->Uniform ? ".outer<cuport::uniform>(" : ".outer(") +
+             bounds(*N.Counted) + ")";
     std::string Call = K.Marches ? "march_z(" : "grid_z(";
     if (K.Wave && &A == &K.Wave->Inner)
       Call = "on_wave(" + Formula(onWave()) + ", ";

@@ -11,10 +11,10 @@ namespace cuport {
 namespace {
 
 /// What a port with teams spells, so that a macro would capture it.
-constexpr const char *TeamNames[] = {"team",  "teams",    "outer",   "share",   "split",
-                                     "leads", "paused",   "pauses",  "fold",    "ragged",
-                                     "child", "children", "scratch", "tree",    "fork",
-                                     "forks", "run",      "except",  "no_terms"};
+constexpr const char *TeamNames[] = {"team",  "teams",    "outer",   "share",    "split",
+                                     "leads", "paused",   "pauses",  "fold",     "ragged",
+                                     "child", "children", "scratch", "tree",     "fork",
+                                     "forks", "run",      "except",  "no_terms", "uniform"};
 
 class TeamPlanner {
 public:

@@ -18,7 +18,7 @@ void transposed(int *a, int *b, int n) {
       b[j] += row[j] * (i % 5);
   }
 }
-// PORT: for (int j : team.outer(0, n)) {
+// PORT: for (int j : team.outer<cuport::uniform>(0, n)) {
 // PORT-NEXT: int b_part = cuport::no_terms();
 // PORT-NEXT: for (int i : team.share(0, n * 3, cuport::fold::add(b_part))) {
 // PORT: team.part(b_part, b[j]) += row[j] * (i % 5);

@@ -58,6 +58,9 @@ template <class Counter> CUPORT_INLINE detail::skipping_step<Counter> except(Cou
   return {{}, skipped};
 }
 
+/// For `outer`, in a kernel whose shape is `uniform`.
+constexpr bool uniform = true;
+
 class child_launch;
 
 /// By default one thread alone, which is also what a team is on the host.
@@ -66,9 +69,13 @@ public:
   CUPORT_INLINE team() {} // NOLINT(modernize-use-equals-default): nvcc wants a body to annotate
   CUPORT_INLINE explicit team(const detail::team_plan &plan) { state_.plan = plan; }
 
-  /// The outer iterations of this team.
-  template <class First, class End, class Step = detail::unit_step>
+  /// The outer iterations of this team. Only a kernel that says `uniform` holds the code to weave
+  /// teams, which costs registers. In any other, each is a warp instead.
+  template <bool MayWeave = false, class First, class End, class Step = detail::unit_step>
   CUPORT_INLINE auto outer(First first, End end, Step step = {}) const {
+    if constexpr (!MayWeave) {
+      CUPORT_ON_DEVICE(state_.plan.is_woven = false)
+    }
     using index = detail::index_for<First, End, Step>;
     return detail::outer_range<index, Step>(state_, static_cast<index>(first),
                                             static_cast<index>(end), step);
