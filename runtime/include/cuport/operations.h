@@ -32,7 +32,13 @@ namespace cuport::detail {
 
 template <class Value> struct adding {
   Value initial;
-  __device__ Value neutral() const { return no_terms(); }
+  __device__ Value neutral() const {
+    // Only a sum that starts at -0 can end there, and +0 takes no register.
+    if constexpr (std::is_floating_point_v<Value>)
+      return initial == 0 ? initial : Value();
+    else
+      return Value();
+  }
   __device__ Value operator()(Value a, Value b) const { return static_cast<Value>(a + b); }
 };
 
