@@ -71,9 +71,10 @@ TEST_CASE(start_up_begins_early_and_the_program_may_end_meanwhile) {
 SCENARIO(one_call_that_nearly_pays) {
   std::vector<double> a(n);
   EXPECT(!offloads(a, 250e3));
+  EXPECT(!offloads(a, 1e3));
 }
 
-TEST_CASE(one_call_does_not_begin_start_up) {
+TEST_CASE(one_long_call_does_not_begin_start_up) {
   expect_success("one_call_that_nearly_pays", "", "false");
 }
 
