@@ -3,6 +3,7 @@
 #include "copy_team.h"
 #include "geometry.h"
 #include "savings.h"
+#include "settings.h"
 
 #include <cuport/region.h>
 
@@ -155,6 +156,12 @@ bool has_paid_for_copies(double saving_ns, double share, const copies &cost) {
 }
 
 } // namespace
+
+void update_shortcut() {
+  const bool off =
+      this_thread.resident || settings().log || settings().offload == offload_mode::always;
+  this_thread.trivial_ns = off ? 0 : launch_ns;
+}
 
 bool outlasts_a_launch(const nest_shape &shape) {
   return kernel_ns(shape) > launch_ns * std::max(shape.launch_count, 1.0);

@@ -13,6 +13,9 @@ namespace cuport::detail {
 /// No nest that takes the host less than one launch can gain from the device.
 constexpr double launch_ns = 4e3;
 
+/// Switches the inline shortcut of `acquire` on or off, to match this thread's state.
+void update_shortcut();
+
 /// `table` is null if this thread has never used the device.
 bool device_pays(const nest_shape &shape, const footprint &touched, residency *table);
 

@@ -28,13 +28,6 @@ namespace {
 
 thread_local const nest *open_on_this_thread = nullptr;
 
-/// Switches the inline shortcut of `acquire` on or off, to match this thread's state.
-void update_shortcut() {
-  const bool off =
-      this_thread.resident || settings().log || settings().offload == offload_mode::always;
-  this_thread.trivial_ns = off ? 0 : launch_ns;
-}
-
 /// Moving data now would undo what the open launch relies on.
 void expect_no_open_launch() {
   if (open_on_this_thread != nullptr)
@@ -66,6 +59,7 @@ nest *open_nest(const kernel_name &name, const nest_shape &shape, const table_ar
   const user_call call(name.where);
   const context_lock lock;
   expect_no_open_launch();
+  this_thread.idle_loop = 0;
   footprint touched(arguments, count);
   nest_shape placed = shape;
   placed.sequential &= !is_witnessed(); // so that it cannot stay on the host for its cost

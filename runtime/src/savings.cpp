@@ -84,6 +84,7 @@ void note_progress(long steps_left, site where) noexcept {
                     ? std::optional(steady_ns * static_cast<double>(steps_left - 1))
                     : std::nullopt;
   loop = {where, steps_left, so_far_ns, step_ns};
+  this_thread.idle_loop = foreseen_ns == 0.0 && step_ns == 0 ? where.line : 0;
 }
 
 } // namespace cuport::detail

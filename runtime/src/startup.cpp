@@ -2,6 +2,7 @@
 
 #include "context.h"
 #include "conveyor.h"
+#include "cost.h"
 #include "device.h"
 #include "products.h"
 #include "readable.h"
@@ -28,6 +29,7 @@ bool start_with_all_kernels() {
 bool start_runtime() noexcept {
   const user_call call({nullptr, 0});
   device::open();
+  update_shortcut(); // so that the first tiny nest need not page the runtime in
   if (!settings().eager || settings().offload == offload_mode::never || !start_with_all_kernels())
     return true;
   const context_lock lock;

@@ -92,6 +92,13 @@ SCENARIO(few_long_steps) {
     EXPECT(offloads(a, 60e3) == (step >= 1));
 }
 
+SCENARIO(time_loop_that_wakes) {
+  std::vector<double> a(n);
+  cuport::region gpu;
+  for (int step = 0; step < cuport::progress(step, 100); ++step)
+    EXPECT(offloads(a, step < 10 ? 1 : 10e3) == (step >= 13));
+}
+
 SCENARIO(short_time_loop) {
   std::vector<double> a(n);
   cuport::region gpu;
@@ -109,6 +116,7 @@ SCENARIO(work_in_few_steps) {
 TEST_CASE(a_time_loop_counts_the_steps_to_come) {
   expect_success("long_time_loop", "", "true");
   expect_success("few_long_steps", "", "true");
+  expect_success("time_loop_that_wakes", "", "true");
   expect_success("short_time_loop", "", "false");
   expect_success("work_in_few_steps", "", "false");
 }

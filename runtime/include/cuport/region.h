@@ -25,6 +25,8 @@ struct thread_state {
   double forgone_ns;
   /// How often all data has been brought back for code that may do anything.
   unsigned long releases;
+  /// The line of a time loop whose last step saved nothing, until a nest is more than trivial.
+  int idle_loop;
 };
 
 extern __thread thread_state this_thread;
@@ -49,7 +51,9 @@ void note_progress(long steps_left, site where) noexcept;
 /// step or two, the cost model then counts what the remaining steps will save.
 template <class Counter, class End>
 End progress(Counter counter, End end, detail::site where = detail::site::here()) {
-  detail::note_progress(most(trips(counter, end), trips(end, counter)), where);
+  const long steps_left = most(trips(counter, end), trips(end, counter));
+  if (where.line != detail::this_thread.idle_loop || steps_left == 0)
+    detail::note_progress(steps_left, where);
   return end;
 }
 
