@@ -180,8 +180,7 @@ std::vector<std::vector<Poly>> LayoutFinder::candidates(const std::vector<Sample
     Subscripts.push_back(decompose(S.Value, Base));
   const bool HasProduct =
       llvm::any_of(Subscripts, [](const auto &Each) { return Each.back().degree() > 1; });
-  const bool HasRows =
-      differ(Subscripts, 2) || (Base.size() > 1 && HasProduct && differ(Subscripts, 1));
+  const bool HasRows = differ(Subscripts, 2) || (Base.size() > 1 && differ(Subscripts, 1));
   for (const Poly &Factor : HasProduct ? Nest.Factors : std::vector<Poly>()) {
     if (Factor.constant() || Factor.varies() || llvm::is_contained(Base, Factor))
       continue;
@@ -248,6 +247,15 @@ Layout LayoutFinder::bounded(const std::vector<Sample> &Samples, Guards &Needed)
     if (require(Stride, anyOf(Samples), Needed) == Refuted)
       L.Lowest[0] = L.Highest[0] = std::nullopt;
   return L;
+}
+
+std::optional<Poly> LayoutFinder::gap(const std::vector<Sample> &One,
+                                      const std::vector<Sample> &Other, Guards &Needed) {
+  const Layout A = bounded(One, Needed), B = bounded(Other, Needed);
+  const std::optional<Poly> LowA = A.low(), HighA = A.high(), LowB = B.low(), HighB = B.high();
+  if (!LowA || !HighA || !LowB || !HighB)
+    return std::nullopt;
+  return Nest.Symbols.max(*LowA - *HighB, *LowB - *HighA) - 1;
 }
 
 LayoutFinder::Outcome LayoutFinder::separate(const Layout &L, const Cond &Under, Guards &Needed) {

@@ -37,6 +37,9 @@ public:
   Layout bounded(const std::vector<Sample> &Samples, Guards &Needed);
   /// The same, and distinct subscripts also mean distinct values. Empty if there is none.
   std::optional<Layout> injective(const std::vector<Sample> &Samples, Guards &Needed);
+  /// How many values lie between the ranges of One and Other; negative if they meet.
+  std::optional<Poly> gap(const std::vector<Sample> &One, const std::vector<Sample> &Other,
+                          Guards &Needed);
   /// Adds the guards under which each of Assumes holds where Under does. False if it cannot.
   bool guarantee(const Assumptions &Assumes, const Cond &Under, Guards &Needed);
 

@@ -74,12 +74,13 @@ public:
       Level.Accesses.push_back(A);
       Level.Writes |= A->Writes;
     }
+    for (const Conflict &C : Deps.Conflicts)
+      if (C.First->Array == Use.Array && parametersOf(*C.First) != parametersOf(*C.Second))
+        Between.push_back(C);
   }
 
   void separate() {
-    if (Levels.size() > MostLevels ||
-        llvm::none_of(Deps.Conflicts, [&](const Conflict &C) { return costsAxis(C); }) ||
-        !isSafeBet())
+    if (Levels.size() > MostLevels || !isSafeBet() || !costsAxis())
       return;
     Guards Needed;
     std::vector<Conflict> Left;
@@ -111,56 +112,47 @@ private:
   /// A guard that fails sends the whole nest to the host, where else its inner loops might have
   /// been ported. That would happen to tiles, and to work that may be done in place.
   bool isSafeBet() const {
-    bool Shifts = false;
-    for (const Conflict &C : Deps.Conflicts) {
-      if (C.First->Array != Use.Array || parametersOf(*C.First) == parametersOf(*C.Second))
-        continue;
-      if (!areLevels(*C.First, *C.Second))
-        return false;
-      Shifts |= !areInStep(*C.First, *C.Second);
-    }
-    return Shifts || S.Nest.Loops.size() == 1;
+    const auto AllPairs = [&](bool (*Test)(const Access &, const Access &)) {
+      return llvm::all_of(Between, [&](const Conflict &C) { return Test(*C.First, *C.Second); });
+    };
+    return AllPairs(areLevels) && (S.Nest.Loops.size() == 1 || !AllPairs(areInStep));
   }
 
-  /// Whether C is between levels, and keeps a loop in order. Where the root's iterations have rows
+  /// Whether a conflict between levels keeps a loop in order. Where the root's iterations have rows
   /// of their own, two offsets are more likely to be columns, whose ranges do overlap.
-  bool costsAxis(const Conflict &C) const {
-    if (C.First->Array != Use.Array || parametersOf(*C.First) == parametersOf(*C.Second))
-      return false;
+  bool costsAxis() const {
     const bool InPlanes = Use.Shape && llvm::none_of(Use.Shape->Subscripts, [](const auto &Each) {
                             return Each[0].varies();
                           });
     return llvm::any_of(S.Nest.Nodes, [&](const Node &N) {
-      return N.Counted && (!N.Parent || InPlanes) && C.First->At->isInside(N) &&
-             C.Second->At->isInside(N) && joins(N, C);
+      return N.Counted && (!N.Parent || InPlanes) && llvm::any_of(Between, [&](const Conflict &C) {
+               return C.First->At->isInside(N) && C.Second->At->isInside(N) && joins(N, C);
+             });
     });
   }
 
-  std::optional<std::pair<Poly, Poly>> boundsOf(const ArrayUse &Level, Guards &Needed) const {
+  std::optional<std::vector<Sample>> subscriptsOf(const ArrayUse &Level, Guards &Needed) const {
     std::vector<Sample> Samples;
     for (const Access *A : Level.Accesses) {
       if (A->Path[0].Index.isOpaque() || !S.Layouts.guarantee(A->Assumes, A->Under, Needed))
         return std::nullopt;
       Samples.push_back({A->Path[0].Index, A->Under});
     }
-    const Layout Bounds = S.Layouts.bounded(Samples, Needed);
-    const std::optional<Poly> Low = Bounds.low(), High = Bounds.high();
-    return Low && High ? std::optional(std::pair(*Low, *High)) : std::nullopt;
+    return Samples;
   }
 
   /// Adds the guard that one level ends before the other starts. False if that cannot be so.
   bool keepApart(const ArrayUse &One, const ArrayUse &Other, Guards &Needed) const {
-    const auto A = boundsOf(One, Needed), B = boundsOf(Other, Needed);
-    return A && B &&
-           S.Layouts.guarantee(
-               {{S.Nest.Symbols.max(A->first - B->second, B->first - A->second) - 1, {}}},
-               S.Nest.root().Counted->Inside, Needed);
+    const auto A = subscriptsOf(One, Needed), B = subscriptsOf(Other, Needed);
+    const std::optional<Poly> Gap = A && B ? S.Layouts.gap(*A, *B, Needed) : std::nullopt;
+    return Gap && S.Layouts.guarantee({{*Gap, {}}}, S.Nest.root().Counted->Inside, Needed);
   }
 
   const Scheduler &S;
   Dependences &Deps;
   ArrayUse &Use;
   std::map<SymbolIds, ArrayUse> Levels;
+  std::vector<Conflict> Between;
 };
 
 } // namespace

@@ -122,17 +122,13 @@ private:
       if (A->Writes || IsIndirect(*A))
         (A->Writes ? Writes : Reads).push_back({A->Path[0].Index, A->Under});
     }
-    const Layout Written = S.Layouts.bounded(Writes, Needed),
-                 Read = S.Layouts.bounded(Reads, Needed);
-    const std::optional<Poly> WriteLow = Written.low(), WriteHigh = Written.high(),
-                              ReadLow = Read.low(), ReadHigh = Read.high();
-    if (!WriteLow || !WriteHigh || !ReadLow || !ReadHigh)
+    const std::optional<Poly> Gap = S.Layouts.gap(Reads, Writes, Needed);
+    if (!Gap)
       return false;
-    const Poly Gap = S.Nest.Symbols.max(*ReadLow - *WriteHigh - 1, *WriteLow - *ReadHigh - 1);
     // Only the part of an index array that the loop uses says anything about it.
     const Object *Index = nullptr;
     for (ArrayUse &Other : Plan.Deps.Arrays) {
-      if (!Gap.involves([&](const Symbol &Each) { return Each.Inspects == Other.Array; }))
+      if (!Gap->involves([&](const Symbol &Each) { return Each.Inspects == Other.Array; }))
         continue;
       narrowRange(Other, S.Nest, S.Isl, S.Layouts);
       Index = Other.Array;
@@ -140,7 +136,7 @@ private:
     if (!Index)
       return false;
     llvm::append_range(Use.Needed, Needed);
-    Use.Needed.push_back(Gap);
+    Use.Needed.push_back(*Gap);
     llvm::erase_if(Plan.Deps.Conflicts, [&](const Conflict &C) {
       return C.First->Array == Use.Array && (IsIndirect(*C.First) || IsIndirect(*C.Second));
     });
