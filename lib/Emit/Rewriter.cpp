@@ -1,5 +1,6 @@
 #include "Emit/Rewriter.h"
 
+#include "Support/Words.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -10,8 +11,7 @@ namespace {
 
 /// One that an expression or a statement may follow.
 bool endsInKeyword(llvm::StringRef Text) {
-  const auto InName = [](char C) { return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C); };
-  const auto Length = llvm::find_if_not(llvm::reverse(Text), InName) - Text.rbegin();
+  const auto Length = llvm::find_if_not(llvm::reverse(Text), isWordPart) - Text.rbegin();
   return llvm::is_contained({"return", "throw", "else", "do"}, Text.take_back(Length));
 }
 

@@ -1,5 +1,6 @@
 #include "IR/Generalize.h"
 
+#include "Support/Words.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
@@ -22,8 +23,6 @@ bool startsWithArgument(llvm::StringRef Before, llvm::StringRef Rest, llvm::Stri
 }
 
 } // namespace
-
-bool isWordPart(char C) { return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C); }
 
 std::optional<std::string> generalize(llvm::ArrayRef<InstanceText> Instances) {
   const std::vector<TemplateParameter> &Parameters = Instances[0].In->TemplateParameters;

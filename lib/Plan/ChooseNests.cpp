@@ -13,6 +13,7 @@
 #include "Plan/Schedule.h"
 #include "Plan/Stages.h"
 #include "Plan/Teams.h"
+#include "Support/Words.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/GlobPattern.h"
@@ -229,11 +230,7 @@ void nameKernels(const Program &Prog, PortPlan &Plan) {
         K.Name = Twin->Kernels[Index].Name;
         continue;
       }
-      std::string Name =
-          llvm::StringRef(Nest->In->Name)
-              .ltrim('~')
-              .take_while([](char C) { return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C); })
-              .str();
+      std::string Name = llvm::StringRef(Nest->In->Name).ltrim('~').take_while(isWordPart).str();
       for (const Node *N : K.Nodes)
         if (const Axis *A = K.axisOf(*N); A ? A->Loops[0] == N : K.isSequential() && !N->Parent)
           Name += "_" + (N->Source->isImplied() ? (Nest->isTree() ? "call"

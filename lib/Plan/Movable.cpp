@@ -4,6 +4,7 @@
 
 #include "IR/Walk.h"
 
+#include "Support/Words.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cuport {
@@ -19,8 +20,7 @@ bool changesMacros(const Program &Prog, const Directive &D, const Stmt &Nest) {
       llvm::StringRef(Prog.Text).substr(D.Offset).split(D.Name).second.ltrim();
   if (D.Name == "pragma")
     return Rest.starts_with("pop_macro");
-  const llvm::StringRef Name =
-      Rest.take_while([](char C) { return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C); });
+  const llvm::StringRef Name = Rest.take_while(isWordPart);
   // A member's name, and one that the nest declares, is no mention.
   const llvm::StringRef Text = Prog.text(Nest.Where);
   const auto IsInWord = [&](size_t At) {
