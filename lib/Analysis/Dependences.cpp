@@ -217,7 +217,8 @@ void findShape(ArrayUse &Use, bool Separates, const Trace &Nest, Solver &Isl,
     for (const Assumption &Each : A->Assumes)
       if (!Each.NonNegative.varies() && Each.Under == A->Under)
         Under = Under && atMost(0, Each.NonNegative);
-    Samples.push_back({A->Path[0].Index, Under});
+    const Sample Exact{A->Path[0].Index, Under};
+    Samples.push_back(Separates ? Exact : Layouts.withinTests(Exact, Needed));
   }
   Use.Shape = Separates ? Layouts.injective(Samples, Needed) : std::nullopt;
   const Layout Bounds = Use.Shape ? *Use.Shape : Layouts.bounded(Samples, Needed);

@@ -9,6 +9,10 @@ const Symbol *varyingIn(const Monomial &M) {
   return Found == M.end() ? nullptr : *Found;
 }
 
+llvm::ArrayRef<Cond> partsOf(const Cond &C) {
+  return C.Is == Cond::And ? llvm::ArrayRef(C.Parts) : llvm::ArrayRef(C);
+}
+
 Poly invariantPart(const Poly &P, unsigned MinDegree) {
   Poly Part;
   for (const auto &[M, Coefficient] : P.terms())
@@ -84,9 +88,7 @@ std::optional<Poly> Layout::high() const { return flatten(Highest, Strides); }
 
 Cond anyOf(const std::vector<Sample> &Samples) {
   // What all have in common is enough, and keeps the question small.
-  const auto PartsOf = [](const Cond &C) {
-    return C.Is == Cond::And ? llvm::ArrayRef(C.Parts) : llvm::ArrayRef(C);
-  };
+
   constexpr size_t MostCases = 4;
   const auto IsMany = [](const Cond &C) { return C.Is == Cond::Or && C.Parts.size() > MostCases; };
   Cond Common, Any = Cond::never();
@@ -95,9 +97,9 @@ Cond anyOf(const std::vector<Sample> &Samples) {
       Any = Any || S.Under;
   if (!IsMany(Any))
     return Any;
-  for (const Cond &Part : PartsOf(Samples[0].Under))
+  for (const Cond &Part : partsOf(Samples[0].Under))
     if (llvm::all_of(Samples,
-                     [&](const Sample &S) { return llvm::is_contained(PartsOf(S.Under), Part); }))
+                     [&](const Sample &S) { return llvm::is_contained(partsOf(S.Under), Part); }))
       Common = Common && Part;
   return Common;
 }
@@ -247,6 +249,32 @@ Layout LayoutFinder::bounded(const std::vector<Sample> &Samples, Guards &Needed)
     if (require(Stride, anyOf(Samples), Needed) == Refuted)
       L.Lowest[0] = L.Highest[0] = std::nullopt;
   return L;
+}
+
+Sample LayoutFinder::withinTests(Sample S, Guards &Needed) {
+  std::vector<Cond> Tests;
+  llvm::copy_if(partsOf(S.Under), std::back_inserter(Tests),
+                [](const Cond &C) { return C.Is == Cond::NonNegative && !C.Value.isLinear(); });
+  for (const Cond &Test : Tests) {
+    const Poly &Part = Test.Value;
+    const auto Product = llvm::find_if(Part.terms(), [](const auto &Term) {
+      return Term.first.size() > 1 && varyingIn(Term.first);
+    });
+    const Symbol &Varying = *varyingIn(Product->first);
+    const auto [Times, Left] = S.Value.coefficientOf(Varying).divide(Part.coefficientOf(Varying));
+    const Poly Rest = S.Value - Times * Part;
+    if (Times == 0 || Left != 0 || llvm::any_of(Part.terms(), [&](const auto &Term) {
+          return varyingIn(Term.first) && Rest.coefficientOf(*varyingIn(Term.first)) != 0;
+        }))
+      continue;
+    const auto Opposite =
+        llvm::find_if(Tests, [&](const Cond &Other) { return !(Part + Other.Value).varies(); });
+    if (const std::optional<Poly> Most = Opposite != Tests.end()
+                                             ? Part + Opposite->Value
+                                             : bounded({{Part, S.Under}}, Needed).high())
+      S.Value = Rest + Times * Nest.Symbols.between(0, *Most);
+  }
+  return S;
 }
 
 std::optional<Poly> LayoutFinder::gap(const std::vector<Sample> &One,

@@ -37,6 +37,9 @@ public:
   Layout bounded(const std::vector<Sample> &Samples, Guards &Needed);
   /// The same, and distinct subscripts also mean distinct values. Empty if there is none.
   std::optional<Layout> injective(const std::vector<Sample> &Samples, Guards &Needed);
+  /// A sample that takes all the values of S. A part that isl cannot follow, such as `y * stride +
+  /// dy`, is replaced by what the tests around it allow.
+  Sample withinTests(Sample S, Guards &Needed);
   /// How many values lie between the ranges of One and Other; negative if they meet.
   std::optional<Poly> gap(const std::vector<Sample> &One, const std::vector<Sample> &Other,
                           Guards &Needed);

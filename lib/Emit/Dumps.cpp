@@ -40,6 +40,7 @@ void printKernel(const Kernel &K, llvm::raw_ostream &OS) {
        << (K.Teams->Children ? " for children\n" : "\n");
   if (K.Tiles)
     OS << "    tiles step through " << K.Tiles->Steps->Counted->Counter->Name
+       << (K.Tiles->InSlices ? " in slices" : "")
        << (K.Tiles->Library ? ", or a library does\n" : "\n");
   if (K.Tiles && !K.Tiles->OfRow.Loads.empty())
     OS << "    two loads in shared memory\n";

@@ -15,15 +15,18 @@ size_t countInstances(const Program &Prog, unsigned Offset) {
   });
 }
 
-/// Keeps tiles, and calls of a library, only where all the instantiations have them.
+/// Keeps tiles, their slices, and calls of a library, only where all the instantiations have them.
 void reconcileTiles(llvm::ArrayRef<NestPlan *> Instances) {
   for (const NestPlan *Nest : Instances)
     for (NestPlan *Other : Instances)
       for (auto [Model, K] : llvm::zip(Nest->Kernels, Other->Kernels))
-        if (!Model.Tiles)
+        if (!Model.Tiles) {
           K.Tiles.reset();
-        else if (K.Tiles && !Model.Tiles->Library)
-          K.Tiles->Library.reset();
+        } else if (K.Tiles) {
+          K.Tiles->InSlices &= Model.Tiles->InSlices;
+          if (!Model.Tiles->Library)
+            K.Tiles->Library.reset();
+        }
 }
 
 /// Where the instantiations differ only in how careful they are, all become as careful as any.

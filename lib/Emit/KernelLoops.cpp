@@ -20,7 +20,7 @@ public:
         Text(Own.Text),
         Wave{.Is = Symbol::Parameter, .Id = Nest.Symbols.size(), .Name = W.fresh("wave")} {
     for (const Axis &A : K.Axes)
-      if (A.Along == Axis::Z)
+      if (A.Along == Axis::Z && !K.Teams)
         Collapsed.push_back(A.Loops[0]);
     if (Collapsed.size() == 1)
       Collapsed.clear();
@@ -164,15 +164,25 @@ private:
 
   std::string sideBounds() const { return W.fresh("first") + ", " + W.fresh("end"); }
 
+  std::string teamRange(const Node &N) const {
+    const std::string Team = W.fresh("team"), Bounds = "(" + bounds(*N.Counted) + ")";
+    if (K.axisOf(N) != &K.Axes[0])
+      return Team + ".inner" + Bounds;
+    Lines Counts;
+    for (const Axis &A : llvm::drop_begin(K.Axes))
+      Counts.push_back(tripsOf(A, Formula, /*Clamped=*/false));
+    return Team + (K.Teams->Uniform ? ".outer<cuport::uniform>" : ".outer") + Bounds +
+           (Counts.empty() ? "" : ".with_inner(" + llvm::join(Counts, ", ") + ")");
+  }
+
   std::string range(const Node &N) const {
     const Axis &A = *K.axisOf(N);
     if (K.Wave && K.Wave->Middle && !N.Parent)
       return "cuport::grid_x(cuport::most(" + Formula(N.Counted->First) + ", " +
              Formula.factor(Wave - K.Wave->Reach, true) + " / " + std::to_string(K.Wave->Skew) +
              "), " + Formula(N.Counted->End) + ")";
-    if (K.Teams && &A == &K.Axes[0])
-      return W.fresh("team") + (K.Teams->Uniform ? ".outer<cuport::uniform>(" : ".outer(") +
-             bounds(*N.Counted) + ")";
+    if (K.Teams && llvm::is_contained(llvm::make_pointer_range(K.Axes), &A))
+      return teamRange(N);
     std::string Call = K.Marches ? "march_z(" : "grid_z(";
     if (K.Wave && &A == &K.Wave->Inner)
       Call = "on_wave(" + Formula(onWave()) + ", ";
@@ -250,10 +260,10 @@ private:
     if (!K.Nodes.contains(&N) || isDissolved(N) || (K.Pivot && A) || Prefetches.contains(&N) ||
         (A && (!hoistedInto(A).empty() || N.Source->Element || N.Counted->Header->StepStatement)) ||
         llvm::is_contained(llvm::make_first_range(K.Restored), &N) ||
-        (&N == &Nest.root() &&
-         (K.BlockPerRow || W.Plan.searches() || !teamScratch().empty() ||
-          (K.Teams && (N.Source->body().Is != Stmt::Block || N.Source->isImplied())) ||
-          (K.Wave && !K.Wave->Positions.empty()))))
+        (&N == &Nest.root() && (K.BlockPerRow || W.Plan.searches() || !teamScratch().empty() ||
+                                (K.Teams && K.Axes.size() == 1 &&
+                                 (N.Source->body().Is != Stmt::Block || N.Source->isImplied())) ||
+                                (K.Wave && !K.Wave->Positions.empty()))))
       return false;
     return llvm::all_of(N.Children, [&](const Node *Child) { return staysWhole(*Child); });
   }

@@ -62,18 +62,7 @@ private:
     return reindent(wrapList(Indent, Head, Arguments, Tail, Indent + Unit + Unit), Indent, "");
   }
 
-  std::string extent(const Axis &A, bool Clamped) const {
-    const int64_t Stride = std::abs(A.loop().step());
-    if (const std::optional<Poly> &Varying = A.loop().Stride)
-      return "cuport::trips(0, " + Formula(A.Distance) + ", " + Formula(*Varying) + ")";
-    if (const std::optional<int64_t> Known = A.Distance.constant())
-      return std::to_string(std::max<int64_t>(0, (*Known + Stride - 1) / Stride));
-    if (Stride == 1 && !Clamped)
-      return Formula(A.Distance);
-    const std::string Step =
-        A.loop().step() > 0 ? stepOf(A.loop(), Formula) : std::to_string(Stride);
-    return "cuport::trips(0, " + Formula(A.Distance) + (Stride == 1 ? "" : ", " + Step) + ")";
-  }
+  std::string extent(const Axis &A, bool Clamped) const { return tripsOf(A, Formula, Clamped); }
 
   std::string shape(const Kernel &K) const {
     if (K.isSequential())
@@ -82,10 +71,13 @@ private:
     if (K.Tiles) {
       for (const Axis &A : llvm::reverse(K.Axes))
         Extents.push_back(extent(A, /*Clamped=*/false));
-      return "cuport::shape(" + llvm::join(Extents, ", ") + ").tiles()" + work(K);
+      return "cuport::shape(" + llvm::join(Extents, ", ") + ").tiles()" +
+             (K.Tiles->InSlices ? ".slices(" + Formula(K.Tiles->Steps->Counted->distance()) + ")"
+                                : "") +
+             work(K);
     }
     for (const Axis::Direction Along : {Axis::X, Axis::Y, Axis::Z}) {
-      const auto Runs = [&](const Axis &A) { return A.Along == Along; };
+      const auto Runs = [&](const Axis &A) { return (K.Teams ? Axis::X : A.Along) == Along; };
       Lines Factors;
       for (const Axis &A : llvm::make_filter_range(K.Axes, Runs))
         Factors.push_back(extent(A, /*Clamped=*/llvm::count_if(K.Axes, Runs) > 1));
@@ -328,6 +320,18 @@ private:
 };
 
 } // namespace
+
+std::string tripsOf(const Axis &A, const FormulaWriter &Formula, bool Clamped) {
+  const int64_t Stride = std::abs(A.loop().step());
+  if (const std::optional<Poly> &Varying = A.loop().Stride)
+    return "cuport::trips(0, " + Formula(A.Distance) + ", " + Formula(*Varying) + ")";
+  if (const std::optional<int64_t> Known = A.Distance.constant())
+    return std::to_string(std::max<int64_t>(0, (*Known + Stride - 1) / Stride));
+  if (Stride == 1 && !Clamped)
+    return Formula(A.Distance);
+  const std::string Step = A.loop().step() > 0 ? stepOf(A.loop(), Formula) : std::to_string(Stride);
+  return "cuport::trips(0, " + Formula(A.Distance) + (Stride == 1 ? "" : ", " + Step) + ")";
+}
 
 std::string writeLaunch(const NestWriter &W, const LaunchSite &Site,
                         llvm::ArrayRef<KernelText> Kernels) {

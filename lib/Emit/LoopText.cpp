@@ -84,7 +84,10 @@ void LoopText::follow(const Stmt &S, const std::string &More) {
 
 void LoopText::noteChoice(const Update &U, KernelNames &Names) {
   Poly Position;
-  for (const Axis &A : K.Axes)
+  std::vector<Axis> Ranked = K.Axes;
+  if (K.Wave)
+    Ranked.push_back(K.Wave->Inner);
+  for (const Axis &A : Ranked)
     Position = Position * A.Distance +
                (*A.loop().Counter - A.loop().First) * (A.loop().step() > 0 ? 1 : -1);
   follow(*statementsOf(U.Source->body()).back(),

@@ -54,6 +54,8 @@ public:
     }
     if (K.Teams && !Plan.isTree())
       addTeam();
+    if (K.Tiles && K.Tiles->InSlices)
+      takeOwn("cuport::slices ", W.fresh("slices"), "cuport::slices_of(" + D + ")");
     for (const auto &[V, Values] : K.Specialised)
       Frame.Around.push_back("cuport::specialise<" +
                              llvm::join(llvm::map_range(Values, llvm::itostr), ", ") + ">(" +
@@ -325,12 +327,16 @@ private:
     Frame.Unpacked.push_back(Declaration + " = *" + Name + ";");
   }
 
-  /// Whether the kernel names C only as the counter of its axes, which declare their own.
+  /// Whether the kernel names C only as the counter of loops that now declare their own.
   bool onlyCounts(const Capture &C) const {
+    const auto Declares = [&](const Loop &L) {
+      const TeamStep *Step = K.Teams ? K.Teams->stepAt(L.Source->Where.Begin) : nullptr;
+      return (Step && Step->Shares) ||
+             (L.At->Counted == &L && K.Nodes.contains(L.At) && (K.Tiles || K.axisOf(*L.At)));
+    };
     return llvm::all_of(C.Offsets, [&](unsigned Offset) {
-      return !K.runs(Offset) || llvm::any_of(K.Nodes, [&](const Node *N) {
-        return (K.axisOf(*N) || (K.Tiles && N->Counted)) && N->Counted->counts(C.Source->Var) &&
-               N->Source->Where.contains(Offset);
+      return !K.runs(Offset) || llvm::any_of(Plan.Nest->Loops, [&](const Loop &L) {
+        return L.counts(C.Source->Var) && L.Source->Where.contains(Offset) && Declares(L);
       });
     });
   }

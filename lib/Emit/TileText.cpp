@@ -146,8 +146,12 @@ Lines writeTile(const NestWriter &W, const Kernel &K, LoopText &Own, const Formu
                                         ", auto " + OfRow + ", auto " + OfColumn + ")",
                                     During),
                          "", W.Look.Unit);
-  return {Lambda("auto " + Tile + " = cuport::tile_of(" + Points + " " + Point + ")", Before),
-          Steps, Lambda(Tile + ".finish(" + Point + ", auto " + Kept + ")", After)};
+  Lines All = {Lambda("auto " + Tile + " = cuport::tile_of(" + Points + " " + Point + ")", Before),
+               Steps};
+  if (Tiles.InSlices)
+    All.push_back(Tile + ".add_slices(" + W.fresh("slices") + ");");
+  All.push_back(Lambda(Tile + ".finish(" + Point + ", auto " + Kept + ")", After));
+  return All;
 }
 
 Lines libraryArguments(const NestWriter &W, const Kernel &K) {

@@ -21,6 +21,10 @@ std::string indentAt(const Program &Prog, unsigned Offset) {
   return Line.take_front(Line.find_first_not_of(" \t")).str();
 }
 
+const char *lineBreak(const Program &Prog) {
+  return llvm::StringRef(Prog.Text).split('\n').first.ends_with("\r") ? "\r\n" : "\n";
+}
+
 /// Finds the words that a copy must change.
 class Renamer : public clang::DynamicRecursiveASTVisitor {
 public:
@@ -117,8 +121,10 @@ public:
     else if (const auto *While = llvm::dyn_cast<clang::WhileStmt>(S))
       respell(While->getBody(), /*InBlock=*/false);
     else if (llvm::isa<clang::CompoundStmt>(S))
-      for (const clang::Stmt *Child : S->children())
+      for (const clang::Stmt *Child : S->children()) {
+        hoist(llvm::dyn_cast<clang::ForStmt>(Child));
         respell(Child, /*InBlock=*/!Jumped.contains(S));
+      }
     return true;
   }
 
@@ -235,8 +241,7 @@ private:
       Done = Call.End;
     }
     const std::string Indent = indentAt(Prog, Where.Begin) + (InBlock ? "" : "  ");
-    const std::string Break =
-        (llvm::StringRef(Prog.Text).split('\n').first.ends_with("\r") ? "\r\n" : "\n") + Indent;
+    const std::string Break = lineBreak(Prog) + Indent;
     Draft All = InBlock ? Draft() : Draft("{" + Break);
     for (Draft &Line : Lines)
       All = All + (&Line == Lines.data() ? Draft() : Draft(Break)) +
@@ -249,6 +254,16 @@ private:
       Part.Origin = Part.Origin == Nowhere ? Where.Begin : Part.Origin;
     Outcome.Pieces = std::move(All.Pieces);
     Covered.push_back(Where);
+  }
+
+  void hoist(const clang::ForStmt *Loop) {
+    const Span Keyword = Loop ? Lower.span(Loop->getForLoc()) : Span();
+    if (!In || !Keyword.editable() ||
+        llvm::any_of(Covered, [&](const Span &Each) { return Each.contains(Keyword.Begin); }))
+      return;
+    Respelling Made =
+        hoistAssignments(Lower, *Loop, lineBreak(Prog) + indentAt(Prog, Keyword.Begin));
+    Outcomes[Keyword.Begin].emplace_back(In, std::move(Made));
   }
 
   /// Copies end a piece at each line.

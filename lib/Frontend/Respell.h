@@ -6,7 +6,7 @@
 //                                                      z = total;
 //
 // RespellAlgorithm.cpp has the standard algorithms, and RespellWrapper.cpp the user's own functions
-// that take a lambda.
+// that take a lambda. RespellStart.cpp takes sums out of the first clause of a loop.
 
 #ifndef CUPORT_FRONTEND_RESPELL_H
 #define CUPORT_FRONTEND_RESPELL_H
@@ -90,6 +90,9 @@ private:
 
 void expandAlgorithm(Expansion &Out);
 void expandWrapper(Expansion &Out);
+/// `sum = 0; for (k = 0` for `for (sum = 0, k = 0`, with Break between them. It has no pieces if
+/// nothing is to move.
+Respelling hoistAssignments(Lowering &Lower, const clang::ForStmt &Loop, const std::string &Break);
 
 /// Whether E has the same value however often, and whenever in its statement, it is evaluated.
 bool isRepeatable(const clang::Expr *E);

@@ -539,6 +539,8 @@ struct Respelling {
   std::vector<Piece> Pieces;
   /// Where it is in the respelled text.
   Span Where = {};
+  /// Whether it is only the start of a loop, out of whose first clause assignments have moved.
+  bool Hoists = false;
 };
 
 struct Program {

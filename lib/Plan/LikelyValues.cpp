@@ -64,15 +64,19 @@ Values lengthsOf(const Variable &V, unsigned Hops) {
   return Found;
 }
 
-/// ValuesOf is given a variable, and what follows its name, such as `.size()`.
-std::optional<int64_t> tripsGiven(
-    const Loop &L,
-    llvm::function_ref<std::vector<int64_t>(const Variable &, const std::string &)> ValuesOf) {
-  if (!L.Regular || L.Stride)
-    return std::nullopt;
+/// Is given a variable, and what follows its name, such as `.size()`.
+using Source = llvm::function_ref<std::vector<int64_t>(const Variable &, const std::string &)>;
+
+std::vector<int64_t> anySize(const Variable &V, const std::string &Member) {
+  const Values Found = Member.empty()        ? valuesOf(V, MostHops)
+                       : Member == ".size()" ? lengthsOf(V, MostHops)
+                                             : Values();
+  return {Found.begin(), Found.end()};
+}
+
+std::optional<int64_t> mostGiven(const Poly &P, Source ValuesOf) {
   int64_t Most = 0;
-  const Poly Distance = L.distance();
-  for (const auto &[M, Coefficient] : Distance.terms()) {
+  for (const auto &[M, Coefficient] : P.terms()) {
     if (const std::optional<int64_t> Known = knownValue(Poly(M, Coefficient))) {
       Most += *Known;
       continue;
@@ -85,7 +89,15 @@ std::optional<int64_t> tripsGiven(
       return std::nullopt;
     Most += Coefficient * (Coefficient > 0 ? Each.back() : Each.front());
   }
-  return std::max<int64_t>(0, (Most + std::abs(L.step()) - 1) / std::abs(L.step()));
+  return Most;
+}
+
+std::optional<int64_t> tripsGiven(const Loop &L, Source ValuesOf) {
+  const std::optional<int64_t> Most =
+      L.Regular && !L.Stride ? mostGiven(L.distance(), ValuesOf) : std::nullopt;
+  if (!Most)
+    return std::nullopt;
+  return std::max<int64_t>(0, (*Most + std::abs(L.step()) - 1) / std::abs(L.step()));
 }
 
 } // namespace
@@ -105,13 +117,8 @@ std::optional<int64_t> likelyTrips(const Loop &L, VariableSet *Used) {
   });
 }
 
-std::optional<int64_t> likelyLength(const Loop &L) {
-  return tripsGiven(L, [](const Variable &V, const std::string &Member) {
-    const Values Found = Member.empty()        ? valuesOf(V, MostHops)
-                         : Member == ".size()" ? lengthsOf(V, MostHops)
-                                               : Values();
-    return std::vector(Found.begin(), Found.end());
-  });
-}
+std::optional<int64_t> likelyLength(const Loop &L) { return tripsGiven(L, anySize); }
+
+bool likelyNegative(const Poly &P) { return mostGiven(P, anySize).value_or(0) < 0; }
 
 } // namespace cuport

@@ -15,6 +15,8 @@ std::vector<int64_t> likelyValues(const Variable &V);
 std::optional<int64_t> likelyTrips(const Loop &L, VariableSet *Used = nullptr);
 /// The same, given constants of any size and the lengths with which vectors are made.
 std::optional<int64_t> likelyLength(const Loop &L);
+/// Whether P is negative with all such constants.
+bool likelyNegative(const Poly &P);
 
 } // namespace cuport
 

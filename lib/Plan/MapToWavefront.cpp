@@ -112,10 +112,18 @@ std::optional<Kernel> mapToWavefront(const Scheduler &S) {
         return knownValue(L->Counted->distance()).value_or(MinThreads) < MinThreads;
       }))
     return std::nullopt;
-  if (!Root.Source->Header.editable() || S.OneKernel || Root.Counted->Stride ||
+  if (!Root.Source->Header.editable() || Root.Counted->Stride ||
       std::abs(Root.Counted->step()) != 1 || std::abs(W.Inner.loop().step()) != 1 ||
       !llvm::all_of(W.Inner.Loops, Fits) || S.Legal.checkScalars(K.Axes[0], K.Nodes) ||
       S.Legal.checkScalars(W.Inner, K.Nodes) || !placeStatements(S, W))
+    return std::nullopt;
+  // A choice ranks the cells by their place in a rectangle.
+  W.Inner.Distance = W.Inner.loop().distance();
+  if (S.KeepsOrder &&
+      (W.Inner.Loops.size() > 1 || !W.Inner.loop().isRectangular() ||
+       llvm::any_of(llvm::make_second_range(S.Nest.Reductions), [&](const auto &Updates) {
+         return !W.Inner.loop().Source->Where.contains(Updates[0]->Source->Where.Begin);
+       })))
     return std::nullopt;
   while (!S.Legal.respectsOrder(W))
     if (++W.Skew > MaxSkew)

@@ -110,6 +110,10 @@ bool NestPlan::reduces() const {
 }
 
 bool PortPlan::keeps(const Respelling &Call) const {
+  if (Call.Hoists && llvm::any_of(Transfers.Steps, [&](const Transfer &Step) {
+        return Call.Where.contains(Step.At->Where.Begin);
+      }))
+    return true;
   const auto Next = llvm::partition_point(
       Nests, [&](const auto &Nest) { return Nest->Source->Where.Begin < Call.Where.Begin; });
   if (Next != Nests.end() && Call.Where.contains((*Next)->Source->Where.Begin))

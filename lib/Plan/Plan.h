@@ -150,7 +150,7 @@ struct TeamStep {
   unsigned words() const;
 };
 
-/// The threads that run each iteration of a kernel's one axis, and share the loops inside it.
+/// The threads that run each point of a kernel's axes, and share the loops inside it.
 struct Team {
   /// A statement comes after those inside it.
   std::vector<TeamStep> Steps;
@@ -218,6 +218,8 @@ struct Tiling {
   Cond Exists = {};
   /// Whether the element may not exist unless the loop runs.
   bool NeedsStep = false;
+  /// Whether the steps only add to the number, and several blocks may each take a slice of them.
+  bool InSlices = false;
   /// Both have loads, or neither.
   SharedLoad OfRow = {}, OfColumn = {};
   /// What the kernel computes, if a library can do it instead.

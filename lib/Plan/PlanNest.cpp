@@ -64,6 +64,7 @@ public:
     Plan.KeepsOriginal |= Plan.MayFail;
 
     Plan.Deps = findDependences(Nest, Isl, Layouts);
+    expectOverlaps(Schedule, Plan.Deps);
     if (Plan.Deps.Conflicts.size() > MaxConflicts)
       return Diagnostic{Diag::TooComplex, {Isl.exhausted() ? Proving : Accesses}};
     if (!Obstacle && !Plan.isTree())
@@ -107,10 +108,10 @@ public:
     Why = planExtents(Prog, Plan, ExtentsFromCallers);
     if (Why)
       return Why;
-    Plan.Kernels[Plan.Main].Teams = planTeam(Schedule, Plan, Options);
     for (Kernel &K : Plan.Kernels) {
       K.Tiles = planTiles(Schedule, Plan, K, Options);
       Plan.KeepsOriginal |= K.Tiles.has_value();
+      K.Teams = planTeam(Schedule, Plan, Options);
       shapeThreads(Prog, Plan, K);
     }
     return std::nullopt;
@@ -220,7 +221,7 @@ private:
       Obstacle.reset();
       Plan.Main = 0;
     } else {
-      Plan.Kernels = std::move(Plain);
+      Plan.Kernels = Plain.empty() ? reduceInWaves() : std::move(Plain);
       Plan.Main = PlainMain;
     }
     for (Kernel &K : Plan.Kernels) {
@@ -259,10 +260,8 @@ private:
 
   /// Prefers one kernel, unless splitting gives the deepest statements more axes.
   std::vector<Kernel> chooseKernels() {
-    Schedule.OneKernel = Schedule.Fuses || !Nest.Reductions.empty() || !Nest.LocalBlocks.empty() ||
-                         !Plan.Shared.empty() || holdsConditionals(Prog, *Plan.Source);
-    Schedule.KeepsOrder =
-        llvm::any_of(Nest.Reductions, [](const auto &Each) { return Each.second[0]->isChoice(); });
+    Schedule.OneKernel = !Nest.Reductions.empty() || needsOneLaunch();
+    Schedule.KeepsOrder = makesChoice();
     for (const auto &[Array, How] : Plan.Shared) {
       if (How.Scope && (!Schedule.Innermost || Schedule.Innermost->isInside(*How.Scope)))
         Schedule.Innermost = How.Scope;
@@ -287,8 +286,30 @@ private:
       return {Whole};
     if (const std::optional<Kernel> Parts = mapAroundPivot(Schedule, Plan.Deps))
       return {*Parts};
+    const std::optional<Kernel> Diagonals =
+        Schedule.OneKernel ? std::nullopt : mapToWavefront(Schedule);
+    return Diagonals ? std::vector{*Diagonals} : std::vector<Kernel>();
+  }
+
+  /// Each launch of such a wavefront ends in a reduction, so it comes last of all.
+  std::vector<Kernel> reduceInWaves() {
+    if (Nest.Reductions.empty() || RootOnly || !Nest.Appends.empty() || needsOneLaunch())
+      return {};
+    Schedule.OneKernel = true;
+    Schedule.KeepsOrder = makesChoice();
     const std::optional<Kernel> Diagonals = mapToWavefront(Schedule);
     return Diagonals ? std::vector{*Diagonals} : std::vector<Kernel>();
+  }
+
+  /// Whether the nest has to be one launch, its reductions apart.
+  bool needsOneLaunch() const {
+    return Schedule.Fuses || !Nest.LocalBlocks.empty() || !Plan.Shared.empty() ||
+           holdsConditionals(Prog, *Plan.Source);
+  }
+
+  bool makesChoice() const {
+    return llvm::any_of(Nest.Reductions,
+                        [](const auto &Each) { return Each.second[0]->isChoice(); });
   }
 
   /// Where a thread's own memory has no bound, it gets some to spare, and gives up if that runs

@@ -28,11 +28,15 @@ Kernel mapToGrid(const Scheduler &S, const NodeSet &Nodes);
 /// Several kernels in a row, each with an axis; empty if the nest cannot be split so.
 std::vector<Kernel> distribute(const Scheduler &S);
 
+/// A nest that has to be one launch may have only its reductions as the reason.
 std::optional<Kernel> mapToWavefront(const Scheduler &S);
 std::optional<Kernel> mapAroundPivot(const Scheduler &S, const Dependences &Deps);
 
 /// Drops the conflicts between parts of an array that different parameters place, behind a guard.
 void separateLevels(const Scheduler &S, Dependences &Deps);
+
+/// Gives up the guard that keeps the windows of a sum apart, where they are likely to overlap.
+void expectOverlaps(const Scheduler &S, Dependences &Deps);
 
 /// Fills in how much each point of K does.
 void estimateWork(const Scheduler &S, Kernel &K);

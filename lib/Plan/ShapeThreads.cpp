@@ -31,9 +31,11 @@ public:
   void shape() {
     const bool HandsBackLast =
         llvm::any_of(Plan.Captures, std::mem_fn(&Capture::takesLastFromThread));
-    if (K.Wave)
+    if (K.Wave) {
       K.Wave->InStages =
           !K.Wave->Middle && !K.Teams && Inner.empty() && !Plan.MayFail && !HandsBackLast;
+      K.Strided &= !K.Wave->InStages;
+    }
     if (K.isSequential() || K.Wave || K.BlockPerRow || K.Tiles || K.Teams || K.Scans ||
         Plan.searches())
       return;

@@ -2,8 +2,10 @@
 
 #include "IR/Walk.h"
 #include "Plan/InnerLoops.h"
+#include "Plan/LikelyValues.h"
 #include "Plan/Passing.h"
 #include "Plan/Pauses.h"
+#include "Plan/Strides.h"
 #include "Plan/Trees.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -11,10 +13,43 @@ namespace cuport {
 namespace {
 
 /// What a port with teams spells, so that a macro would capture it.
-constexpr const char *TeamNames[] = {"team",  "teams",    "outer",   "share",    "split",
-                                     "leads", "paused",   "pauses",  "fold",     "ragged",
-                                     "child", "children", "scratch", "tree",     "fork",
-                                     "forks", "run",      "except",  "no_terms", "uniform"};
+constexpr const char *TeamNames[] = {
+    "team", "teams",  "outer",    "share",    "split",   "leads",     "paused", "pauses",
+    "fold", "ragged", "child",    "children", "scratch", "tree",      "fork",   "forks",
+    "run",  "except", "no_terms", "uniform",  "inner",   "with_inner"};
+
+/// Whether A's elements for L overlap, or nearly, with those of the next iteration of Across, as
+/// the windows of a filter with a stride do.
+bool isStridedWindow(const Access &A, const Loop &L, const Loop &Across) {
+  return llvm::any_of(A.Path, [&](const PathStep &Step) {
+    const Poly Apart = Step.Index.coefficientOf(*Across.Counter);
+    return Step.Index.coefficientOf(*L.Counter) != 0 && Apart.terms().size() == 1 &&
+           Apart.terms().begin()->first.size() == 1 &&
+           !L.distance().involves([&](const Symbol &Each) { return Apart == Each; });
+  });
+}
+
+/// Whether the inner loops of a kernel with several axes walk along rows, where neighbouring
+/// threads would each have another.
+bool pointsOwnRows(const NestPlan &Plan) {
+  const Kernel &K = Plan.main();
+  const Loop &Across =
+                 llvm::find_if(K.Axes, [](const Axis &A) { return A.Along == Axis::X; })->loop(),
+             &Point = K.Axes.back().loop();
+  int Rows = 0;
+  for (const Access &A : Plan.Nest->Accesses) {
+    if (!A.In || A.In == &Point || !A.In->isInside(Point) || A.OfTable ||
+        likelyTrips(*A.In).value_or(MinThreads) < MinThreads)
+      continue;
+    const Stride Inside = strideOf(A, *A.In);
+    if (Inside == Stride::Far)
+      --Rows;
+    else if (Inside != Stride::None && strideOf(A, Across) == Stride::Far &&
+             (A.In->Parent == &Point || !isStridedWindow(A, *A.In, Across)))
+      ++Rows;
+  }
+  return Rows > 0;
+}
 
 class TeamPlanner {
 public:
@@ -22,11 +57,12 @@ public:
       : S(S), Nest(S.Nest), Plan(Plan), Inner(S, Plan, Options) {}
 
   std::optional<Team> plan() {
-    const Visit &Root = Nest.Visits.front();
+    const Visit &Point = *llvm::find_if(
+        Nest.Visits, [&](const Visit &V) { return V.Runs == &Plan.main().Axes.back().loop(); });
     const Place Top{Plan.In};
-    if (Plan.main().Axes[0].Hoisted
-            ? !shareRoot()
-            : !surveyChildren(Root, *Plan.In) || headerHasEffect(Root) || !walkChildren(Root, Top))
+    if (Plan.main().Axes[0].Hoisted ? !shareRoot()
+                                    : !surveyChildren(Point, *Plan.In) || headerHasEffect(Point) ||
+                                          !walkChildren(Point, Top))
       return std::nullopt;
     Team Made;
     measure(Made);
@@ -240,7 +276,7 @@ private:
            Each.Step.Splits ? llvm::ArrayRef<Access>() : Nest.accessesOf(*Each.Source))
         Rows += walksAlongRow(A, L);
     }
-    Made.AlongRows = Rows > 0;
+    Made.AlongRows = Plan.main().Axes.size() == 1 ? Rows > 0 : pointsOwnRows(Plan);
   }
 
   /// Says which layouts of threads the runtime may choose.
@@ -261,9 +297,9 @@ private:
   bool isUniform() const {
     const Stmt &Body = Plan.Source->body();
     const std::vector<const Stmt *> Own = statementsOf(Body);
-    return !Plan.main().Wave && !Plan.Source->isImplied() && Plan.Shared.empty() &&
-           !Plan.In->outermost().IsInstantiation && !findJump(Body, Stmt::Continue) &&
-           llvm::all_of(Steps, [&](const PlacedStep &Each) {
+    return !Plan.main().Wave && Plan.main().Axes.size() == 1 && !Plan.Source->isImplied() &&
+           Plan.Shared.empty() && !Plan.In->outermost().IsInstantiation &&
+           !findJump(Body, Stmt::Continue) && llvm::all_of(Steps, [&](const PlacedStep &Each) {
              return llvm::is_contained(Own, Each.Step.At) && Each.Step.Calls.empty() &&
                     !Each.Step.Splits;
            });
@@ -349,13 +385,33 @@ bool hasMovedOut(const NestPlan &Plan) {
          !A.loop().Source->Range && !A.loop().Stride && !Plan.Source->Range;
 }
 
-/// Whether the kernel has one axis around all else, and keeps nothing for each thread.
+/// Whether the kernel's axes stand one inside the other, and their points would do badly with a
+/// thread each.
+bool hasHeavyPoints(const NestPlan &Plan) {
+  constexpr size_t MostAxes = 5;
+  constexpr int64_t FewPoints = 4096;
+  const Kernel &K = Plan.main();
+  const Node *Around = nullptr;
+  for (const Axis &A : K.Axes)
+    if (A.Hoisted || A.Loops.size() != 1 ||
+        A.Loops[0]->Parent != std::exchange(Around, A.Loops[0]) ||
+        (!A.loop().isRectangular() &&
+         llvm::any_of(llvm::make_second_range(Plan.Shared), std::mem_fn(&Sharing::KeepsLast))))
+      return false;
+  return K.Axes.size() <= MostAxes && !K.Tiles && !K.BlockPerRow && !K.inWaves() &&
+         !Plan.Source->isImplied() &&
+         (pointsOwnRows(Plan) || fixedThreads(K).value_or(FewPoints) < FewPoints);
+}
+
+/// Whether the kernel has its axes around all else, and keeps nothing for each thread.
 bool suitsTeams(const NestPlan &Plan, bool Children) {
   const Kernel &K = Plan.main();
   const Trace &Nest = *Plan.Nest;
-  return Plan.Kernels.size() == 1 && K.Axes.size() == 1 &&
-         (K.axisOf(Nest.root()) || (!Children && hasMovedOut(Plan))) && !K.Scans &&
-         !Plan.searches() && !Plan.MayFail && Nest.Loops.size() > 1 && Nest.LocalBlocks.empty() &&
+  return Plan.Kernels.size() == 1 && !K.Axes.empty() &&
+         (K.Axes.size() == 1 ? K.axisOf(Nest.root()) || (!Children && hasMovedOut(Plan))
+                             : !Children && hasHeavyPoints(Plan)) &&
+         !K.Scans && !Plan.searches() && !Plan.MayFail && Nest.Loops.size() > K.Axes.size() &&
+         Nest.LocalBlocks.empty() &&
          llvm::none_of(Plan.Captures, std::mem_fn(&Capture::takesLastFromThread)) &&
          llvm::none_of(Plan.Results, [](const Result &R) { return R.Updates[0]->isChoice(); }) &&
          llvm::none_of(llvm::make_second_range(Plan.Shared), [&](const Sharing &How) {

@@ -13,14 +13,33 @@ namespace cuport {
 namespace {
 
 /// What a tiled kernel spells, so that a macro would capture it.
-constexpr const char *TileNames[] = {"tile",         "tiles",  "tile_of", "steps", "step",
-                                     "shared_steps", "finish", "matrix",  "gemm",  "from"};
+constexpr const char *TileNames[] = {"tile",         "tiles",     "tile_of",   "steps", "step",
+                                     "shared_steps", "finish",    "matrix",    "gemm",  "from",
+                                     "slices",       "slices_of", "add_slices"};
 /// Beyond this many operations a step, loads are not what a thread waits for.
 constexpr unsigned HeaviestStep = 32;
 /// Loops known to be shorter than these leave too few threads, or too little to share.
 constexpr int64_t ShortestAxis = 32, FewestSteps = 8;
-/// Fewer points make so few blocks that a long loop is quicker with a thread for each.
+/// Fewer points make so few blocks that a long loop is quicker in slices, or else with a thread for
+/// each.
 constexpr int64_t FewestPoints = 8192;
+/// The runtime makes no slices beyond these.
+constexpr int64_t MostSlicedPoints = 512 * 1024, FewestSlicedSteps = 2048;
+
+bool isShort(const Poly &Distance, int64_t Least) {
+  return knownValue(Distance).value_or(Least) < Least;
+}
+
+/// Whether all that S does with Sum is to add to it.
+bool onlyAdds(const Stmt &S, const Variable &Sum) {
+  const auto Adds = [&](const Update &U) {
+    return U.Is == Update::Sum && U.Target && U.Target->Named == &Sum &&
+           llvm::none_of(U.Inputs, [&](const Expr *Input) { return mentions(*Input, Sum); });
+  };
+  return !mentions(S, Sum) || llvm::any_of(matchUpdates(S), Adds) ||
+         ((S.Is == Stmt::Block || (S.Is == Stmt::If && !S.Init && !mentions(*S.Value, Sum))) &&
+          llvm::all_of(S.Children, [&](const Stmt *Child) { return onlyAdds(*Child, Sum); }));
+}
 
 bool isOpaque(const Access &A) {
   return llvm::any_of(A.Path, [](const PathStep &Step) { return Step.Index.isOpaque(); });
@@ -47,8 +66,12 @@ public:
         Written.insert(A->Array);
   }
 
-  std::optional<Tiling> plan() {
+  std::optional<Tiling> plan(bool ExactFP) {
     if (!findSteps() || !sharesLoads() || !keepsNames() || !findKept() || !cut() || !findBounds())
+      return std::nullopt;
+    Made.InSlices = wantsSlices(ExactFP);
+    if (!Made.InSlices && fixedThreads(K).value_or(FewestPoints) < FewestPoints &&
+        !isShort(steps().distance(), FewestPoints))
       return std::nullopt;
     shareLoads();
     return std::move(Made);
@@ -76,9 +99,7 @@ private:
       else if (!K.axisOf(*N) && std::exchange(Made.Steps, N))
         return false;
     }
-    const auto IsShort = [](const Poly &Distance, int64_t Least) {
-      return knownValue(Distance).value_or(Least) < Least;
-    };
+
     unsigned Operations = 0;
     for (const Node *N : K.Nodes)
       Operations += Made.Steps && N->Counted && inSteps(*N) ? N->Counted->Operations : 0;
@@ -88,10 +109,26 @@ private:
         (K.Axes[0].Loops == std::vector{&Nest.root()} && K.Axes[0].loop().isRectangular());
     return Made.Steps && BatchIsOutermost && steps().isRectangular() &&
            Rows.loop().isRectangular() && Operations <= HeaviestStep &&
-           !IsShort(steps().distance(), FewestSteps) && !IsShort(Rows.Distance, ShortestAxis) &&
-           !IsShort(Columns.Distance, ShortestAxis) &&
-           (fixedThreads(K).value_or(FewestPoints) >= FewestPoints ||
-            IsShort(steps().distance(), FewestPoints));
+           !isShort(steps().distance(), FewestSteps) && !isShort(Rows.Distance, ShortestAxis) &&
+           !isShort(Columns.Distance, ShortestAxis);
+  }
+
+  /// Whether a few tiles may have to add up many steps.
+  bool wantsSlices(bool ExactFP) const {
+    const Type &Kept = Made.Kept ? *Made.Kept->Ty : *Made.Element[0]->Ty;
+    const Poly Steps = steps().distance();
+    if (&K != &Plan.main() || (ExactFP && !Kept.isIntegral()) || Kept.Is == Type::Bool ||
+        Kept.IsEnum || Kept.Size > sizeof(double) ||
+        fixedThreads(K).value_or(0) > MostSlicedPoints || isShort(Steps, FewestSlicedSteps) ||
+        (Steps == Rows.Distance && Steps == Columns.Distance))
+      return false;
+    if (Made.Kept)
+      return llvm::all_of(Made.During,
+                          [&](const Node *N) { return onlyAdds(*N->Source, *Made.Kept); });
+    return llvm::all_of(Accesses, [&](const Access *A) {
+      return !inSteps(*A->At) || !isWritten(*A) ||
+             (A->Accumulates && A->Accumulates->Is == Update::Sum);
+    });
   }
 
   /// Whether a step has a load that a row of the tile shares, and one that a column does.
@@ -426,7 +463,7 @@ std::optional<Tiling> planTiles(const Scheduler &S, const NestPlan &Plan, const 
       llvm::any_of(TileNames,
                    [&](const char *Name) { return S.Prog.Facts.UserMacros.contains(Name); }))
     return std::nullopt;
-  std::optional<Tiling> Made = TilePlanner(S, Plan, K).plan();
+  std::optional<Tiling> Made = TilePlanner(S, Plan, K).plan(Options.ExactFP);
   if (Made && Options.UseLibraries && !Options.ExactFP)
     Made->Library = findProduct(S, Plan, K, *Made);
   return Made;

@@ -64,8 +64,9 @@ void findTimeLoops(const Program &Prog, PortPlan &Plan) {
     for (const Stmt *Child : S.Children)
       Inside |= Next(*Child, Next);
     if (Inside || !S.IsLoop || Unfit.contains(S.Where.Begin) ||
-        llvm::any_of(Prog.Respellings,
-                     [&](const Respelling &Call) { return Call.Where.contains(S.Where.Begin); }))
+        llvm::any_of(Prog.Respellings, [&](const Respelling &Call) {
+          return !Call.Hoists && Call.Where.contains(S.Where.Begin);
+        }))
       return Inside;
     if (Seen.insert(S.Where.Begin).second)
       Plan.Transfers.TimeLoops.insert(&S);

@@ -66,10 +66,12 @@ double kernel_ns(const nest_shape &shape, double thread_ns = thread_ns_per_opera
     return std::max(shape.launch_count * waves_in_stage * wave_ns,
                     shape.operations * shape.points() * device_ns_per_operation);
   const inner_loops &inner = shape.inner;
+  // A thread of a slice has a whole tile to do.
+  const long slices = std::max(count_slices(shape) / tile_side / tile_side, 1L);
   const auto sharers = static_cast<double>(
       inner.trips == ragged
           ? warp
-          : std::clamp(inner.trips, 1L, inner.pauses != 0 ? LONG_MAX : largest_block));
+          : std::clamp(inner.trips, 1L, inner.pauses != 0 ? LONG_MAX : largest_block) * slices);
   return shape.operations * std::max(shape.points() * device_ns_per_operation, thread_ns / sharers);
 }
 

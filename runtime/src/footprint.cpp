@@ -82,8 +82,13 @@ void footprint::add(const table_argument &given) {
 
 void footprint::add_range(const table_argument &given) {
   const address base = address_of(given.base);
+  // The loop cannot touch a null array. One that it is sure to write is a fault for the host to
+  // meet.
+  const bool is_absent = base == 0 && given.inner[0].type == nullptr &&
+                         (given.use == role::read || given.use == role::update);
   const std::optional<host_range> bytes =
-      range_of_elements(base, given.first, given.end, given.element_size);
+      is_absent ? host_range{}
+                : range_of_elements(base, given.first, given.end, given.element_size);
   const auto element_size = static_cast<std::size_t>(given.element_size);
   if (!bytes)
     addressable = false;

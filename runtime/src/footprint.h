@@ -72,7 +72,7 @@ struct footprint {
   bool may_fail = false;
   /// Whether it takes a result that an earlier nest left on the device.
   bool follows = false;
-  /// The blocks of a scan, which has a grid of its own.
+  /// The blocks of a scan or of stages, which have grids of their own.
   long own_blocks = 0;
   /// The bytes of stack that each thread needs for recursion.
   std::size_t stack_size = 0;

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 
 namespace cuport::detail {
 namespace {
 
 constexpr long widest_tile = 128;
 constexpr long deepest_block = 64;
+constexpr long narrow_tile_block = 8;
 constexpr long most_blocks_yz = 65535;
 /// In each multiprocessor.
 constexpr long schedulers = 4;
@@ -148,25 +150,48 @@ extent capped(extent grid, long most_blocks) {
   return grid;
 }
 
+double blocks_of_tiles(const nest_shape &shape, long side) {
+  return static_cast<double>(divide_up(shape.x, side * tile_side)) *
+         static_cast<double>(divide_up(shape.y, side * tile_side));
+}
+
 /// Square blocks share the most loads. Small ones spread a small grid over the device.
 std::optional<geometry> geometry_of_tiles(const nest_shape &shape, int multiprocessors) {
-  const auto blocks = [&](long side) {
-    return static_cast<double>(divide_up(shape.x, side * tile_side)) *
-           static_cast<double>(divide_up(shape.y, side * tile_side));
-  };
   constexpr long large = widest_tile_block;
-  constexpr long small = 8;
-  const bool fills = std::min(shape.x, shape.y) >= large * tile_side &&
-                     blocks(large) * static_cast<double>(shape.z) >= multiprocessors;
-  const long side = fills ? large : small;
-  if (blocks(side) > most_blocks_x)
+  const long slices = count_slices(shape);
+  const bool fills =
+      slices == 1 && std::min(shape.x, shape.y) >= large * tile_side &&
+      blocks_of_tiles(shape, large) * static_cast<double>(shape.z) >= multiprocessors;
+  const long side = fills ? large : narrow_tile_block;
+  const double blocks = blocks_of_tiles(shape, side);
+  if (blocks > most_blocks_x)
     return std::nullopt;
   return geometry{
-      extent{static_cast<long>(blocks(side)), 1, std::min(shape.z, most_blocks_yz)}.narrowed(),
+      extent{static_cast<long>(blocks), slices, std::min(shape.z, most_blocks_yz)}.narrowed(),
       extent{side, side, 1}.narrowed()};
 }
 
 } // namespace
+
+long count_slices(const nest_shape &shape) {
+  // Adding up one slice takes about as long as this many steps.
+  constexpr double steps_per_slice = 8;
+  constexpr long fewest_steps = 2048;
+  if (shape.summed_steps < fewest_steps || shape.empty())
+    return 1;
+  const double blocks = blocks_of_tiles(shape, narrow_tile_block) * static_cast<double>(shape.z);
+  if (blocks > most_sliced_blocks)
+    return 1;
+  return std::lround(
+      std::min(4 * most_sliced_blocks / blocks,
+               std::sqrt(static_cast<double>(shape.summed_steps) / steps_per_slice)));
+}
+
+std::size_t bytes_of_slices(const nest_shape &shape) {
+  constexpr long side = narrow_tile_block * tile_side;
+  return static_cast<std::size_t>(blocks_of_tiles(shape, narrow_tile_block)) *
+         static_cast<std::size_t>(shape.z * count_slices(shape) * side * side) * sizeof(double);
+}
 
 bool has_geometry(const nest_shape &shape, bool strided, int multiprocessors) {
   // Only rows that cannot stride, and the blocks of tiles, may be too many for a grid.
@@ -178,6 +203,7 @@ std::optional<geometry> choose_geometry(const nest_shape &shape, bool strided, i
                                         std::optional<long> most_threads) {
   if (shape.in_tiles)
     return geometry_of_tiles(shape, multiprocessors);
+  strided &= !shape.in_stages; // a block keeps its rows
   const long limit = most_threads.value_or(LONG_MAX);
   const extent threads{shape.front_width > 0 ? std::min(shape.x, shape.front_width) : shape.x,
                        divide_up(shape.y, shape.rows_per_thread), shape.z};

@@ -45,7 +45,7 @@ result_slot nest::slot_of(address variable) const {
   std::optional<result_slot> slot = own_.results.find(touched_, variable);
   if (!slot)
     fail("misuse", "%s is given a result that its acquire does not list", name_.text);
-  slot->is_first |= !has_teams_ && !announces_launches_;
+  slot->is_first |= !has_teams_ && (!announces_launches_ || waves_ == 1);
   return *slot;
 }
 
@@ -144,6 +144,7 @@ void nest::next_wave(bool launches) {
   end_launch();
   if (!launches)
     return;
+  ++waves_;
   expect_launch(name_);
   begin_launch(name_);
 }

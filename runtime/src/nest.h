@@ -67,6 +67,7 @@ private:
   kernel_name launched_;
   bool unchecked_ = false;
   bool announces_launches_ = false;
+  long waves_ = 0;
   /// Whether its kernels take less time than a launch does.
   bool is_small_;
   bool has_teams_;

@@ -85,6 +85,10 @@ const refusal *decide(const nest_shape &shape, footprint &touched) {
 
 /// Null once everything that the kernels need is on the device.
 const refusal *prepare(context &own, const nest_shape &shape, footprint &touched) {
+  if (constexpr std::size_t counts = most_sliced_blocks * sizeof(unsigned); count_slices(shape) > 1)
+    touched.workspaces.push_back({0, counts + bytes_of_slices(shape), counts});
+  if (shape.in_stages)
+    touched.own_blocks = shape.x / rows_in_stage + 1;
   if (use_in_place(own, shape, touched))
     return nullptr;
   if (!this_thread.resident && !touched.tables.empty()) {

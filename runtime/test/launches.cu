@@ -83,7 +83,8 @@ TEST_CASE(ranges_beyond_their_memory_fall_back) {
     munmap(memory, size + page);
   }
   std::vector<double> a(4);
-  EXPECT(!launches(cuport::read(static_cast<int *>(nullptr), 0, 1)));
+  EXPECT(launches(cuport::read(static_cast<int *>(nullptr), 0, 1))); // an optional array
+  EXPECT(!launches(cuport::write(static_cast<int *>(nullptr), 0, 1)));
   EXPECT(!launches(cuport::read(a.data(), LONG_MIN, LONG_MAX)));
   EXPECT(launches(cuport::read(a, LONG_MIN, LONG_MAX))); // a container knows its bounds
 }

@@ -34,17 +34,8 @@ template <class Value, class Combine> __device__ Value reduce_block(Value value,
   return value;
 }
 
-/// Whether every other block has been here. If so, what their threads 0 wrote can now be read.
 __device__ inline bool finishes_last(const result_slot &slot) {
-  bool is_last = false;
-  if (thread_in_block() == 0) {
-    const unsigned others = blocks_in_grid() - 1;
-    __threadfence();
-    is_last = atomicInc(slot.blocks_done, others) == others; // wraps to 0 for the next use
-    if (is_last)
-      __threadfence();
-  }
-  return __syncthreads_or(is_last) != 0;
+  return finishes_last(slot.blocks_done, blocks_in_grid());
 }
 
 template <template <class> class Operation, int Count, class Value>
@@ -155,13 +146,19 @@ __device__ void choose_in_grid(const result_slot &slot, choice rule, Key key, lo
   if (!finishes_last(slot))
     return;
 
-  candidate<Key> own{key, -1, 0};
+  // The winner of the launches before has stored its companions already.
+  constexpr unsigned earlier_launch = ~0U;
+  auto &so_far = *reinterpret_cast<candidate<Key> *>(reinterpret_cast<char *>(slot.blocks_done) +
+                                                     companion_room);
+  candidate<Key> own = thread == 0 && !slot.is_first ? so_far : candidate<Key>{key, -1, 0};
   for (unsigned block = thread; block < blocks_in_grid(); block += threads_in_block())
     own = keeping_better<Key>{rule}(own, candidate_of<Key>(slot, block));
-  if (wins_block(rule, own, best[0]))
+  if (wins_block(rule, own, best[0]) && own.holder != earlier_launch)
     (__builtin_memcpy(companions.slot.value, companion_of(companions.slot, own.holder),
                       sizeof(Values)),
      ...);
+  if (thread == 0)
+    so_far = {best[0].key, best[0].at, earlier_launch};
   __syncthreads(); // the kernel's next choice reuses the shared memory
 }
 

@@ -15,7 +15,8 @@ struct result_slot {
   /// Pinned host memory that the device can write. It starts as a copy of the user's variable.
   void *value;
   /// For a reduction: a partial result for each block, and how many blocks have left theirs. A
-  /// block has room for the variable, and for no less than `partial_room` bytes.
+  /// block has room for the variable, and for no less than `partial_room` bytes. The count has as
+  /// many, whose second half lasts from one launch to the next.
   void *partials;
   unsigned *blocks_done;
   /// Whether the kernel need not read `value`: no earlier launch has added to it. It may then be

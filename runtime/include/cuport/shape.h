@@ -21,6 +21,8 @@ constexpr unsigned most_tree_launches = 1024;
 constexpr int tile_side = 4;
 /// Its blocks are square, with at most this many threads along a side.
 constexpr int widest_tile_block = 16;
+/// Only this many blocks, or fewer, cut their steps into slices.
+constexpr int most_sliced_blocks = 512;
 
 /// The tiles of a wavefront.
 constexpr long rows_in_stage = 64;
@@ -64,6 +66,8 @@ struct nest_shape {
   bool may_march = false;
   bool may_stride = false;
   bool in_stages = false;
+  /// The steps of a tiled kernel that may be cut into slices.
+  long summed_steps = 0;
 
   /// The simple operations that one grid point does, over the whole nest.
   [[nodiscard]] constexpr nest_shape work(double per_point) const {
@@ -83,6 +87,13 @@ struct nest_shape {
   [[nodiscard]] constexpr nest_shape tiles() const {
     nest_shape changed = *this;
     changed.in_tiles = true;
+    return changed;
+  }
+
+  /// Follows `tiles`: the kernel only adds up this many steps, and calls `add_slices`.
+  template <class Count> [[nodiscard]] constexpr nest_shape slices(Count steps) const {
+    nest_shape changed = *this;
+    changed.summed_steps = static_cast<long>(steps);
     return changed;
   }
 

@@ -81,6 +81,13 @@ public:
                                             static_cast<index>(end), step);
   }
 
+  /// A parallel loop directly inside `outer(...).with_inner(...)`, or inside another such loop.
+  template <class First, class End, class Step = detail::unit_step>
+  CUPORT_INLINE auto inner(First first, End end, Step step = {}) const {
+    using index = detail::index_for<First, End, Step>;
+    return detail::inner_range(state_, static_cast<index>(first), static_cast<index>(end), step);
+  }
+
   /// This thread's iterations of a loop, given as `first, end`, as `first, end, step` or as a
   /// container, and then its folds. After the loop every thread has the totals.
   template <class First, class End, class... Rest, class = detail::if_bound<First>>

@@ -21,6 +21,7 @@ constexpr unsigned no_iteration = ~0U;
 constexpr unsigned helper_block = 256;
 constexpr unsigned narrow_team = 8;
 constexpr unsigned woven_teams = 8;
+constexpr int most_inner_loops = 4;
 
 enum class team_pass : unsigned char { first, helpers, continuation };
 

@@ -27,8 +27,6 @@ template <class Step> constexpr bool skips = false;
 template <class Counter> inline constexpr bool skips<skipping_step<Counter>> = true;
 
 template <class Index, class Step> class outer_range {
-  using count = std::make_unsigned_t<Index>;
-
 public:
   struct iterator {
     const outer_range &loop;
@@ -36,8 +34,9 @@ public:
     unsigned long end;
 
     CUPORT_INLINE Index operator*() const {
-      return advanced(loop.first_, on_device() ? loop.team_.iteration : turn,
-                      static_cast<Index>(loop.step_));
+      unsigned long trip = turn;
+      CUPORT_ON_DEVICE(trip = loop.take_apart())
+      return advanced(loop.first_, trip, static_cast<Index>(loop.step_));
     }
     CUPORT_INLINE bool operator!=(sentinel /*end*/) {
       CUPORT_ON_DEVICE(while (turn < end && !loop.team_.begin_turn(turn))++ * this)
@@ -51,21 +50,67 @@ public:
 
   CUPORT_INLINE outer_range(team_state &team, Index first, Index end, Step step)
       : team_(team), first_(first), step_(step),
-        trips_(count_trips(first, end, static_cast<Index>(step))) {}
+        turns_(count_trips(first, end, static_cast<Index>(step))) {}
+
+  /// Gives a team to each iteration of the `inner` loops, which make at most this many.
+  template <class... Counts> CUPORT_INLINE outer_range with_inner(Counts... counts) const {
+    static_assert(sizeof...(Counts) <= most_inner_loops, "teams take at most five loops");
+    outer_range changed = *this;
+    [[maybe_unused]] int level = 0;
+    CUPORT_ON_DEVICE(((changed.turns_ *= changed.counts_[level++] = trips(0, counts)), ...))
+    return changed;
+  }
 
   CUPORT_INLINE iterator begin() const {
-    iterator start{*this, 0, trips_};
-    CUPORT_ON_DEVICE(team_.open(trips_, start.turn, start.end))
+    iterator start{*this, 0, turns_};
+    CUPORT_ON_DEVICE(team_.open(turns_, start.turn, start.end))
     return start;
   }
   CUPORT_INLINE sentinel end() const { return {}; }
 
 private:
+  /// Finds the trip of each inner loop, and returns that of this one.
+  __device__ __forceinline__ unsigned long take_apart() const {
+    unsigned long rest = team_.iteration;
+    CUPORT_UNROLL(most_inner_loops)
+    for (int level = most_inner_loops - 1; level >= 0; --level) {
+      team_.inner_trips[level] = rest % counts_[level];
+      rest /= counts_[level];
+    }
+    return rest;
+  }
+
   team_state &team_;
   Index first_;
   Step step_;
-  count trips_;
+  unsigned long turns_;
+  unsigned long counts_[most_inner_loops] = {1, 1, 1, 1};
 };
+
+template <class Iterator> struct from_iterator {
+  Iterator first;
+
+  CUPORT_INLINE Iterator begin() const { return first; }
+  CUPORT_INLINE sentinel end() const { return {}; }
+};
+
+/// The team's one iteration of an inner loop, if the loop is that long.
+template <class Index, class Step>
+CUPORT_INLINE auto inner_range([[maybe_unused]] team_state &team, Index first, Index end,
+                               Step step) {
+  const auto by = static_cast<Index>(step);
+  std::make_unsigned_t<Index> left = count_trips(first, end, by);
+  if (on_device()) {
+    const unsigned long trip = team.inner_trips[0];
+    CUPORT_UNROLL(most_inner_loops)
+    for (int level = 1; level < most_inner_loops; ++level)
+      team.inner_trips[level - 1] = team.inner_trips[level];
+    first = advanced(first, trip, by);
+    left = trip < left;
+  }
+  using iterator = typename axis_range<single_x, Index, Step>::iterator;
+  return from_iterator<iterator>{{first, end, by, left}};
+}
 
 /// A thread's part of a shared loop. It lasts as long as the loop, and joins the team as it ends.
 /// A `Position` is an integer counter, or a pointer to the loop's element.

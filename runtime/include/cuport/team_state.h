@@ -37,6 +37,8 @@ struct team_state {
   bool has_outer = false;
   unsigned long iteration = 0;
   unsigned long iterations = 0;
+  /// The trip that the iteration stands for, of each `inner` loop that it has yet to enter.
+  unsigned long inner_trips[most_inner_loops] = {};
   /// The shared loops around the current statement; and those that the iteration has passed, with
   /// their words.
   unsigned depth = 0;

@@ -22,6 +22,20 @@ __device__ inline unsigned block_in_grid() {
 
 __device__ inline unsigned blocks_in_grid() { return gridDim.x * gridDim.y * gridDim.z; }
 
+/// Whether all the other `blocks` that share `done` have been here. If so, what their threads 0 had
+/// seen can now be read.
+__device__ inline bool finishes_last(unsigned *done, unsigned blocks) {
+  bool is_last = false;
+  if (thread_in_block() == 0) {
+    const unsigned others = blocks - 1;
+    __threadfence();
+    is_last = atomicInc(done, others) == others; // wraps to 0 for the next use
+    if (is_last)
+      __threadfence();
+  }
+  return __syncthreads_or(is_last) != 0;
+}
+
 template <class Value>
 using unsigned_word = std::conditional_t<sizeof(Value) == 4, unsigned, unsigned long long>;
 

@@ -8,6 +8,7 @@
 //   tile.finish([&](int i, int j, auto c_ij) { c[i*n + j] = c_ij; });
 //
 // With `shared_steps` in place of that loop, the whole block shares two of the loads.
+// Where a few tiles add up many steps, each block along y takes a slice of them.
 #pragma once
 
 #include <cuport/cuport.h>
@@ -37,7 +38,28 @@ template <class Value> struct alignas(least(16, tile_side * sizeof(Value))) line
 /// By step, then by thread. The spare line keeps the stores of one warp in different banks.
 template <class Value> using staged = line<Value>[widest_tile_block][widest_tile_block + 1];
 
+/// Narrows the steps to the slice of this block.
+template <class Index> __device__ __forceinline__ void take_slice(Index &first, Index &end) {
+  if (gridDim.y == 1)
+    return;
+  const unsigned long trips = count_trips(first, end, Index(1)), length = trips / gridDim.y;
+  first = advanced(first, length * blockIdx.y, Index(1));
+  if (blockIdx.y + 1 != gridDim.y)
+    end = advanced(first, length, Index(1));
+}
+
 } // namespace detail
+
+/// Where the slices of a tile leave their sums.
+struct slices {
+  /// A count of finished slices for each tile, and after those the sums.
+  unsigned *done;
+};
+
+/// The kernel's parameter, for a shape with `slices`.
+inline slices slices_of(const launch &active) {
+  return {active.grid.y == 1 ? nullptr : static_cast<unsigned *>(active.workspace(nullptr))};
+}
 
 /// The calling thread's points, each with the number that it keeps from step to step.
 template <class Row, class Column, class Value> class tile {
@@ -63,7 +85,7 @@ public:
       present_ |= bit(r, c);
       some_row = rows_[r];
       some_column = columns_[c];
-      values_[r][c] = start(some_row, some_column);
+      values_[r][c] = blockIdx.y == 0 ? start(some_row, some_column) : nothing();
     });
     // A row or column with no point repeats one that has, so that a step needs no branch.
     each([&](int r, int c) {
@@ -77,9 +99,9 @@ public:
   /// The inner loop, or nothing if the thread has no point.
   template <class First, class End> __device__ auto steps(First first, End end) const {
     using index = detail::index_for<First, End>;
-    return detail::step_range<index>{static_cast<index>(first), present_ != 0
-                                                                    ? static_cast<index>(end)
-                                                                    : static_cast<index>(first)};
+    auto from = static_cast<index>(first), to = static_cast<index>(end);
+    detail::take_slice(from, to);
+    return detail::step_range<index>{from, present_ != 0 ? to : from};
   }
 
   /// Also runs `body` for points that do not exist, with the row of one that does and the column of
@@ -105,8 +127,9 @@ public:
 
     // In a round, a thread loads one step of its own rows and one of its own columns.
     const unsigned round = blockDim.x;
-    auto step = static_cast<index>(first);
-    auto left = detail::count_trips(step, static_cast<index>(end), index(1));
+    auto step = static_cast<index>(first), last = static_cast<index>(end);
+    detail::take_slice(step, last);
+    auto left = detail::count_trips(step, last, index(1));
     detail::line<row_value> next_rows{};
     detail::line<column_value> next_columns{};
     const auto load = [&](index from, decltype(left) count) {
@@ -138,6 +161,31 @@ public:
     }
   }
 
+  /// Follows the steps, in every thread. The slice that ends last adds up all of them, in their
+  /// order, and only it keeps its points.
+  __device__ __forceinline__ void add_slices(slices meeting) {
+    if (gridDim.y == 1)
+      return;
+    const unsigned number = blockIdx.z * gridDim.x + blockIdx.x, threads = blockDim.x * blockDim.y;
+    Value *const sums = reinterpret_cast<Value *>(meeting.done + detail::most_sliced_blocks) +
+                        number * gridDim.y * side * side * threads + detail::thread_in_block();
+    const auto sum = [&](unsigned slice, int r, int c) -> Value & {
+      return sums[((slice * side + r) * side + c) * threads];
+    };
+    each([&](int r, int c) {
+      sum(blockIdx.y, r, c) = values_[r][c];
+      values_[r][c] = nothing();
+    });
+    __syncthreads();
+    if (!detail::finishes_last(meeting.done + number, gridDim.y)) {
+      present_ = 0;
+      return;
+    }
+    CUPORT_UNROLL(1)
+    for (unsigned slice = 0; slice < gridDim.y; ++slice)
+      each([&](int r, int c) { values_[r][c] += sum(slice, r, c); });
+  }
+
   template <class Body> __device__ __forceinline__ void finish(Body body) const {
     each([&](int r, int c) {
       if ((present_ & bit(r, c)) != 0)
@@ -149,6 +197,14 @@ private:
   static constexpr int side = detail::tile_side;
   static constexpr unsigned first_row = (1U << side) - 1;
   static constexpr unsigned first_column = ((1U << side * side) - 1) / first_row;
+
+  /// What adds nothing, even to -0.
+  __device__ static Value nothing() {
+    if constexpr (std::is_floating_point_v<Value>)
+      return -Value();
+    else
+      return Value();
+  }
 
   __device__ static unsigned bit(int r, int c) { return 1U << (r * side + c); }
 
