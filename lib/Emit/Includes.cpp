@@ -36,7 +36,8 @@ std::set<std::string> runtimeHeaders(const Program &Prog, const PortPlan &Plan, 
          Launches && llvm::any_of(Nest->Kernels,
                                   [](const Kernel &K) { return K.Tiles && K.Tiles->Library; })},
         {"search", Holds && Nest->searches()},
-        {Nest->isTree() ? "tree" : "team", Nest->main().Teams.has_value()}};
+        {Nest->isTree() ? "tree" : "team",
+         llvm::any_of(Nest->Kernels, [](const Kernel &K) { return K.Teams.has_value(); })}};
     for (const auto &[Name, Needed] : Needs)
       if (Needed)
         Headers.insert(Name);

@@ -47,8 +47,9 @@ public:
       Text.replace(N->Source->Header.Begin, N->Source->Header.End, Header);
     for (const Stmt *Loop : K.Unrolled)
       Text.insert(Loop->Where.Begin, "CUPORT_UNROLL() ", Rewriter::Statement);
-    auto [All, After] =
-        K.sharesRoot() ? rewriteStep(Passed::teamOf(W), K.Teams->Steps[0], Text) : StepLines();
+    auto [All, After] = K.sharesRoot()
+                            ? rewriteStep(Passed::teamOf(W, *K.Teams), K.Teams->Steps[0], Text)
+                            : StepLines();
     append(Nest.root(), All);
     llvm::append_range(All, After);
     Lines Tests;

@@ -135,6 +135,15 @@ private:
     return Bytes;
   }
 
+  std::string locals() const {
+    Lines Terms;
+    if (Plan.LocalBytes != 0 || !Plan.NeedsSpareBytes)
+      Terms.push_back(Formula(Plan.LocalBytes));
+    if (Plan.NeedsSpareBytes)
+      Terms.push_back("cuport::spare_bytes(" + extent(Plan.main().Axes[0], false) + ")");
+    return "cuport::locals(" + llvm::join(Terms, " + ") + ")";
+  }
+
   std::string acquire() const {
     const Kernel &Main = Plan.main();
     Lines Arguments = {'"' + Main.Name + '"', shape(Main)};
@@ -153,10 +162,7 @@ private:
       Arguments.push_back("cuport::require(" + addressOf(*O) +
                           " != " + addressOf(*Plan.Nest->Appends[0].Vector) + ")");
     if (!Plan.Nest->LocalBlocks.empty())
-      Arguments.push_back("cuport::locals(" + Formula(Plan.LocalBytes) +
-                          (Plan.NeedsSpareBytes
-                               ? " + cuport::spare_bytes(" + extent(Main.Axes[0], false) + "))"
-                               : ")"));
+      Arguments.push_back(locals());
     if (Main.Scans && Main.Scans->Running)
       Arguments.push_back("cuport::reduce(" + Main.Scans->Running->Name + ")");
     if (Main.Scans && Main.Scans->Appended)

@@ -38,7 +38,7 @@ LoopText::LoopText(const NestWriter &W, const Kernel &K, KernelNames &Names)
   if (K.Teams && !K.sharesRoot())
     for (const TeamStep &Step : K.Teams->Steps)
       if (!Step.Within)
-        writeStep(Passed::teamOf(W), Step, Text);
+        writeStep(Passed::teamOf(W, *K.Teams), Step, Text);
   if (!K.Scans)
     return;
   if (const Access *Previous = K.Scans->Previous)

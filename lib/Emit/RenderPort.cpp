@@ -159,7 +159,8 @@ private:
     for (const auto &Nest : Plan.Nests) {
       if (!Nest->main().Teams)
         continue;
-      const Passed Team = Passed::teamOf({Prog, Look, *Nest, Out, Options.KeepFallback});
+      const Passed Team =
+          Passed::teamOf({Prog, Look, *Nest, Out, Options.KeepFallback}, *Nest->main().Teams);
       std::set<unsigned> Own;
       for (const TeamStep &Step : Nest->main().Teams->Steps) {
         const Function *Callee = Step.Within ? Step.Within->Callee : nullptr;

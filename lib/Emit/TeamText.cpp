@@ -194,15 +194,8 @@ private:
 
 } // namespace
 
-Passed Passed::teamOf(const NestWriter &W) {
-  const std::optional<Team> &Teams = W.Plan.main().Teams;
-  return {W.Prog,
-          W.Look,
-          "team",
-          W.fresh("team"),
-          Teams ? llvm::ArrayRef(Teams->Steps) : llvm::ArrayRef<TeamStep>(),
-          *W.Plan.In,
-          &W.Plan.Code};
+Passed Passed::teamOf(const NestWriter &W, const Team &Teams) {
+  return {W.Prog, W.Look, "team", W.fresh("team"), Teams.Steps, *W.Plan.In, &W.Plan.Code};
 }
 
 void writeStep(const Passed &Own, const TeamStep &Step, Rewriter &Text) {

@@ -17,7 +17,7 @@ struct Passed {
   const Function &In;
   const DeviceCode *Code = nullptr;
 
-  static Passed teamOf(const NestWriter &W);
+  static Passed teamOf(const NestWriter &W, const Team &Teams);
 };
 
 void writeStep(const Passed &Own, const TeamStep &Step, Rewriter &Text);

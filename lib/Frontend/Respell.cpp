@@ -120,11 +120,8 @@ public:
       respell(Range->getBody(), /*InBlock=*/false);
     else if (const auto *While = llvm::dyn_cast<clang::WhileStmt>(S))
       respell(While->getBody(), /*InBlock=*/false);
-    else if (llvm::isa<clang::CompoundStmt>(S))
-      for (const clang::Stmt *Child : S->children()) {
-        hoist(llvm::dyn_cast<clang::ForStmt>(Child));
-        respell(Child, /*InBlock=*/!Jumped.contains(S));
-      }
+    else if (const auto *Block = llvm::dyn_cast<clang::CompoundStmt>(S))
+      respellAll(*Block);
     return true;
   }
 
@@ -256,13 +253,25 @@ private:
     Covered.push_back(Where);
   }
 
-  void hoist(const clang::ForStmt *Loop) {
-    const Span Keyword = Loop ? Lower.span(Loop->getForLoc()) : Span();
-    if (!In || !Keyword.editable() ||
+  void respellAll(const clang::CompoundStmt &Block) {
+    clang::SourceLocation Before = Block.getLBracLoc();
+    for (const clang::Stmt *Child : Block.body()) {
+      if (const auto *Loop = llvm::dyn_cast<clang::ForStmt>(Child))
+        hoist(*Loop, Lower.span(Before));
+      respell(Child, /*InBlock=*/!Jumped.contains(&Block));
+      Before = Child->getEndLoc();
+    }
+  }
+
+  /// A pragma after the token Before has to stay next to the loop.
+  void hoist(const clang::ForStmt &Loop, const Span &Before) {
+    const Span Keyword = Lower.span(Loop.getForLoc());
+    if (!In || !Keyword.editable() || Before.Begin > Keyword.Begin ||
+        llvm::StringRef(Prog.text(Before.Begin, Keyword.Begin)).contains_insensitive("pragma") ||
         llvm::any_of(Covered, [&](const Span &Each) { return Each.contains(Keyword.Begin); }))
       return;
     Respelling Made =
-        hoistAssignments(Lower, *Loop, lineBreak(Prog) + indentAt(Prog, Keyword.Begin));
+        hoistAssignments(Lower, Loop, lineBreak(Prog) + indentAt(Prog, Keyword.Begin));
     Outcomes[Keyword.Begin].emplace_back(In, std::move(Made));
   }
 

@@ -27,6 +27,22 @@ bool names(const clang::Stmt *S, const clang::Decl *V) {
                }));
 }
 
+/// Whether S only reads and sets V, so that no other name can reach it.
+bool keepsToItself(const clang::Stmt *S, const clang::VarDecl *V) {
+  if (const auto *Name = llvm::dyn_cast_or_null<clang::DeclRefExpr>(S); !S || Name)
+    return !S || Name->getDecl() != V;
+  const auto *Cast = llvm::dyn_cast<clang::CastExpr>(S);
+  const auto *Binary = llvm::dyn_cast<clang::BinaryOperator>(S);
+  const auto *Unary = llvm::dyn_cast<clang::UnaryOperator>(S);
+  const bool Accesses = (Cast && Cast->getCastKind() == clang::CK_LValueToRValue) ||
+                        (Binary && Binary->isAssignmentOp()) ||
+                        (Unary && Unary->isIncrementDecrementOp());
+  return llvm::all_of(S->children(), [&](const clang::Stmt *Child) {
+    const auto *E = Accesses ? llvm::cast<clang::Expr>(Child) : nullptr;
+    return (E && namedBy(E->IgnoreParens()) == V) || keepsToItself(Child, V);
+  });
+}
+
 /// The local number that E sets, if that is all it does.
 const clang::VarDecl *setBy(const clang::Expr *E) {
   const auto *Assignment = llvm::dyn_cast<clang::BinaryOperator>(E->IgnoreImplicit());
@@ -39,10 +55,14 @@ const clang::VarDecl *setBy(const clang::Expr *E) {
              : nullptr;
 }
 
-bool isConstant(const clang::Expr *Assignment, const clang::ASTContext &Context) {
+/// Whether Assignment can go before Earlier with neither noticing.
+bool canPass(const clang::Expr *Assignment, llvm::ArrayRef<const clang::Expr *> Earlier) {
+  const clang::VarDecl *V = setBy(Assignment);
   const clang::Expr *Value =
       llvm::cast<clang::BinaryOperator>(Assignment->IgnoreImplicit())->getRHS();
-  return !Value->isValueDependent() && Value->isEvaluatable(Context);
+  return !Value->isValueDependent() && Value->isEvaluatable(V->getASTContext()) &&
+         llvm::none_of(Earlier, [&](const clang::Expr *Each) { return names(Each, V); }) &&
+         keepsToItself(llvm::cast<clang::Decl>(V->getDeclContext())->getBody(), V);
 }
 
 } // namespace
@@ -57,26 +77,21 @@ Respelling hoistAssignments(Lowering &Lower, const clang::ForStmt &Loop, const s
       !llvm::all_of(Parts, [&](const clang::Expr *E) { return setBy(E) && SpanOf(E).editable(); }))
     return {};
   const Span Where = Lower.span({Loop.getForLoc(), Parts.back()->getEndLoc()});
-  // A pragma has to stay right before its loop, and a comment where it is.
-  const llvm::StringRef Before = Prog.text(0, Where.Begin), Written = Prog.text(Where);
-  if (!Where.editable() ||
-      Before.substr(Before.find_last_of(";{}") + 1).contains_insensitive("pragma") ||
-      Written.contains("//") || Written.contains("/*") || Written.contains('\n'))
+  // A comment has to stay where it is.
+  const llvm::StringRef Written = Prog.text(Where);
+  if (!Where.editable() || Written.contains("//") || Written.contains("/*") ||
+      Written.contains('\n'))
     return {};
 
   const auto Copy = [&](unsigned Begin, unsigned End) {
     return Draft(std::string(Prog.text(Begin, End)), Begin, /*IsCopy=*/true);
   };
   Draft Moved, Kept;
-  // An assignment passes those that stay only if neither can notice.
+
   for (const auto &[Index, Part] : llvm::enumerate(Parts)) {
     const clang::VarDecl *V = setBy(Part);
-    const bool Moves =
-        !names(Loop.getCond(), V) && !names(Loop.getInc(), V) &&
-        (Kept.empty() ||
-         (isConstant(Part, Lower.Context) &&
-          llvm::all_of(llvm::ArrayRef(Parts).take_front(Index),
-                       [&](const clang::Expr *Earlier) { return !names(Earlier, V); })));
+    const bool Moves = !names(Loop.getCond(), V) && !names(Loop.getInc(), V) &&
+                       (Kept.empty() || canPass(Part, llvm::ArrayRef(Parts).take_front(Index)));
     const Draft Text = Copy(SpanOf(Part).Begin, SpanOf(Part).End);
     if (Moves)
       Moved = Moved + Text + Draft(";" + Break, Where.Begin);

@@ -90,11 +90,13 @@ bool overlap(const Fold &A, const Fold &B) {
 
 } // namespace
 
-InnerLoops::InnerLoops(const Scheduler &S, const NestPlan &Plan, const PortOptions &Options)
-    : S(S), Options(Options),
-      Hoisted(Plan.main().Axes[0].Hoisted ? &Plan.main().Axes[0].loop() : nullptr) {
-  llvm::copy_if(Plan.Deps.Conflicts, std::back_inserter(Conflicts),
-                [&](const Conflict &C) { return !Plan.Shared.contains(C.First->Array); });
+InnerLoops::InnerLoops(const Scheduler &S, const NestPlan &Plan, const Kernel &K,
+                       const PortOptions &Options)
+    : S(S), Options(Options), Hoisted(K.Axes[0].Hoisted ? &K.Axes[0].loop() : nullptr) {
+  llvm::copy_if(Plan.Deps.Conflicts, std::back_inserter(Conflicts), [&](const Conflict &C) {
+    return !Plan.Shared.contains(C.First->Array) && K.Nodes.contains(C.First->At) &&
+           K.Nodes.contains(C.Second->At);
+  });
   for (const auto &[Array, How] : Plan.Shared)
     if (How.Is != Sharing::Atomic && How.Is != Sharing::PerBlock)
       findConflicts(*Plan.use(*Array), S.Nest, S.Isl, Conflicts);

@@ -10,7 +10,7 @@ namespace cuport {
 
 class InnerLoops {
 public:
-  InnerLoops(const Scheduler &S, const NestPlan &Plan, const PortOptions &Options);
+  InnerLoops(const Scheduler &S, const NestPlan &Plan, const Kernel &K, const PortOptions &Options);
 
   /// What V, a loop of F, accumulates into; or else why it cannot be shared.
   std::variant<std::vector<Fold>, std::string> share(const Visit &V, const Function &F) const;

@@ -4,18 +4,23 @@
 #include "Plan/Schedule.h"
 
 #include "Plan/LikelyValues.h"
+#include "Plan/Share.h"
 
 namespace cuport {
 
-void expectOverlaps(const Scheduler &S, Dependences &Deps) {
+void expectOverlaps(const Scheduler &S, Dependences &Deps, bool ExactFP) {
   // Only a window is tested against the edges of its array.
   const auto IsClipped = [&](const Access *A) {
     Guards Unused;
     return S.Layouts.withinTests({A->Path[0].Index, A->Under}, Unused).Value != A->Path[0].Index;
   };
+  const auto Adds = [&](const Access *A) {
+    const Update *U = A->Accumulates;
+    return U && U->Is == Update::Sum && canBeAtomic(*U) &&
+           (!ExactFP || U->Target->Ty->isIntegral());
+  };
   for (ArrayUse &Use : Deps.Arrays) {
-    if (!Use.Shape || Use.Needed.empty() ||
-        !llvm::all_of(Use.Accesses, [](const Access *A) { return A->Accumulates; }) ||
+    if (!Use.Shape || Use.Needed.empty() || !llvm::all_of(Use.Accesses, Adds) ||
         (llvm::none_of(Use.Needed, likelyNegative) && llvm::none_of(Use.Accesses, IsClipped)))
       continue;
     findShape(Use, /*Separates=*/false, S.Nest, S.Isl, S.Layouts);

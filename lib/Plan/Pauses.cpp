@@ -78,7 +78,11 @@ void planPauses(const Scheduler &S, const NestPlan &Plan, std::vector<PlacedStep
       continue;
     const bool IsWhole = Step.Calls.size() == 1 && &withoutCasts(*Step.At->Value) == Step.Calls[0];
     Step.HoistsCalls |= !Step.Shares && !IsWhole;
-    Step.MayPause = !(IsWhole && Step.At->Is == Stmt::Return);
+    // There is nothing to leave out after the last statement of an iteration.
+    const bool IsLast =
+        Step.Shares && !Step.Within && !Step.leaderWrites() &&
+        Step.At == statementsOf(Plan.main().Axes.back().loop().Source->body()).back();
+    Step.MayPause = !IsLast && !(IsWhole && Step.At->Is == Stmt::Return);
   }
 }
 

@@ -32,8 +32,8 @@ bool hasTooManyAccesses(const Trace &Nest) {
 }
 
 /// The loops that may become axes. Those of fused loops stay in place, or are merged around all
-/// bodies.
-enum class Axes { Any, Root, None, InPlace, Merged };
+/// bodies. Inner ones may be short, and are still taken over atomic operations in the root.
+enum class Axes { Any, Root, None, InPlace, Merged, Inner };
 
 class NestPlanner {
 public:
@@ -45,6 +45,7 @@ public:
   /// Returns what stops the plan.
   std::optional<Diagnostic> plan(bool ExtentsFromCallers, Axes Wanted) {
     RootOnly = Wanted == Axes::Root;
+    AllowsNarrow = Wanted == Axes::Inner;
     Schedule.Fuses = Wanted == Axes::InPlace || Wanted == Axes::Merged;
     Schedule.Hoists = Wanted != Axes::InPlace;
     if (hasTooManyAccesses(Nest))
@@ -64,7 +65,7 @@ public:
     Plan.KeepsOriginal |= Plan.MayFail;
 
     Plan.Deps = findDependences(Nest, Isl, Layouts);
-    expectOverlaps(Schedule, Plan.Deps);
+    expectOverlaps(Schedule, Plan.Deps, Options.ExactFP);
     if (Plan.Deps.Conflicts.size() > MaxConflicts)
       return Diagnostic{Diag::TooComplex, {Isl.exhausted() ? Proving : Accesses}};
     if (!Obstacle && !Plan.isTree())
@@ -111,7 +112,7 @@ public:
     for (Kernel &K : Plan.Kernels) {
       K.Tiles = planTiles(Schedule, Plan, K, Options);
       Plan.KeepsOriginal |= K.Tiles.has_value();
-      K.Teams = planTeam(Schedule, Plan, Options);
+      K.Teams = planTeam(Schedule, Plan, K, Options);
       shapeThreads(Prog, Plan, K);
     }
     return std::nullopt;
@@ -136,7 +137,7 @@ private:
     constexpr double Levels = 8;
     Kernel &K = Plan.Kernels[Plan.Main];
     if (proveTree(Schedule, Plan))
-      K.Teams = planTeam(Schedule, Plan, Options);
+      K.Teams = planTeam(Schedule, Plan, K, Options);
     if (!K.Teams)
       return Diagnostic{Diag::Recursion, {Plan.In->Name}};
     K.PerThread.Scale *= Levels;
@@ -197,7 +198,7 @@ private:
     // short.
     const std::optional<int64_t> Threads = Enough ? fixedThreads(Plain[PlainMain]) : std::nullopt;
     const bool Narrow =
-        Enough && Obstacle && !Plain[PlainMain].Wave &&
+        !AllowsNarrow && Enough && Obstacle && !Plain[PlainMain].Wave &&
         (Threads
              ? *Threads < FewThreads &&
                    knownValue(Nest.root().Counted->distance()).value_or(FewThreads) >= FewThreads
@@ -416,7 +417,7 @@ private:
   LayoutFinder Layouts;
   Legality Legal;
   Scheduler Schedule;
-  bool RootOnly = false;
+  bool RootOnly = false, AllowsNarrow = false;
 };
 
 /// Whether bounds on loaded values might show that the nest reads one level of a tree, or one row
@@ -483,6 +484,27 @@ NestOutcome planFlat(const Program &Prog, const Function &F, const Stmt &Loop,
   return Better ? std::move(Valued) : std::move(Named.Outcome);
 }
 
+/// Where each iteration of the root adds to a matrix, as in the normal equations of a fit, slices
+/// and teams can share the root with no atomic operation.
+NestOutcome withoutAtomics(const Program &Prog, const DeviceCode &Code, const PortOptions &Options,
+                           NestOutcome Flat) {
+  const NestPlan *Plan = Flat.Plan.get();
+  if (!Plan || depthOf(Plan->main()) != 3 ||
+      llvm::none_of(llvm::make_second_range(Plan->Shared), [](const Sharing &How) {
+        return How.Is == Sharing::Atomic || How.Is == Sharing::PerBlock;
+      }))
+    return Flat;
+  NestOutcome Split =
+      attempt(Prog, *Plan->In, *Plan->Source, Code, Options, /*KeepNames=*/true, Axes::Inner)
+          .Outcome;
+  const auto FillsDevice = [&](const Kernel &K) {
+    return K.Teams || K.axisOf(Split.Plan->Nest->root()) || (K.Tiles && K.Tiles->InSlices);
+  };
+  if (!Split.Plan || !Split.Plan->Shared.empty() || !llvm::all_of(Split.Plan->Kernels, FillsDevice))
+    return Flat;
+  return Split;
+}
+
 /// Whether a team shares a loop that, among the kernels of Split, one with a single axis runs in
 /// order.
 bool sharesMore(const NestPlan &Teamed, const NestPlan &Split) {
@@ -543,7 +565,7 @@ NestOutcome planNest(const Program &Prog, const Function &F, const Stmt &Loop,
   const auto &Code = std::get<DeviceCode>(Checked);
   if (!Code.Forks.empty())
     return attempt(Prog, F, Loop, Code, Options, /*KeepNames=*/true, Axes::Root).Outcome;
-  NestOutcome Flat = planFlat(Prog, F, Loop, Code, Options);
+  NestOutcome Flat = withoutAtomics(Prog, Code, Options, planFlat(Prog, F, Loop, Code, Options));
   if (!Flat.Plan || Flat.Obstacle || Flat.Plan->main().Teams)
     return Flat;
   const bool Children = wantsChildren(Prog, Loop, Options);

@@ -36,7 +36,7 @@ std::optional<Kernel> mapAroundPivot(const Scheduler &S, const Dependences &Deps
 void separateLevels(const Scheduler &S, Dependences &Deps);
 
 /// Gives up the guard that keeps the windows of a sum apart, where they are likely to overlap.
-void expectOverlaps(const Scheduler &S, Dependences &Deps);
+void expectOverlaps(const Scheduler &S, Dependences &Deps, bool ExactFP);
 
 /// Fills in how much each point of K does.
 void estimateWork(const Scheduler &S, Kernel &K);

@@ -16,19 +16,6 @@ bool foldAlike(const Access &A, const Access &B) {
          A.Source->Ty->Bare == B.Source->Ty->Bare;
 }
 
-bool canBeAtomic(const Update &U) {
-  const Type &T = *U.Target->Ty;
-  const bool Compound = U.Assignment->Operator != Op::None;
-  return T.isNumber() && T.Size >= 4 && U.Is != Update::Product && !U.RestartsOnNaN &&
-         U.Target->Where.Exact &&
-         (Compound || (U.Amount && U.Source->Where.editable() && U.Target->Where.editable() &&
-                       U.Amount->Where.editable() && U.Target->Where.End <= U.Amount->Where.Begin &&
-                       !U.Logical &&
-                       llvm::is_contained({Update::Sum, Update::Minimum, Update::Maximum,
-                                           Update::And, Update::Or, Update::Xor},
-                                          U.Is)));
-}
-
 /// Whether Holder lies in the bytes of a mirror, of which each thread can have its own copy.
 bool liesInMirror(const Object &Holder) {
   const Object *O = &Holder;
@@ -326,6 +313,19 @@ private:
 };
 
 } // namespace
+
+bool canBeAtomic(const Update &U) {
+  const Type &T = *U.Target->Ty;
+  const bool Compound = U.Assignment->Operator != Op::None;
+  return T.isNumber() && T.Size >= 4 && U.Is != Update::Product && !U.RestartsOnNaN &&
+         U.Target->Where.Exact &&
+         (Compound || (U.Amount && U.Source->Where.editable() && U.Target->Where.editable() &&
+                       U.Amount->Where.editable() && U.Target->Where.End <= U.Amount->Where.Begin &&
+                       !U.Logical &&
+                       llvm::is_contained({Update::Sum, Update::Minimum, Update::Maximum,
+                                           Update::And, Update::Or, Update::Xor},
+                                          U.Is)));
+}
 
 bool diesWithNest(const Object &Holder, const NestPlan &Plan) {
   const Variable *V = Holder.Var;

@@ -17,6 +17,8 @@ bool shareArrays(const Scheduler &S, NestPlan &Plan, const PortOptions &Options,
 /// Whether nothing can see what the nest leaves in the array that Holder is.
 bool diesWithNest(const Object &Holder, const NestPlan &Plan);
 
+bool canBeAtomic(const Update &U);
+
 } // namespace cuport
 
 #endif

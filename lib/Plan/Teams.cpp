@@ -53,22 +53,22 @@ bool pointsOwnRows(const NestPlan &Plan) {
 
 class TeamPlanner {
 public:
-  TeamPlanner(const Scheduler &S, NestPlan &Plan, const PortOptions &Options)
-      : S(S), Nest(S.Nest), Plan(Plan), Inner(S, Plan, Options) {}
+  TeamPlanner(const Scheduler &S, NestPlan &Plan, const Kernel &K, const PortOptions &Options)
+      : S(S), Nest(S.Nest), Plan(Plan), K(K), Inner(S, Plan, K, Options) {}
 
   std::optional<Team> plan() {
     const Visit &Point = *llvm::find_if(
-        Nest.Visits, [&](const Visit &V) { return V.Runs == &Plan.main().Axes.back().loop(); });
+        Nest.Visits, [&](const Visit &V) { return V.Runs == &K.Axes.back().loop(); });
     const Place Top{Plan.In};
-    if (Plan.main().Axes[0].Hoisted ? !shareRoot()
-                                    : !surveyChildren(Point, *Plan.In) || headerHasEffect(Point) ||
-                                          !walkChildren(Point, Top))
+    if (K.Axes[0].Hoisted ? !shareRoot()
+                          : !surveyChildren(Point, *Plan.In) || headerHasEffect(Point) ||
+                                !walkChildren(Point, Top))
       return std::nullopt;
     Team Made;
     measure(Made);
     allowLayouts(Made);
     addSyncs();
-    if (!Plan.isTree() && !Plan.main().Wave)
+    if (!Plan.isTree() && !K.Wave && Plan.Kernels.size() == 1)
       planPauses(S, Plan, Steps, Made);
     else if (Plan.isTree() && !planJoin(S, Plan, Steps, Made))
       return std::nullopt;
@@ -100,9 +100,7 @@ private:
   }
 
   /// Whether a launch runs only one iteration of L.
-  bool isOnWave(const Loop &L) const {
-    return L.At->Counted == &L && Plan.main().Wave && Plan.main().axisOf(*L.At);
-  }
+  bool isOnWave(const Loop &L) const { return L.At->Counted == &L && K.Wave && K.axisOf(*L.At); }
 
   /// Whether a branch or loop has an effect outside its body.
   bool headerHasEffect(const Visit &V) const {
@@ -274,22 +272,21 @@ private:
       Most = !Most || !Trips ? std::nullopt : *Most == 0 ? Trips : Nest.Symbols.max(*Most, *Trips);
       for (const Access &A :
            Each.Step.Splits ? llvm::ArrayRef<Access>() : Nest.accessesOf(*Each.Source))
-        Rows += walksAlongRow(A, L);
+        Rows += K.Nodes.contains(A.At) ? walksAlongRow(A, L) : 0;
     }
-    Made.AlongRows = Plan.main().Axes.size() == 1 ? Rows > 0 : pointsOwnRows(Plan);
+    Made.AlongRows = K.Axes.size() == 1 ? Rows > 0 : pointsOwnRows(Plan);
   }
 
   /// Says which layouts of threads the runtime may choose.
   void allowLayouts(Team &Made) const {
     // A heavier kernel needs more registers than the widest block leaves it.
     constexpr double LightWork = 128;
-    const Work &Each = Plan.main().PerThread;
-    Made.Uniform = !Made.AlongRows && Made.Trips && (Plan.main().Axes[0].Hoisted || isUniform());
+    const Work &Each = K.PerThread;
+    Made.Uniform = !Made.AlongRows && Made.Trips && (K.Axes[0].Hoisted || isUniform());
     Made.Light = Each.Factors.size() == 1 && Each.Scale <= LightWork && !Plan.isTree() &&
                  !Plan.In->outermost().IsInstantiation;
-    Made.Wide = Made.Light && Made.AlongRows && Made.Trips && Made.InnermostTrips == 0 &&
-                !Plan.main().Wave && !Plan.reduces() && Plan.Shared.empty() &&
-                Nest.Loops.size() > 2 &&
+    Made.Wide = Made.Light && Made.AlongRows && Made.Trips && Made.InnermostTrips == 0 && !K.Wave &&
+                !Plan.reduces() && Plan.Shared.empty() && Nest.Loops.size() > 2 &&
                 llvm::any_of(Steps, [&](const PlacedStep &Step) { return revisits(Step); });
   }
 
@@ -297,9 +294,9 @@ private:
   bool isUniform() const {
     const Stmt &Body = Plan.Source->body();
     const std::vector<const Stmt *> Own = statementsOf(Body);
-    return !Plan.main().Wave && Plan.main().Axes.size() == 1 && !Plan.Source->isImplied() &&
-           Plan.Shared.empty() && !Plan.In->outermost().IsInstantiation &&
-           !findJump(Body, Stmt::Continue) && llvm::all_of(Steps, [&](const PlacedStep &Each) {
+    return !K.Wave && K.Axes.size() == 1 && !Plan.Source->isImplied() && Plan.Shared.empty() &&
+           !Plan.In->outermost().IsInstantiation && !findJump(Body, Stmt::Continue) &&
+           llvm::all_of(Steps, [&](const PlacedStep &Each) {
              return llvm::is_contained(Own, Each.Step.At) && Each.Step.Calls.empty() &&
                     !Each.Step.Splits;
            });
@@ -369,6 +366,7 @@ private:
   const Scheduler &S;
   Trace &Nest;
   NestPlan &Plan;
+  const Kernel &K;
   const InnerLoops Inner;
   llvm::DenseMap<const Visit *, std::vector<Fold>> Shareable;
   /// The statements with such a loop inside them, or in what they call.
@@ -377,12 +375,14 @@ private:
 };
 
 /// Whether the kernel's one axis has moved out of a root that holds no other loop.
-bool hasMovedOut(const NestPlan &Plan) {
-  const Axis &A = Plan.main().Axes[0];
-  return A.Hoisted && A.Loops.size() == 1 && Plan.Nest->Loops.size() == 2 &&
+bool hasMovedOut(const NestPlan &Plan, const Kernel &K) {
+  const Axis &A = K.Axes[0];
+  return A.Hoisted && A.Loops.size() == 1 &&
+         llvm::count_if(Plan.Nest->Loops, [&](const Loop &L) { return K.Nodes.contains(L.At); }) ==
+             2 &&
          !Plan.Source->isImplied() && !Plan.In->outermost().IsInstantiation &&
-         Plan.Shared.empty() && !Plan.reduces() && Plan.main().Restored.empty() &&
-         !A.loop().Source->Range && !A.loop().Stride && !Plan.Source->Range;
+         Plan.Shared.empty() && !Plan.reduces() && K.Restored.empty() && !A.loop().Source->Range &&
+         !A.loop().Stride && !Plan.Source->Range;
 }
 
 /// Whether the kernel's axes stand one inside the other, and their points would do badly with a
@@ -404,12 +404,13 @@ bool hasHeavyPoints(const NestPlan &Plan) {
 }
 
 /// Whether the kernel has its axes around all else, and keeps nothing for each thread.
-bool suitsTeams(const NestPlan &Plan, bool Children) {
-  const Kernel &K = Plan.main();
+bool suitsTeams(const NestPlan &Plan, const Kernel &K, bool Children) {
   const Trace &Nest = *Plan.Nest;
-  return Plan.Kernels.size() == 1 && !K.Axes.empty() &&
-         (K.Axes.size() == 1 ? K.axisOf(Nest.root()) || (!Children && hasMovedOut(Plan))
-                             : !Children && hasHeavyPoints(Plan)) &&
+  const bool IsAlone = Plan.Kernels.size() == 1;
+  return !K.Axes.empty() &&
+         (K.Axes.size() == 1
+              ? (IsAlone && K.axisOf(Nest.root())) || (!Children && hasMovedOut(Plan, K))
+              : IsAlone && !Children && hasHeavyPoints(Plan)) &&
          !K.Scans && !Plan.searches() && !Plan.MayFail && Nest.Loops.size() > K.Axes.size() &&
          Nest.LocalBlocks.empty() &&
          llvm::none_of(Plan.Captures, std::mem_fn(&Capture::takesLastFromThread)) &&
@@ -429,12 +430,13 @@ bool wantsChildren(const Program &Prog, const Stmt &Nest, const PortOptions &Opt
          (Options.Nested == Mapping::Child && !findPragma(Prog, Nest, Pragma::Flatten));
 }
 
-std::optional<Team> planTeam(const Scheduler &S, NestPlan &Plan, const PortOptions &Options) {
-  if (!suitsTeams(Plan, wantsChildren(S.Prog, *Plan.Source, Options)) ||
+std::optional<Team> planTeam(const Scheduler &S, NestPlan &Plan, const Kernel &K,
+                             const PortOptions &Options) {
+  if (!suitsTeams(Plan, K, wantsChildren(S.Prog, *Plan.Source, Options)) ||
       llvm::any_of(TeamNames,
                    [&](const char *Name) { return S.Prog.Facts.UserMacros.contains(Name); }))
     return std::nullopt;
-  std::optional<Team> Made = TeamPlanner(S, Plan, Options).plan();
+  std::optional<Team> Made = TeamPlanner(S, Plan, K, Options).plan();
   if (!Made)
     return Made;
   Made->Children = (Made->Pauses != 0 || Plan.isTree()) && !Plan.InClass &&

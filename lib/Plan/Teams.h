@@ -11,7 +11,8 @@
 namespace cuport {
 
 /// Nothing if Plan, which is otherwise complete and is right without it, has no use for a team.
-std::optional<Team> planTeam(const Scheduler &S, NestPlan &Plan, const PortOptions &Options);
+std::optional<Team> planTeam(const Scheduler &S, NestPlan &Plan, const Kernel &K,
+                             const PortOptions &Options);
 
 bool wantsChildren(const Program &Prog, const Stmt &Nest, const PortOptions &Options);
 

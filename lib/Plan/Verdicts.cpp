@@ -68,8 +68,8 @@ Diagnostic whyParallel(const NestPlan &Nest, const Kernel &K) {
   return {Names.empty() ? Diag::Independent : Diag::Reduction, {llvm::join(Names, " and ")}};
 }
 
-Diagnostic whyShared(const Program &Prog, const NestPlan &Nest, const TeamStep &Step) {
-  const Team &Teams = *Nest.main().Teams;
+Diagnostic whyShared(const Program &Prog, const NestPlan &Nest, const Team &Teams,
+                     const TeamStep &Step) {
   std::vector<std::string> Names;
   for (const Fold &Each : Step.Folds)
     for (const Expr *Place : Each.places())
@@ -234,9 +234,11 @@ private:
           InOrder = whyOneThread(K, Plan.Declined.at(Site.Offset));
         if (L.At->Counted == &L && K.axisOf(*L.At))
           Parallel = whyParallel(*Nest, K);
+        if (K.Tiles && K.Tiles->InSlices && K.Tiles->Steps == L.At)
+          InOrder = {Diag::Slices};
         if (const TeamStep *Step = K.Teams ? K.Teams->stepAt(Site.Offset) : nullptr;
             Step && Step->Shares)
-          Parallel = whyShared(Prog, *Nest, *Step);
+          Parallel = whyShared(Prog, *Nest, *K.Teams, *Step);
         InChildren |= Nest->launchesChildren();
       }
     }

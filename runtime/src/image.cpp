@@ -2,6 +2,7 @@
 
 #include "failure.h"
 #include "platform.h"
+#include "readable.h"
 
 #include <algorithm>
 #include <cstring>
@@ -85,6 +86,8 @@ std::shared_ptr<const device_image> image_store::place(image wanted) {
   if (device_has_failed())
     return nullptr;
   auto made = std::make_shared<device_image>(device_image{std::move(wanted), std::move(memory)});
+  if (size > smallest_page)
+    placed_.thin_out([&](const device_image &each) { return each.source.size() == size; });
   placed_.add(made, size);
   return made;
 }

@@ -28,6 +28,9 @@ public:
     return gaps;
   }
 
+  bool has(const range_list &rows, const range_list &runs) const {
+    return rows_.contains(rows) && runs_.contains(runs);
+  }
   bool is_in_runs(host_range range) const { return runs_.overlaps(range); }
 
   void add(host_range array) { arrays_.assign(array, listed); }

@@ -133,6 +133,11 @@ bool nest::next_kernel(const kernel_name &name, const nest_shape &shape) {
   if (shape.empty())
     return false;
   user_call::line = name.where;
+  has_teams_ = shape.inner.shared;
+  if (has_teams_ && shape.inner.pauses != 0)
+    fail("misuse", "%s is one of several kernels, and cannot pause", name.text);
+  if (has_teams_)
+    own_.teams.prepare(shape, touched_);
   set_shape(name, shape);
   expect_launch(name);
   begin_launch(name);

@@ -40,6 +40,14 @@ bool range_list::contains(host_range range) const {
   return found != end() && found->contains(range);
 }
 
+bool range_list::contains(const range_list &other) const {
+  auto mine = other.ranges_.empty() ? end() : first_after(other.begin()->first);
+  return std::all_of(other.begin(), other.end(), [&](host_range range) {
+    mine = std::find_if(mine, end(), [&](host_range each) { return each.end > range.first; });
+    return mine != end() && mine->contains(range);
+  });
+}
+
 bool range_list::overlaps(host_range range) const {
   const auto found = first_after(range.first);
   return found != end() && found->overlaps(range);

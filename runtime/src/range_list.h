@@ -25,6 +25,7 @@ public:
   std::vector<host_range>::const_iterator first_after(address at) const;
 
   bool contains(host_range range) const;
+  bool contains(const range_list &other) const;
   bool overlaps(host_range range) const;
   bool overlaps(const range_list &other) const;
 

@@ -30,9 +30,20 @@ public:
     slots_.resize(kept);
   }
 
+  /// Drops all but the latest few of the entries that are `alike`, each of which takes long to tell
+  /// from the next.
+  template <class Alike> void thin_out(Alike alike) {
+    std::size_t kept = 0, seen = 0;
+    for (slot &each : slots_)
+      if (!alike(*each.entry) || ++seen <= most_alike)
+        std::swap(slots_[kept++], each);
+    slots_.resize(kept);
+  }
+
   void clear() { slots_.clear(); }
 
 private:
+  static constexpr std::size_t most_alike = 3;
   static constexpr std::size_t fewest_entries = 8;
   static constexpr std::size_t most_entries = 64;
   static constexpr std::size_t most_bytes = std::size_t(32) << 20;

@@ -150,6 +150,8 @@ void residency::admit(host_range array) {
 }
 
 void residency::admit(const range_list &rows, const range_list &runs) {
+  if (listed_.has(rows, runs))
+    return;
   for (const host_range run : runs) {
     if (!listed_.is_in_runs(run))
       continue;

@@ -83,6 +83,7 @@ std::shared_ptr<row_table> row_table::find(const table_shape &shape, residency &
   made->reading_ = std::move(*reading);
   if (!made->locate_rows())
     return nullptr;
+  known.thin_out([&](const row_table &each) { return each.shape_ == shape; });
   known.add(made, made->reading_.copy.size() + made->row_count() * 2 * sizeof(row_pointer));
   return made;
 }

@@ -39,4 +39,18 @@ void members(int *a, int *b, int n) {
   Scale{true, b}.apply(a, n);
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, layers, members); }
+// A block's copy of the bins would not be null.
+void count(const int *in, int *out, int *bins, int n) {
+  for (int i = 0; i < n; i++) { // EXPECT parallel
+    out[i] = 2 * in[i];
+    if (bins)
+      bins[(in[i] * 5) & 63]++;
+  }
+}
+
+void histograms(int *a, int *b, int n) {
+  count(b, a, nullptr, n);
+  count(b, a + 100, a + 200, n);
+}
+
+int main(int argc, char **argv) { exercise(argc, argv, layers, members, histograms); }

@@ -64,6 +64,15 @@ void scattered(int *a, int *b, int n) {
     }
 }
 
+// No atomic operation multiplies, so the guard stays.
+void scaled(int *a, int *b, int n) {
+  const int stride = n / 8 + 1, taps = n / 8, length = 5 * n;
+  for (int t = 0; t < 4 * n; t++) // EXPECT parallel
+    for (int k = 0; k < taps; k++)
+      if (t * stride + k < length)
+        a[t * stride + k] *= b[t];
+}
+
 // Its caller shows that these frames overlap.
 void add_frames(int *out, const int *in, int frames, int hop, int length) {
   for (int f = 0; f < frames; f++) // EXPECT parallel
@@ -72,4 +81,6 @@ void add_frames(int *out, const int *in, int frames, int hop, int length) {
 }
 void overlapped(int *a, int *b, int n) { add_frames(a, b, n, 25, 100); }
 
-int main(int argc, char **argv) { exercise(argc, argv, padded, causal, clipped, beside, scattered, overlapped); }
+int main(int argc, char **argv) {
+  exercise(argc, argv, padded, causal, clipped, beside, scattered, scaled, overlapped);
+}

@@ -36,6 +36,26 @@ void tangled(int *a, int *b, int n) {
   a[0] = sum;
 }
 
+// CHECK: for (i = first, sum = 0; i < n; i++)
+// CHECK: for (i = peek(), total = 0; i < n; i++)
+void aliased(int *a, int *b, int n) {
+  int i, sum = 3, total = 4;
+  const int &first = sum;
+  const auto peek = [&] { return total; };
+  for (i = first, sum = 0; i < n; i++) sum += b[i];
+  for (i = peek(), total = 0; i < n; i++) total += b[i];
+  a[0] = sum * 1000 + total;
+}
+
+// CHECK: #pragma cuport host
+// CHECK-NEXT: for (sum = 0, i = 0; i < n; i++)
+void kept(int *a, int *b, int n) {
+  int i, sum;
+#pragma cuport host // short; keep it here
+  for (sum = 0, i = 0; i < n; i++) sum += b[i]; // EXPECT host
+  a[0] = sum;
+}
+
 // CHECK: for (hash = 7, i = 0; i < n; i++)
 void stays(int *a, int *b, int n) {
   int i, hash;
@@ -53,4 +73,4 @@ void between(int *a, int *b, int n) {
   }
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, before, after, tangled, stays, between); }
+int main(int argc, char **argv) { exercise(argc, argv, before, after, tangled, aliased, kept, stays, between); }

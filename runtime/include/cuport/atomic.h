@@ -189,7 +189,7 @@ __device__ __forceinline__ void in_shared_memory(Array array, First first, End e
   __shared__ scalar copy[room];
 
   const long elements = trips(first, end);
-  if (elements > room / per_element) {
+  if (elements > room / per_element || detail::start_of(array) == nullptr) {
     body(array);
     return;
   }

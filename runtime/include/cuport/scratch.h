@@ -80,6 +80,9 @@ CUPORT_INLINE void redirect(const Vector &image, span<Element> own, bool is_last
 /// Every thread gets `count` elements like those of `key`. Implies `strided`.
 template <class Key, class Count, class Element = detail::element_of<Key>>
 detail::argument scratch(Key &&key, Count count) {
+  if constexpr (std::is_pointer_v<std::remove_reference_t<Key>>)
+    if (key == nullptr) // a copy would not be
+      return {detail::role::guard, false};
   return {detail::role::scratch,
           true,
           true,
