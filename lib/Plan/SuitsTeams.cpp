@@ -59,9 +59,13 @@ bool pointsOwnRows(const NestPlan &Plan) {
         likelyTrips(*A.In).value_or(MinThreads) < MinThreads)
       continue;
     const Stride Inside = strideOf(A, *A.In);
+    // No launch could tell that such rows are short, and points that share them find them cached.
+    const bool IsSharedAndRagged =
+        A.In->distance().isOpaque() &&
+        !llvm::all_of(K.Axes, [&](const Axis &Each) { return follows(A, Each.loop()); });
     if (Inside == Stride::Far)
       --Rows;
-    else if (Inside != Stride::None && strideOf(A, Across) == Stride::Far &&
+    else if (Inside != Stride::None && !IsSharedAndRagged && strideOf(A, Across) == Stride::Far &&
              (A.In->Parent == &Point || !isStridedWindow(A, *A.In, Across)))
       ++Rows;
   }

@@ -95,7 +95,7 @@ void truncates(int *a, int *b, int n) {
     for (int j = 0; j < n; ++j) {
       int sum = -9000;
       for (int s = 0; s < 56 * n; ++s)
-        sum += 0.3 * b[s * 3 + i] * b[s * 2 + j];
+        sum += 0.375 * b[s * 3 + i] * b[s * 2 + j];
       a[i * n + j] = sum;
     }
 }

@@ -131,6 +131,19 @@ void strided_filter(int *a, int *b, int n) {
     }
 }
 
+// The points share rows, whose lengths only the kernel finds.
+void pairs(int *a, int *b, int n) {
+  const std::vector<std::vector<int>> rows(n, std::vector<int>(b, b + 5));
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < n; ++j) { // EXPECT parallel
+      int sum = 0;
+      for (std::size_t k = 0; k < rows[i].size(); ++k)
+        sum += rows[i][k] * rows[j][k] + i;
+      a[i * n + j] = sum;
+    }
+}
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, pool, normalise, triangle, long_rows, scratch, few, columns, strided_filter);
+  exercise(argc, argv, pool, normalise, triangle, long_rows, scratch, few, columns, strided_filter,
+           pairs);
 }

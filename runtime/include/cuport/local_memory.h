@@ -32,7 +32,7 @@ CUPORT_INLINE local_unit *own_units() {
 }
 
 /// Its address names that memory to `acquire`.
-inline constexpr local_unit *local_key = nullptr;
+inline constexpr local_unit local_key[1] = {};
 
 /// Puts a block at `first`, as the top of the stack. A thread that runs out raises the alarm.
 CUPORT_INLINE local_unit *place_on_top(local_unit *first, long units) {

@@ -81,7 +81,7 @@ CUPORT_INLINE void redirect(const Vector &image, span<Element> own, bool is_last
 template <class Key, class Count, class Element = detail::element_of<Key>>
 detail::argument scratch(Key &&key, Count count) {
   if constexpr (std::is_pointer_v<std::remove_reference_t<Key>>)
-    if (key == nullptr) // a copy would not be
+    if (key == nullptr) // a copy of it would not be null
       return {detail::role::guard, false};
   return {detail::role::scratch,
           true,

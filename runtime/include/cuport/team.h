@@ -77,8 +77,10 @@ public:
       CUPORT_ON_DEVICE(state_.plan.is_woven = false)
     }
     using index = detail::index_for<First, End, Step>;
-    return detail::outer_range<index, Step>(state_, static_cast<index>(first),
-                                            static_cast<index>(end), step);
+    const auto from = static_cast<index>(first);
+    return detail::outer_range<index, Step>(
+        state_, from, detail::count_trips(from, static_cast<index>(end), static_cast<index>(step)),
+        step);
   }
 
   /// A parallel loop directly inside `outer(...).with_inner(...)`, or inside another such loop.

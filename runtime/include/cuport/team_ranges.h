@@ -26,7 +26,12 @@ template <class Counter> struct skipping_step : unit_step {
 template <class Step> constexpr bool skips = false;
 template <class Counter> inline constexpr bool skips<skipping_step<Counter>> = true;
 
-template <class Index, class Step> class outer_range {
+/// A turn is one iteration of the loop, and of each of the `Inner` loops inside it.
+template <class Index, class Step, int Inner = 0> class outer_range {
+  static_assert(Inner <= most_inner_loops, "teams take at most five loops");
+  // A wider count takes more registers.
+  using count = std::conditional_t<Inner == 0, std::make_unsigned_t<Index>, unsigned long>;
+
 public:
   struct iterator {
     const outer_range &loop;
@@ -34,9 +39,8 @@ public:
     unsigned long end;
 
     CUPORT_INLINE Index operator*() const {
-      unsigned long trip = turn;
-      CUPORT_ON_DEVICE(trip = loop.take_apart())
-      return advanced(loop.first_, trip, static_cast<Index>(loop.step_));
+      return advanced(loop.first_, on_device() ? loop.take_apart() : turn,
+                      static_cast<Index>(loop.step_));
     }
     CUPORT_INLINE bool operator!=(sentinel /*end*/) {
       CUPORT_ON_DEVICE(while (turn < end && !loop.team_.begin_turn(turn))++ * this)
@@ -48,17 +52,18 @@ public:
     }
   };
 
-  CUPORT_INLINE outer_range(team_state &team, Index first, Index end, Step step)
-      : team_(team), first_(first), step_(step),
-        turns_(count_trips(first, end, static_cast<Index>(step))) {}
+  template <class... Counts>
+  CUPORT_INLINE outer_range(team_state &team, Index first, count turns, Step step, Counts... counts)
+      : team_(team), first_(first), step_(step), turns_(turns),
+        counts_{static_cast<unsigned long>(counts)...} {
+    if (on_device())
+      ((turns_ *= static_cast<count>(counts)), ...);
+  }
 
   /// Gives a team to each iteration of the `inner` loops, which make at most this many.
-  template <class... Counts> CUPORT_INLINE outer_range with_inner(Counts... counts) const {
-    static_assert(sizeof...(Counts) <= most_inner_loops, "teams take at most five loops");
-    outer_range changed = *this;
-    [[maybe_unused]] int level = 0;
-    CUPORT_ON_DEVICE(((changed.turns_ *= changed.counts_[level++] = trips(0, counts)), ...))
-    return changed;
+  template <class... Counts> CUPORT_INLINE auto with_inner(Counts... counts) const {
+    return outer_range<Index, Step, sizeof...(Counts)>(team_, first_, turns_, step_,
+                                                       trips(0, counts)...);
   }
 
   CUPORT_INLINE iterator begin() const {
@@ -70,10 +75,10 @@ public:
 
 private:
   /// Finds the trip of each inner loop, and returns that of this one.
-  __device__ __forceinline__ unsigned long take_apart() const {
+  CUPORT_INLINE unsigned long take_apart() const {
     unsigned long rest = team_.iteration;
     CUPORT_UNROLL(most_inner_loops)
-    for (int level = most_inner_loops - 1; level >= 0; --level) {
+    for (int level = Inner - 1; level >= 0; --level) {
       team_.inner_trips[level] = rest % counts_[level];
       rest /= counts_[level];
     }
@@ -83,8 +88,8 @@ private:
   team_state &team_;
   Index first_;
   Step step_;
-  unsigned long turns_;
-  unsigned long counts_[most_inner_loops] = {1, 1, 1, 1};
+  count turns_;
+  unsigned long counts_[most_inner_loops];
 };
 
 template <class Iterator> struct from_iterator {
