@@ -9,10 +9,6 @@ const Symbol *varyingIn(const Monomial &M) {
   return Found == M.end() ? nullptr : *Found;
 }
 
-llvm::ArrayRef<Cond> partsOf(const Cond &C) {
-  return C.Is == Cond::And ? llvm::ArrayRef(C.Parts) : llvm::ArrayRef(C);
-}
-
 Poly invariantPart(const Poly &P, unsigned MinDegree) {
   Poly Part;
   for (const auto &[M, Coefficient] : P.terms())
@@ -85,6 +81,10 @@ std::optional<Poly> flatten(const std::vector<std::optional<Poly>> &Bounds,
 
 std::optional<Poly> Layout::low() const { return flatten(Lowest, Strides); }
 std::optional<Poly> Layout::high() const { return flatten(Highest, Strides); }
+
+llvm::ArrayRef<Cond> partsOf(const Cond &C) {
+  return C.Is == Cond::And ? llvm::ArrayRef(C.Parts) : llvm::ArrayRef(C);
+}
 
 Cond anyOf(const std::vector<Sample> &Samples) {
   // What all have in common is enough, and keeps the question small.

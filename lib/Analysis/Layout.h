@@ -60,6 +60,8 @@ private:
   Cond Typical;
 };
 
+/// The conditions that C joins with "and".
+llvm::ArrayRef<Cond> partsOf(const Cond &C);
 /// What holds where any of the samples is taken.
 Cond anyOf(const std::vector<Sample> &Samples);
 

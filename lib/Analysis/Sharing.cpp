@@ -24,10 +24,6 @@ bool isWithin(const Loop *Inner, const Loop &Outer) {
   return Inner && (Inner == &Outer || isWithin(Inner->Parent, Outer));
 }
 
-llvm::ArrayRef<Cond> partsOf(const Cond &C) {
-  return C.Is == Cond::And ? llvm::ArrayRef(C.Parts) : llvm::ArrayRef(C);
-}
-
 /// C without what holds throughout an iteration of Scope.
 Cond within(const Loop &Scope, const Cond &C) {
   Cond Rest;
