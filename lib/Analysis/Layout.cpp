@@ -88,7 +88,6 @@ llvm::ArrayRef<Cond> partsOf(const Cond &C) {
 
 Cond anyOf(const std::vector<Sample> &Samples) {
   // What all have in common is enough, and keeps the question small.
-
   constexpr size_t MostCases = 4;
   const auto IsMany = [](const Cond &C) { return C.Is == Cond::Or && C.Parts.size() > MostCases; };
   Cond Common, Any = Cond::never();

@@ -87,7 +87,6 @@ Respelling hoistAssignments(Lowering &Lower, const clang::ForStmt &Loop, const s
     return Draft(std::string(Prog.text(Begin, End)), Begin, /*IsCopy=*/true);
   };
   Draft Moved, Kept;
-
   for (const auto &[Index, Part] : llvm::enumerate(Parts)) {
     const clang::VarDecl *V = setBy(Part);
     const bool Moves = !names(Loop.getCond(), V) && !names(Loop.getInc(), V) &&

@@ -292,7 +292,6 @@ private:
   std::vector<Kernel> reduceInWaves() {
     if (Nest.Reductions.empty() || RootOnly || !Nest.Appends.empty() || needsOneLaunch())
       return {};
-    Schedule.OneKernel = true;
     Schedule.KeepsOrder = makesChoice();
     const std::optional<Kernel> Diagonals = mapToWavefront(Schedule);
     return Diagonals ? std::vector{*Diagonals} : std::vector<Kernel>();

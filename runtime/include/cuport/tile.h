@@ -12,6 +12,7 @@
 #pragma once
 
 #include <cuport/cuport.h>
+#include <cuport/operations.h>
 #include <cuport/threads.h>
 
 #include <type_traits>
@@ -85,7 +86,8 @@ public:
       present_ |= bit(r, c);
       some_row = rows_[r];
       some_column = columns_[c];
-      values_[r][c] = blockIdx.y == 0 ? start(some_row, some_column) : nothing();
+      values_[r][c] =
+          blockIdx.y == 0 ? start(some_row, some_column) : static_cast<Value>(no_terms());
     });
     // A row or column with no point repeats one that has, so that a step needs no branch.
     each([&](int r, int c) {
@@ -174,7 +176,7 @@ public:
     };
     each([&](int r, int c) {
       sum(blockIdx.y, r, c) = values_[r][c];
-      values_[r][c] = nothing();
+      values_[r][c] = no_terms();
     });
     __syncthreads();
     if (!detail::finishes_last(meeting.done + number, gridDim.y)) {
@@ -197,14 +199,6 @@ private:
   static constexpr int side = detail::tile_side;
   static constexpr unsigned first_row = (1U << side) - 1;
   static constexpr unsigned first_column = ((1U << side * side) - 1) / first_row;
-
-  /// What adds nothing, even to -0.
-  __device__ static Value nothing() {
-    if constexpr (std::is_floating_point_v<Value>)
-      return -Value();
-    else
-      return Value();
-  }
 
   __device__ static unsigned bit(int r, int c) { return 1U << (r * side + c); }
 
