@@ -1,6 +1,7 @@
 // Evaluates expressions to polynomials. Signed arithmetic is taken not to overflow, and no size
 // to reach 2^63. Other unsigned arithmetic is right modulo its range, and becomes an
-// Assumption once its true value matters.
+// Assumption once its true value matters. So is an unsigned 64-bit value from the data, which may
+// be `npos`.
 
 #include "Analysis/Executor.h"
 
@@ -42,24 +43,30 @@ unsigned costOf(const Expr &E) {
 
 } // namespace
 
-Value Executor::anyValue(const Type &T) {
-  if (!T.isIntegral())
-    return {};
-  if (T.Signed)
-    return Value::of(Symbols.unknown());
+Number Executor::anyNumber(const Type &T) {
+  if (!T.isIntegral() || T.Signed)
+    return {Symbols.unknown(), {}};
   // Only a byte is so narrow that a table is sure to cover its range.
-  return Value::of(Symbols.unknown(0, T.Size == 1 ? std::optional(highest(T)) : std::nullopt));
+  return {Symbols.unknown(0, T.Size == 1 ? std::optional(highest(T)) : std::nullopt), {}};
+}
+
+Value Executor::anyValue(const Type &T) {
+  if (T.isWideUnsigned())
+    return Value::wrapping(Symbols.unknown());
+  return T.isIntegral() ? Value::of(anyNumber(T).Value) : Value();
 }
 
 Number Executor::exact(const Value &V, const Type &T) {
-  if (V.Is != Value::Integer || (V.Wraps && V.Exact.Value.isOpaque()))
-    return T.isIntegral() ? anyValue(T).Exact : Number{Symbols.unknown(), {}};
+  if (V.Is != Value::Integer)
+    return anyNumber(T);
   Number N = V.Exact;
   if (!V.Wraps)
     return N;
+  if (N.Value.isOpaque() && !(T.isWideUnsigned() && isInspected(N.Value)))
+    return isLongView(V, T) ? unwrapped(N) : anyNumber(T);
   const std::optional<int64_t> Known = knownValue(N.Value);
   if (Known && (*Known < lowest(T) || (T.Size < 8 && *Known > highest(T))))
-    return anyValue(T).Exact;
+    return anyNumber(T);
   if (!Known)
     append(N.Assumes, {{N.Value - lowest(T), path()}});
   if (!Known && T.Size < 8)
@@ -128,7 +135,7 @@ Value Executor::divide(Op Operator, const Value &A, const Value &B, const Type &
   }
   // A value that wraps may be a hash, of which only the remainder's range is wanted.
   if (A.Wraps && (T.Size < 8 || Left.Value.magnitude() > 1024))
-    Left = anyValue(T).Exact;
+    Left = anyNumber(T);
   append(Left.Assumes, Right.Assumes);
   if (!Known && !Right.Value.isOpaque())
     append(Left.Assumes, {{Right.Value - 1, path()}});
@@ -222,18 +229,19 @@ Cond Executor::compare(const Expr &E) {
     fail({Diag::Unsupported, {"a comparison of pointers into different arrays"}}, E.Where);
   if (A.Is != Value::Integer || B.Is != Value::Integer)
     return Cond::unknown();
-  Number Left = exact(A, *E[0].Ty), Right = exact(B, *E[1].Ty);
-  noteCompared(Left.Value, Right.Value, E.Operator != Op::Equal && E.Operator != Op::NotEqual);
-  if (E.Operator == Op::Greater || E.Operator == Op::GreaterEqual)
-    std::swap(Left, Right);
-  const Cond Plain = E.Operator == Op::Equal      ? equal(Left.Value, Right.Value)
-                     : E.Operator == Op::NotEqual ? !equal(Left.Value, Right.Value)
-                     : E.Operator == Op::Less || E.Operator == Op::Greater
-                         ? less(Left.Value, Right.Value)
-                         : atMost(Left.Value, Right.Value);
+  const Value Left = comparable(A, *E[0].Ty), Right = comparable(B, *E[1].Ty);
+  const bool InOrder = E.Operator != Op::Equal && E.Operator != Op::NotEqual;
+  noteCompared(Left.Exact.Value, Right.Exact.Value, InOrder);
+  const bool Mirrors = E.Operator == Op::Greater || E.Operator == Op::LessEqual;
+  const Cond Strict = !InOrder  ? equal(Left.Exact.Value, Right.Exact.Value)
+                      : Mirrors ? below(Right, Left)
+                                : below(Left, Right);
+  const Cond Plain = E.Operator == Op::Equal || E.Operator == Op::Less || E.Operator == Op::Greater
+                         ? Strict
+                         : !Strict;
   Cond Sound;
-  append(Left.Assumes, Right.Assumes);
-  for (const Assumption &Each : Left.Assumes)
+  for (const Assumption &Each :
+       llvm::concat<const Assumption>(Left.Exact.Assumes, Right.Exact.Assumes))
     Sound = Sound && atMost(0, Each.NonNegative);
   return (Sound && Plain) || (!Sound && Cond::unknown());
 }
@@ -253,7 +261,7 @@ Cond Executor::condition(const Expr &E) {
   }
   const Expr &Tested = E.Is == Expr::Cast && E.Ty->Is == Type::Bool ? E[0] : E;
   const Value V = evaluate(Tested);
-  if (V.Is != Value::Integer || V.Wraps || !V.Exact.Assumes.empty())
+  if (V.Is != Value::Integer || (V.Wraps && !isLongView(V, *Tested.Ty)) || !V.Exact.Assumes.empty())
     return Cond::unknown();
   // A flag that was set from a condition stands for that condition.
   const Poly &Flag = V.Exact.Value;
@@ -382,6 +390,8 @@ Value Executor::compute(const Expr &E) {
   case Expr::Within:
     return within(E);
   case Expr::Literal:
+    if (E.Value < 0 && E.Value > -MaxConstant)
+      return Value::wrapping(E.Value);
     return T.Is == Type::Pointer && E.Name.empty() ? Value::null() : anyValue(T);
   case Expr::Cast:
     return convert(evaluate(E[0]), *E[0].Ty, T);
@@ -446,6 +456,8 @@ Value Executor::compute(const Expr &E) {
   const bool IsAbs = E.Is == Expr::Math && llvm::StringRef(E.Name).ends_with("abs");
   if (T.Is != Type::Integer || (E.Is != Expr::Min && E.Is != Expr::Max && !IsAbs))
     return anyValue(T);
+  if (llvm::any_of(Operands, [&](const Value &V) { return mayBeHuge(V, T); }))
+    return extreme(E, Operands);
   Number Best = exact(Operands[0], T);
   if (IsAbs)
     Best.Value = Symbols.max(Best.Value, 0 - Best.Value);

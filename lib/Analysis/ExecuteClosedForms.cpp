@@ -119,7 +119,8 @@ void Executor::boundPositions(const Loop &L, const State &Before, const Variable
             Bindings, [&](const auto &Each) { return Each.second.Var == V; }) ||
         !onlyNotesCounter(*L.Source, *V, Counter))
       continue;
-    const Number Start = exact(Held, *V->Ty);
+    const bool Wraps = mayBeHuge(Held, *V->Ty);
+    const Number Start = Wraps ? Held.Exact : exact(Held, *V->Ty);
     const Poly Low = L.step() > 0 ? L.First : L.End + 1, High = L.step() > 0 ? L.End - 1 : L.First;
     Assumptions Fits = Start.Assumes;
     if (Counter.Ty->Signed && !V->Ty->Signed)
@@ -128,6 +129,7 @@ void Executor::boundPositions(const Loop &L, const State &Before, const Variable
       append(Fits, {{INT32_MAX - High, L.Outside}, {Low - INT32_MIN, L.Outside}});
     Now.Cells[V].Held = Value::of(
         Symbols.between(Symbols.min(Start.Value, Low), Symbols.max(Start.Value, High)), Fits);
+    Now.Cells[V].Held.Wraps = Wraps;
   }
 }
 

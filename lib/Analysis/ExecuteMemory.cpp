@@ -131,9 +131,12 @@ Value Executor::loadElement(const Place &P, const Expr &E) {
   std::vector<PathStep> Path = P.Path;
   for (PathStep &Step : Path)
     Step.Loose = false;
+  const auto ValueOf = [&](const Symbol &S) {
+    return T.isWideUnsigned() && !S.Among ? Value::wrapping(S) : Value::of(S);
+  };
   for (const LoadedValue &Known : Result.LoadedValues)
     if (Known.Array == P.Outer && Known.Path == Path)
-      return Value::of(*Known.Value);
+      return ValueOf(*Known.Value);
   const Symbol *Loaded = anyElement(Holder.Var, T).Exact.Value.terms().begin()->first[0];
   // Such a row exists if the nest has any iteration.
   const bool InFixedRow = Path.size() == 2 && Path[1].Row && Path[1].Row->From != Type::String &&
@@ -163,8 +166,10 @@ Value Executor::loadElement(const Place &P, const Expr &E) {
     Symbols.edit(*Loaded).Key = llvm::find_if(Path, Varies)->Index;
   if (Holder.Var && T.Is == Type::Integer)
     Symbols.edit(*Loaded).Among = Holder.Var->ValueRange;
+  if (Loaded->Among && T.isWideUnsigned())
+    Symbols.edit(*Loaded).Meaning = Loaded->Meaning && atMost(0, *Loaded);
   Result.LoadedValues.push_back({P.Outer, std::move(Path), Loaded, Inspectable});
-  return Value::of(*Loaded);
+  return ValueOf(*Loaded);
 }
 
 Value Executor::loadOuter(const Object &O, const Expr &E) {
@@ -197,7 +202,7 @@ Value Executor::load(const Place &P, const Expr &E) {
          E.Where);
     return {};
   case Place::Scratch:
-    return P.Held && T.Const ? Value::of(P.Held->Value, P.Held->Assumes) : anyValue(T);
+    return P.Held && T.Const ? Value{Value::Integer, *P.Held, P.HeldWraps} : anyValue(T);
   case Place::Element:
     return loadElement(P, E);
   case Place::Cell: {
@@ -270,12 +275,12 @@ Value Executor::size(const Place &P, const Expr &Container, const Type &T) {
   if (P.Is == Place::Element)
     return Value::of(rowSize(P, T));
   if (P.Is != Place::Cell)
-    return anyValue(T);
+    return {Value::Integer, anyNumber(T)};
   noteRead(*P.Var, Container.Where);
   const auto Made = Sizes.find(P.Var);
   return Made != Sizes.end() && P.Path.empty() && !Learnt.Resized.contains(P.Var)
              ? Value::of(Made->second.Value, Made->second.Assumes)
-             : anyValue(T);
+             : Value{Value::Integer, anyNumber(T)};
 }
 
 Value Executor::windowOn(const Place &Whole, const Expr &Container) {

@@ -269,6 +269,8 @@ Place Executor::place(const Expr &E) {
     }
     if (Held.Is == Value::Window)
       return {.Is = Place::Scratch, .Window = std::make_shared<Value>(Held)};
+    if (mayBeHuge(Held, *E.Ty))
+      return {.Is = Place::Scratch, .Held = Held.Exact, .HeldWraps = true};
     return {.Is = Place::Scratch,
             .Held = Held.Is == Value::Integer ? std::optional(exact(Held, *E.Ty)) : std::nullopt};
   }

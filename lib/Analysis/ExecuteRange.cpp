@@ -24,7 +24,10 @@ std::optional<Poly> Executor::findEnd(const Loop &L, const Limit &Each, Assumpti
   Value Limit = Each.Bound ? evaluate(*Each.Bound) : Value::of(0);
   // A 64-bit bound that wrapped would make a loop that never ends.
   const bool IsCount = Tested.Size == 8 && Step > 0 && !Exits && Header.Limits.size() == 1;
-  Limit.Wraps &= !IsCount;
+  // No range comes from the ends of a row unless the host looks at them, and then it guards them.
+  const bool EndsRow = Tested.Size == 8 && Header.Limits.size() == 1 && L.First.isOpaque() &&
+                       !isInspected(Limit.Exact.Value);
+  Limit.Wraps &= !IsCount && !EndsRow;
   const Number Bound = exact(Limit, Tested);
   const Number Offset = Each.Offset ? exact(evaluate(*Each.Offset), *Each.Offset->Ty) : Number();
   IsCount ? noteCount(Bound.Value) : noteCompared(Bound.Value);
@@ -94,7 +97,11 @@ std::optional<Cond> Executor::findRange(Loop &L, const Value &Start, Assumptions
     Needed.push_back({Stride.Value - 1, path()});
   }
   if (!Header.walks()) {
-    const Number First = exact(Start, *Header.Counter->Ty);
+    // From `npos`, a loop that counts up does not run, and one that counts down does not end.
+    const bool FromData = mayBeHuge(Start, *Header.Counter->Ty) && Start.Exact.Value.isOpaque();
+    const Number First = FromData ? Start.Exact : exact(Start, *Header.Counter->Ty);
+    if (FromData)
+      Given = atMost(0, First.Value);
     Step > 0 ? noteCompared(First.Value) : noteCount(First.Value);
     // In `k = 1 + (i + colour) % 2; ...; k += 2`, a negative remainder would start before the row.
     if (std::abs(Step) > 1 && !First.Value.isOpaque())

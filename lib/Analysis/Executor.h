@@ -31,8 +31,9 @@ struct Place {
   const Variable *Var = nullptr;
   std::vector<PathStep> Path = {};
   Assumptions Assumes = {};
-  /// The integer that a temporary holds.
+  /// The integer that a temporary holds, and whether it wraps.
   std::optional<Number> Held = {};
+  bool HeldWraps = false;
   /// After a cast to a pointer to rows, how many elements at Path one of those rows is.
   int64_t Scale = 1;
   /// What the span in a variable or temporary looks at.
@@ -60,6 +61,7 @@ struct Value {
   static Value of(const Poly &P, Assumptions Assumes = {}) {
     return {Integer, {P, std::move(Assumes)}};
   }
+  static Value wrapping(const Poly &P) { return {Integer, {P, {}}, /*Wraps=*/true}; }
   static Value pointerTo(Place P) { return {.Is = Pointer, .Target = std::move(P)}; }
   static Value null() { return {.Is = Null, .Target = {.Is = Place::Scratch}}; }
 };
@@ -95,6 +97,15 @@ Number numberOf(const Value &V);
 bool hasFormula(const Value &V);
 /// An integer or pointer of type T, moved on.
 Value advanced(Value V, const Type &T, const Number &By);
+/// Whether V, of type T, is an unsigned 64-bit value that wraps, and its formula is its value as a
+/// long.
+bool isLongView(const Value &V, const Type &T);
+/// Whether V, of type T, may be 2^63 or more, with no guard to rule that out.
+bool mayBeHuge(const Value &V, const Type &T);
+/// Whether the host bounds all the data in P before the launch.
+bool isInspected(const Poly &P);
+/// That A is less than B. Each is exact, or a long view.
+Cond below(const Value &A, const Value &B);
 
 class Executor {
 public:
@@ -157,6 +168,12 @@ private:
   /// For what would make a loop endless if it were that large.
   void noteCount(const Poly &Count);
   void guardSentinels();
+  /// The true value of a long view.
+  Number unwrapped(const Number &View);
+  /// V as a long view, or else exact.
+  Value comparable(const Value &V, const Type &T);
+  /// The minimum or maximum E, of which some operand mayBeHuge.
+  Value extreme(const Expr &E, llvm::ArrayRef<Value> Operands);
 
   // ExecuteLoop.cpp
   void executeNode(const Stmt &S);
@@ -269,6 +286,7 @@ private:
   Value divide(Op Operator, const Value &A, const Value &B, const Type &T);
   Value convert(Value V, const Type &From, const Type &To);
   Value anyValue(const Type &T);
+  Number anyNumber(const Type &T);
   /// The integer that V, of type T, really is.
   Number exact(const Value &V, const Type &T);
   Number subscript(const Expr &E);
@@ -302,6 +320,8 @@ private:
   /// count.
   llvm::DenseMap<const Symbol *, bool> Compared;
   llvm::DenseSet<const Symbol *> Counts;
+  /// The symbols that it compares with data.
+  llvm::DenseSet<const Symbol *> Thresholds;
 
   std::vector<const Expr *> Calls;
   Node *CurrentNode = nullptr;

@@ -124,6 +124,12 @@ private:
     const LoopHeader Header = std::get<LoopHeader>(matchHeader(S));
     const Variable &Counter = *Header.Counter;
     const Limit &Test = Header.Limits[0];
+    // The start's type tells the runtime whether -1 lies before all values or after them.
+    std::string First = Text.render(Header.First->Where);
+    if (const Expr &Start = asWritten(*Header.First);
+        Start.Ty->isWideUnsigned() != Counter.Ty->isWideUnsigned() &&
+        (Start.Is != Expr::Integer || Start.Value < 0) && (Start.Ty->Signed || Start.Ty->Size == 8))
+      First = (Counter.Ty->Signed ? "long(" : "std::size_t(") + First + ")";
     std::string End = Text.render(Test.Bound->Where);
     if (Test.isInclusive() || Test.Offset)
       End = "long(" + End + ")";
@@ -140,7 +146,7 @@ private:
         "for (" +
             (Declaration.empty() ? declare(*Counter.Ty->Bare, "")
                                  : llvm::StringRef(Declaration).rtrim().str()) +
-            " " + Counter.Name + " : " + opening() + Text.render(Header.First->Where) + ", " + End +
+            " " + Counter.Name + " : " + opening() + First + ", " + End +
             (Header.Step == 1 ? ""
                               : ", " + (Header.StepName.empty() ? std::to_string(Header.Step)
                                                                 : Header.StepName)) +

@@ -125,6 +125,8 @@ const Expr *Lowering::load(const Expr *Place) {
   if (!V->Ty->isIntegral() || !llvm::to_integer(V->ConstantValue, Constant->Value)) {
     Constant->Is = Expr::Literal;
     Constant->Name = V->ConstantValue;
+    if (uint64_t Large = 0; V->Ty->isWideUnsigned() && llvm::to_integer(V->ConstantValue, Large))
+      Constant->Value = static_cast<int64_t>(Large);
   } else if (Prog.text(Place->Where) == V->Name) {
     Constant->Name = V->Name;
     Constant->Named = Place->Named;
@@ -159,6 +161,8 @@ Expr *Lowering::constant(const clang::Expr *E) {
       Result->Value = *Fitting;
       return Result;
     }
+    if (Result->Ty->isWideUnsigned())
+      Result->Value = Known.Val.getInt().getSExtValue();
   }
   llvm::raw_string_ostream Name(Result->Name);
   E->printPretty(Name, nullptr, Context.getPrintingPolicy());

@@ -122,6 +122,7 @@ struct Type {
   }
   bool isIntegral() const { return Is == Bool || Is == Integer; }
   bool isNumber() const { return isIntegral() || Is == Floating; }
+  bool isWideUnsigned() const { return Is == Integer && !Signed && Size == 8; }
   bool isForward() const { return Is == Pointer && !Reversed; }
   /// Whether its elements lie inside the object itself.
   bool isInlineArray() const { return Is == Array || (Is == Container && Count != 0); }
@@ -223,7 +224,7 @@ enum class Op {
 struct Expr {
   enum Kind {
     Integer,   ///< The constant Value; Name is the macro or variable that gives it.
-    Literal,   ///< Any other constant, and null.
+    Literal,   ///< Any other constant, and null. One of 2^63 or more has its Value as a long.
     Var,       ///< An lvalue.
     Member,    ///< An lvalue: (object).
     Index,     ///< An lvalue: (pointer, subscript).

@@ -130,6 +130,12 @@ bool renews(const Expr &E) {
 
 const Expr &withoutCasts(const Expr &E) { return E.Is == Expr::Cast ? withoutCasts(E[0]) : E; }
 
+const Expr &asWritten(const Expr &E) {
+  const bool Implicit =
+      E.Is == Expr::Cast && E[0].Where.Begin == E.Where.Begin && E[0].Where.End == E.Where.End;
+  return Implicit ? asWritten(E[0]) : E;
+}
+
 const Variable *loadedVariable(const Expr &E) {
   return E.Is == Expr::Load && E[0].Is == Expr::Var ? E[0].Named : nullptr;
 }

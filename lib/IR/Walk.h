@@ -46,6 +46,8 @@ std::vector<const Expr *> mentionsOf(const Stmt &S, const Expr &Place);
 bool renews(const Expr &E);
 
 const Expr &withoutCasts(const Expr &E);
+/// E before the conversions that its text does not spell.
+const Expr &asWritten(const Expr &E);
 /// The variable whose value E is, or null.
 const Variable *loadedVariable(const Expr &E);
 /// The variable that the lvalue E is, or is a field of; null if it is reached through a pointer.

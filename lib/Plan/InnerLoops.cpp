@@ -7,13 +7,6 @@
 namespace cuport {
 namespace {
 
-/// E before the conversions that its text does not spell.
-const Expr &asWritten(const Expr &E) {
-  const bool Implicit =
-      E.Is == Expr::Cast && E[0].Where.Begin == E.Where.Begin && E[0].Where.End == E.Where.End;
-  return Implicit ? asWritten(E[0]) : E;
-}
-
 /// Whether the text of E means the same as a `long` as it does as a value of type To.
 bool keepsValue(const Expr &E, const Type &To) {
   const Expr &Written = asWritten(E);

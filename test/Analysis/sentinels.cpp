@@ -97,6 +97,24 @@ void in_bucket(const int *a, int *b, size_t n, std::uint64_t hash) {
     b[hash % 5 * n + i] += a[hash / (none / 64) + i];
 }
 
+// A pitch may be a step backwards, and a shift may be one back.
+void backwards(const int *a, int *b, size_t n, size_t first, size_t pitch) {
+  for (size_t i = 0; i < n; ++i)
+    b[i] += a[first + i * pitch];
+}
+
+void beside_first(int *b, size_t n, size_t last) {
+  for (size_t i = 0; i < n; ++i)
+    b[last + 1 + i] += b[0];
+}
+
+void each_step(int *a, int *b, int n) {
+  for (const size_t value : {size_t(3), none}) {
+    backwards(a, b, n, 200, value);
+    beside_first(b, n, value);
+  }
+}
+
 struct Options {
   size_t limit = none;
   std::vector<size_t> starts = {none};
@@ -139,4 +157,4 @@ void each_way(int *a, int *b, int n) {
   }
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, constants, members, parents, each_way); }
+int main(int argc, char **argv) { exercise(argc, argv, constants, members, parents, each_way, each_step); }

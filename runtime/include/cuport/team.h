@@ -150,10 +150,12 @@ private:
   CUPORT_INLINE auto counted(bool splits, First first, End end, Step step, Folds... folds) const {
     using index = detail::index_for<First, End, Step>;
     const auto from = static_cast<index>(first);
+    // No end lies past an unsigned start such as `npos`.
+    const bool is_past = std::is_unsigned_v<First> && from < 0;
     return detail::shared_range<index, Step, Folds...>(
         state_, splits, from,
-        detail::count_trips(from, static_cast<index>(end), static_cast<index>(step)), step,
-        folds...);
+        is_past ? 0 : detail::count_trips(from, static_cast<index>(end), static_cast<index>(step)),
+        step, folds...);
   }
 
   template <class First, class End, class... Rest, class = detail::if_bound<First>>
