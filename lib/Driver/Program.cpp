@@ -8,6 +8,7 @@
 #include "Driver/Progress.h"
 #include "Driver/RenderFiles.h"
 #include "Driver/Tokens.h"
+#include "Plan/ChooseNests.h"
 
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/MapVector.h"
@@ -46,7 +47,10 @@ Error checkEncoding(const Input &File, StringRef Text) {
 class ProgramPorter {
 public:
   ProgramPorter(ArrayRef<Input> Inputs, const Invocation &Call)
-      : Inputs(Inputs), Call(Call), Outlines(Inputs.size()), StaysAsItIs(Inputs.size()) {}
+      : Inputs(Inputs), Call(Call), Outlines(Inputs.size()), StaysAsItIs(Inputs.size()) {
+    Unmatched.insert(Call.Port.Only.begin(), Call.Port.Only.end());
+    Unmatched.insert(Call.Port.Skip.begin(), Call.Port.Skip.end());
+  }
 
   Expected<PortedProgram> run(const Installation &Tools) {
     for (const Input &File : Inputs)
@@ -77,6 +81,12 @@ public:
     for (const Group &Each : make_second_range(Groups))
       if (Error Problem = port(Each, 0, Bar))
         return Problem;
+    for (const std::string &Pattern :
+         Inputs[0].HasOtherFiles || HasEarlierPort ? std::set<std::string>() : Unmatched)
+      Out.Files[0].Remarks.push_back(
+          {"'" + Pattern + "', for --only or --skip, names no function or loop of the files given" +
+               (StringRef(Pattern).contains(',') ? "; repeat the option for each name" : ""),
+           "unmatched-name"});
     return std::move(Out);
   }
 
@@ -253,6 +263,11 @@ private:
     return Options;
   }
 
+  std::vector<PortedFile> portParsed(Program &Prog, const Group &Members) {
+    std::erase_if(Unmatched, [&](const std::string &Each) { return namesAnything(Prog, Each); });
+    return portText(Prog, optionsFor(Members), outs());
+  }
+
   Error port(const Group &Members, unsigned Tries, Progress &Bar) {
     if (!Outlines[Members[0]] || Sources[Members[0]].Is == SourceFile::Cuda)
       return portAlone(Members[0], Bar);
@@ -264,8 +279,7 @@ private:
       Alone.push_back(&Outlines[I]->Means);
     const JoinedParse Parsed = parseJoined(Parts, commandFor(Members, Parts), Alone);
     if (Parsed.Prog) {
-      for (const auto &[File, Port] :
-           zip_equal(Parts.Files, portText(*Parsed.Prog, optionsFor(Members), outs())))
+      for (const auto &[File, Port] : zip_equal(Parts.Files, portParsed(*Parsed.Prog, Members)))
         take(File.IsHeader ? Headers.at(realPath(File.Path)) : Members[&File - Parts.Files.data()],
              Port);
       Bar.advance(Members.size());
@@ -334,7 +348,7 @@ private:
     const std::unique_ptr<Program> Prog = parseFile(Sources[I]);
     if (!Prog)
       return doesNotCompile(Inputs[I]);
-    take(I, portText(*Prog, optionsFor({I}), outs()).front());
+    take(I, portParsed(*Prog, {I}).front());
     Bar.advance();
     return Error::success();
   }
@@ -361,6 +375,8 @@ private:
   std::map<std::string, Group> Includers;
   /// The flags and files that have had their remark.
   std::set<std::string> Noted;
+  /// The patterns of `--only` and `--skip` that have named nothing so far.
+  std::set<std::string> Unmatched;
   bool HasEarlierPort = false;
 };
 

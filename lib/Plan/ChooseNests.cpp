@@ -56,6 +56,16 @@ bool names(llvm::StringRef Pattern, const Function &F) {
   return Pattern == F.Name || (Glob && (Glob->match(F.Name) || Glob->match(F.QualifiedName)));
 }
 
+bool names(llvm::StringRef Pattern, const Program &Prog, const Function &F, const Stmt &Loop) {
+  const auto [File, Line] = Pattern.rsplit(':');
+  const llvm::StringRef Path = Prog.pathAt(Loop.Where.Begin);
+  if (unsigned Number = 0; llvm::to_integer(Line, Number, 10))
+    return Number == Prog.sourcePosition(Loop.Where.Begin).first &&
+           (File == Path || Path.ends_with(("/" + File).str()) ||
+            llvm::sys::fs::equivalent(File, Path));
+  return names(Pattern, F);
+}
+
 class Chooser {
 public:
   Chooser(const Program &Prog, const PortOptions &Options, PortPlan &Plan)
@@ -199,15 +209,7 @@ private:
   /// Whether a pattern names the function, or the line on which the loop starts.
   bool matches(const std::vector<std::string> &Patterns, const Function &F,
                const Stmt &Loop) const {
-    return llvm::any_of(Patterns, [&](llvm::StringRef Pattern) {
-      const auto [File, Line] = Pattern.rsplit(':');
-      const llvm::StringRef Path = Prog.pathAt(Loop.Where.Begin);
-      if (unsigned Number = 0; llvm::to_integer(Line, Number, 10))
-        return Number == Prog.sourcePosition(Loop.Where.Begin).first &&
-               (File == Path || Path.ends_with(("/" + File).str()) ||
-                llvm::sys::fs::equivalent(File, Path));
-      return names(Pattern, F);
-    });
+    return llvm::any_of(Patterns, [&](llvm::StringRef Each) { return names(Each, Prog, F, Loop); });
   }
 
   const Program &Prog;
@@ -253,6 +255,14 @@ bool isSelected(const PortOptions &Options, const Function &F) {
   const auto Names = [&](const std::string &Pattern) { return names(Pattern, F); };
   return (Options.Only.empty() || llvm::any_of(Options.Only, Names)) &&
          llvm::none_of(Options.Skip, Names);
+}
+
+bool namesAnything(const Program &Prog, llvm::StringRef Pattern) {
+  return llvm::any_of(Prog.Functions, [&](const Function &F) {
+    return F.Body && (names(Pattern, F) || holds(*F.Body, [&](const Stmt &S) {
+                        return S.IsLoop && S.Where.inFile() && names(Pattern, Prog, F, S);
+                      }));
+  });
 }
 
 PortPlan chooseNests(Program &Prog, const PortOptions &Options) {

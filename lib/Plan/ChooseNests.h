@@ -14,6 +14,9 @@ PortPlan chooseNests(Program &Prog, const PortOptions &Options);
 /// Whether `--only` and `--skip` let all of F be ported.
 bool isSelected(const PortOptions &Options, const Function &F);
 
+/// Whether Pattern, as `--only` and `--skip` take it, names a function or a loop of Prog.
+bool namesAnything(const Program &Prog, llvm::StringRef Pattern);
+
 } // namespace cuport
 
 #endif
