@@ -25,6 +25,20 @@ const char *lineBreak(const Program &Prog) {
   return llvm::StringRef(Prog.Text).split('\n').first.ends_with("\r") ? "\r\n" : "\n";
 }
 
+/// Text with less indentation, and with each line ending a piece as in a copy.
+Draft unindented(const Draft &Text, llvm::StringRef Indent) {
+  Draft Lines;
+  for (const Piece &Part : Text.Pieces)
+    for (llvm::StringRef Rest = Part.Text; !Rest.empty();) {
+      const llvm::StringRef Line = Rest.take_front(std::min(Rest.find('\n'), Rest.size()) + 1);
+      const auto Offset = static_cast<unsigned>(Part.IsCopy ? Line.data() - Part.Text.data() : 0);
+      Lines = Lines + Draft(Line.str(), Part.Origin + Offset, Part.IsCopy);
+      Rest = Rest.drop_front(Line.size());
+      Rest.consume_front(Indent);
+    }
+  return Lines;
+}
+
 /// Finds the words that a copy must change.
 class Renamer : public clang::DynamicRecursiveASTVisitor {
 public:
@@ -213,12 +227,19 @@ private:
     if (!Where.editable() ||
         llvm::any_of(Covered, [&](const Span &Each) { return Each.contains(Where.Begin); }))
       return;
+    respellLambdas(Test ? Test : S);
     Respelling &Outcome = Outcomes[Where.Begin].emplace_back(In, Respelling{Where, {}}).second;
     std::vector<Expansion> Found;
     if (!collect(Test ? Test : S, Found) || Found.empty())
       return;
-    // A later declarator's call could use an earlier one.
-    if (V && Lower.offset(Found.back().Call.getBeginLoc()) > Lower.offset(V->getEndLoc()))
+    // The calls go before the whole declaration, and so before its earlier declarators.
+    if (V && llvm::any_of(Declaration->decls(), [&](const clang::Decl *D) {
+          const auto *Each = llvm::dyn_cast<clang::VarDecl>(D);
+          return Lower.offset(Found.back().Call.getBeginLoc()) > Lower.offset(D->getEndLoc()) &&
+                 (!Each || !Each->getType()->isScalarType() ||
+                  llvm::any_of(Found,
+                               [&](const Expansion &Later) { return names(&Later.Call, D); }));
+        }))
       return;
     const auto *E = llvm::dyn_cast<clang::Expr>(S);
     const bool Discarded = E && E->IgnoreImplicit() == &Found[0].Call;
@@ -251,6 +272,19 @@ private:
       Part.Origin = Part.Origin == Nowhere ? Where.Begin : Part.Origin;
     Outcome.Pieces = std::move(All.Pieces);
     Covered.push_back(Where);
+    Taken.Respelled[Where.Begin] = Outcome;
+  }
+
+  /// The lambdas in S come first, so that a copy of one has its new text.
+  void respellLambdas(const clang::Stmt *S) {
+    if (const auto *Lambda = llvm::dyn_cast<clang::LambdaExpr>(S)) {
+      TraverseStmt(Lambda->getBody());
+      Covered.push_back(Lower.span(Lambda->getBody()->getSourceRange()));
+      return;
+    }
+    for (const clang::Stmt *Child : S->children())
+      if (Child)
+        respellLambdas(Child);
   }
 
   void respellAll(const clang::CompoundStmt &Block) {
@@ -285,7 +319,7 @@ private:
 
   Lowering &Lower;
   Program &Prog;
-  TakenNames Taken;
+  FunctionText Taken;
   llvm::DenseSet<const clang::Stmt *> Jumped;
   const Function *In = nullptr;
   /// The statements of that function that have new text.
@@ -337,6 +371,15 @@ Draft Expansion::copy(const clang::Stmt *S, const Span &Where, const Names &Rena
   Renamer Words(*this, All);
   Words.TraverseStmt(const_cast<clang::Stmt *>(S));
   const std::string Indent = indentAt(Prog, Where.Begin);
+  for (const auto &[Begin, Inner] : llvm::make_range(Taken.Respelled.lower_bound(Where.Begin),
+                                                     Taken.Respelled.lower_bound(Where.End))) {
+    const auto Renames = Words.Changes.lower_bound(Begin);
+    if (Renames != Words.Changes.end() && Renames->first < Inner.Original.End)
+      continue;
+    Draft Own;
+    Own.Pieces = Inner.Pieces;
+    Words.Changes[Begin] = {Inner.Original.End, unindented(Own, Indent)};
+  }
   Draft Text;
   for (unsigned Done = Where.Begin; Valid && Done < Where.End;) {
     const auto Change = Words.Changes.lower_bound(Done);

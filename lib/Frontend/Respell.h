@@ -32,11 +32,14 @@ public:
   std::vector<Piece> Pieces;
 };
 
-/// The names that new text in a function cannot declare.
-struct TakenNames {
+/// What the expansions in one function share.
+struct FunctionText {
+  /// The names that new text cannot declare.
   std::set<std::string, std::less<>> All;
   /// Those of them that expansions have added, in order.
   std::vector<std::string> Added;
+  /// The statements that have new text, by their offset.
+  std::map<unsigned, Respelling> Respelled = {};
 };
 
 /// The statements that one call becomes.
@@ -44,7 +47,7 @@ class Expansion {
 public:
   using Names = llvm::DenseMap<const clang::Decl *, Draft>;
 
-  Expansion(Lowering &Lower, const clang::CallExpr &Call, TakenNames &Taken)
+  Expansion(Lowering &Lower, const clang::CallExpr &Call, FunctionText &Taken)
       : Lower(Lower), Call(Call), Taken(Taken) {}
 
   /// The text of a node, with other words for some of what it names. Its lines lose the indentation
@@ -84,7 +87,7 @@ public:
 private:
   Draft copy(const clang::Stmt *S, const Span &Where, const Names &Renamed);
 
-  TakenNames &Taken;
+  FunctionText &Taken;
   Names Inherited;
 };
 
@@ -96,6 +99,8 @@ Respelling hoistAssignments(Lowering &Lower, const clang::ForStmt &Loop, const s
 
 /// Whether E has the same value however often, and whenever in its statement, it is evaluated.
 bool isRepeatable(const clang::Expr *E);
+/// Whether S, which may be null, has the name of V in it.
+bool names(const clang::Stmt *S, const clang::Decl *V);
 /// The lambda that E is, or null.
 const clang::LambdaExpr *asLambda(const clang::Expr *E);
 

@@ -21,12 +21,6 @@ const clang::Decl *namedBy(const clang::Stmt *S) {
   return Name ? Name->getDecl() : nullptr;
 }
 
-bool names(const clang::Stmt *S, const clang::Decl *V) {
-  return S && (namedBy(S) == V || llvm::any_of(S->children(), [&](const clang::Stmt *Child) {
-                 return names(Child, V);
-               }));
-}
-
 /// Whether S only reads and sets V, so that no other name can reach it.
 bool keepsToItself(const clang::Stmt *S, const clang::VarDecl *V) {
   if (const auto *Name = llvm::dyn_cast_or_null<clang::DeclRefExpr>(S); !S || Name)
@@ -66,6 +60,12 @@ bool canPass(const clang::Expr *Assignment, llvm::ArrayRef<const clang::Expr *> 
 }
 
 } // namespace
+
+bool names(const clang::Stmt *S, const clang::Decl *V) {
+  return S && (namedBy(S) == V || llvm::any_of(S->children(), [&](const clang::Stmt *Child) {
+                 return names(Child, V);
+               }));
+}
 
 Respelling hoistAssignments(Lowering &Lower, const clang::ForStmt &Loop, const std::string &Break) {
   const Program &Prog = Lower.Prog;
