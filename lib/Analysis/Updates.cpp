@@ -232,7 +232,10 @@ std::optional<Update> matchByKey(const Expr &Test, const Expr &Assignment) {
 /// `if (x > best.value) best = {i, x}`.
 std::optional<Update> matchByField(const Expr &Test, const Expr &Assignment) {
   const Expr *Parts = &Assignment[1];
-  while (Parts->Is == Expr::Load || Parts->Is == Expr::Temporary)
+  // A pair is assigned from one that is made of the parts.
+  while (Parts->Is == Expr::Load || Parts->Is == Expr::Temporary ||
+         (Parts->Is == Expr::Aggregate && Parts->Operands.size() == 1 &&
+          (*Parts)[0].Ty->Bare == Parts->Ty->Bare))
     Parts = &(*Parts)[0];
   const std::vector<const Field *> &Fields = Assignment[0].Ty->Fields;
   if (!isOrdering(Test) || Parts->Is != Expr::Aggregate || Parts->Operands.size() != Fields.size())

@@ -84,15 +84,14 @@ void footprint::add_range(const table_argument &given) {
   const address base = address_of(given.base);
   // The loop cannot touch a null array. One that it is sure to write is a fault for the host to
   // meet.
-  const bool is_absent = base == 0 && given.inner[0].type == nullptr &&
-                         (given.use == role::read || given.use == role::update);
+  const bool is_absent = base == 0 && (given.use == role::read || given.use == role::update);
   const std::optional<host_range> bytes =
       is_absent ? host_range{}
                 : range_of_elements(base, given.first, given.end, given.element_size);
   const auto element_size = static_cast<std::size_t>(given.element_size);
   if (!bytes)
     addressable = false;
-  else if (given.inner[0].type == nullptr)
+  else if (is_absent || given.inner[0].type == nullptr)
     operands.push_back({given.use, given.bounded, given.granule, base, *bytes, element_size,
                         given.stays, given.in_step});
   else

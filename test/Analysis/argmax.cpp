@@ -4,6 +4,8 @@
 // RUN: %check %s
 
 #include <exercise.h>
+#include <tuple>
+#include <utility>
 
 void first_wins(int *a, int *b, int n) {
   int best = -100, where = -1;
@@ -37,4 +39,24 @@ void counts_records(int *a, int *b, int n) {
   b[0] = records;
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, first_wins, last_wins, counts_records); }
+void in_pairs(int *a, int *b, int n) {
+  int best = -100;
+  std::pair<int, int> cell = {-1, -1};
+  std::tuple<int, int> mirrored = {-1, -1};
+  for (int y = 0; y < n; ++y) // EXPECT parallel
+    for (int x = 0; x < n; ++x)
+      if (a[y * n + x] > best) {
+        best = a[y * n + x];
+        cell = {y, x};
+        mirrored = {x, y};
+      }
+  std::pair<int, int> least = {100, -1};
+  for (int i = 0; i < 3 * n; ++i) // EXPECT parallel
+    if (b[i] < least.first)
+      least = {b[i], i};
+  b[0] = cell.first * 100 + cell.second;
+  b[1] = std::get<0>(mirrored);
+  b[2] = least.first * 1000 + least.second;
+}
+
+int main(int argc, char **argv) { exercise(argc, argv, first_wins, last_wins, counts_records, in_pairs); }

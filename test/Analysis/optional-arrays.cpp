@@ -9,6 +9,7 @@
 // CHECK-COUNT-2: launch apply_i
 
 #include <exercise.h>
+#include <vector>
 
 void layer(const int *in, const int *bias, int *out, int *mask, int n) {
   for (int i = 0; i < n; i++) { // EXPECT parallel
@@ -53,4 +54,27 @@ void histograms(int *a, int *b, int n) {
   count(b, a + 100, a + 200, n);
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, layers, members, histograms); }
+void weigh(int *values, int n, const std::vector<int> *weights) {
+  for (int i = 0; i < n; i++) // EXPECT parallel
+    values[i] *= weights ? (*weights)[i] : 3;
+}
+
+// Only a caller can say how long this window is.
+void taper(std::vector<std::vector<int>> &rows, const int *window) {
+  for (std::size_t r = 0; r < rows.size(); r++) // EXPECT parallel
+    for (std::size_t k = 0; k < rows[r].size(); k++)
+      rows[r][k] *= window ? window[k] : 2;
+}
+
+void vectors(int *a, int *b, int n) {
+  const std::vector<int> weights(b, b + n + 1);
+  weigh(a, n, nullptr);
+  weigh(a, n, &weights);
+  std::vector<std::vector<int>> rows(n + 1, weights), none;
+  taper(rows, nullptr);
+  taper(rows, weights.data());
+  taper(none, nullptr);
+  b[0] = rows[n][n];
+}
+
+int main(int argc, char **argv) { exercise(argc, argv, layers, members, histograms, vectors); }

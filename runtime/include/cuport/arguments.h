@@ -79,7 +79,8 @@ template <class Array> long extent_of(role use, Array &array) {
 
 template <class Array> constexpr bool has_extent = is_container<Array> || std::extent_v<Array> != 0;
 
-/// For a pointer, the array that a caller has recorded with `sized`; a failed guard if none has.
+/// For a pointer, the array that a caller has recorded with `sized`. If none has, that is a failed
+/// guard, unless the pointer is null.
 template <class Array> argument whole(role use, Array &array) {
   auto *base = detail::data_of(array);
   if constexpr (has_extent<Array>) {
@@ -88,7 +89,7 @@ template <class Array> argument whole(role use, Array &array) {
     const auto at = reinterpret_cast<size_type>(base);
     const recorded_array *found = recorded_array_at(at);
     if (found == nullptr)
-      return {role::guard, false};
+      return at == 0 ? elements(use, base, 0, 0, true) : argument{role::guard, false};
     return elements(use, base, -static_cast<long>((at - found->first) / sizeof(*base)),
                     static_cast<long>((found->end - at) / sizeof(*base)), false);
   }
@@ -188,7 +189,7 @@ template <class Value> detail::argument constant(const Value &value) {
 
 /// `value` receives a reduction when the launch ends.
 template <class Value> detail::argument reduce(Value &value) {
-  static_assert(std::is_trivially_copyable_v<Value> && !std::is_const_v<Value>,
+  static_assert(std::is_trivially_copy_constructible_v<Value> && !std::is_const_v<Value>,
                 "a reduction comes back as bytes, into a variable");
   static_assert(sizeof(Value) <= detail::largest_reduction, "this is too large for a reduction");
   return detail::object(detail::role::reduce, value);
