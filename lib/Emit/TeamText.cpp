@@ -80,10 +80,13 @@ private:
     std::string Folds;
     for (const Fold &Each : Step.Folds) {
       Lines Places;
+      if (Each.ByKey)
+        Places.push_back("[&] { return " + Text.render(Each.Target->Where) + "; }");
       for (const Expr *Place : Each.places())
         Places.push_back(Each.Uses.empty() ? Own.Prog.quote(Place->Where) : partName(Each));
       Folds += (Each.Companions.empty() ? ", cuport::fold::" : ", cuport::fold::first_") +
-               reductionWords(Each.Is).second + "(" + llvm::join(Places, ", ") + ")";
+               reductionWords(Each.Is).second + (Each.ByKey ? "_by(" : "(") +
+               llvm::join(Places, ", ") + ")";
     }
     return Folds + ")";
   }

@@ -50,12 +50,27 @@ bool isNamedPlace(const Expr &E) {
           isNamedPlace(E[0]));
 }
 
+/// Whether the key of U's best so far can be written in the header of Loop, which assigns Changed,
+/// and be read after it.
+bool canRepeatKey(const Update &U, const Stmt &Loop, VariableSet Changed) {
+  for (const Expr *Assignment : U.Companions)
+    Changed.remove(rootVariable((*Assignment)[0]));
+  bool Can = U.Incumbent->Where.editable() && U.Incumbent->Ty->isNumber() &&
+             U.Incumbent->Ty->Size <= 8 && asWritten(*U.Incumbent).Ty->Size <= 8;
+  forEachExpr(*U.Incumbent, [&](const Expr &E) {
+    Can &= E.Is != Expr::Call && (E.Is != Expr::Var || (!Changed.contains(E.Named) &&
+                                                        !Loop.Where.contains(E.Named->DeclaredAt)));
+  });
+  return Can;
+}
+
 /// What U folds, if a team can combine that. Loop is the shared one.
-std::optional<Fold> foldOf(const Update &U, const Stmt &Loop, bool ExactFP) {
-  if (!U.Target || U.RestartsOnNaN || U.Logical || U.Key || (U.isChoice() && U.TakesTies) ||
-      (ExactFP && !U.Target->Ty->isIntegral() && !U.isChoice()))
+std::optional<Fold> foldOf(const Update &U, const Stmt &Loop, const VariableSet &Changed,
+                           bool ExactFP) {
+  if ((U.Key ? !canRepeatKey(U, Loop, Changed) : !U.Target) || U.RestartsOnNaN || U.Logical ||
+      (U.isChoice() ? U.TakesTies : ExactFP && !U.Target->Ty->isIntegral()))
     return std::nullopt;
-  Fold Made{U.Target, U.Is};
+  Fold Made{.Target = U.Key ? U.Incumbent : U.Target, .Is = U.Is, .ByKey = U.Key != nullptr};
   std::vector<const Expr *> Inputs = U.Inputs;
   for (const Expr *Assignment : U.Companions) {
     Made.Companions.push_back(&(*Assignment)[0]);
@@ -243,9 +258,11 @@ bool InnerLoops::arraysAreIndependent(const Visit &V, std::vector<Fold> &Folds) 
 
 /// Adds the parts of Sum that V accumulates into. False if V does anything else with it.
 bool InnerLoops::findFolds(const Visit &V, const Variable &Sum, std::vector<Fold> &Folds) const {
+  VariableSet Changed = outputs(V);
+  Changed.insert(V.Runs->Header->Counter);
   const auto Take = [&](const Stmt &Source) {
     for (const Update &U : matchUpdates(Source)) {
-      const std::optional<Fold> Made = foldOf(U, *V.Source, Options.ExactFP);
+      const std::optional<Fold> Made = foldOf(U, *V.Source, Changed, Options.ExactFP);
       if (!Made || llvm::none_of(Made->places(),
                                  [&](const Expr *Place) { return rootVariable(*Place) == &Sum; }))
         continue;
@@ -254,7 +271,7 @@ bool InnerLoops::findFolds(const Visit &V, const Variable &Sum, std::vector<Fold
       // A choice is met once for each variable that it sets, and must be all that sets them.
       if (Known != Folds.end())
         return U.isChoice() || !Known->Companions.empty()
-                   ? Known->Target == U.Target
+                   ? Known->Target == Made->Target
                    : Known->Is == U.Is && U.Is != Update::Constant;
       Folds.push_back(*Made);
       return true;

@@ -13,7 +13,7 @@ Poly Wavefront::outerPart(const Loop &Outer) const {
 }
 
 std::vector<const Expr *> Fold::places() const {
-  std::vector All = {Target};
+  std::vector All(ByKey ? 0 : 1, Target);
   llvm::append_range(All, Companions);
   return All;
 }

@@ -119,8 +119,10 @@ struct Fold {
   std::vector<const Expr *> Uses = {};
   /// For an extreme, the places that are set with it. The first of equal values wins.
   std::vector<const Expr *> Companions = {};
+  /// Whether Target is no place, but the key that follows from the companions, as `a[best]` does.
+  bool ByKey = false;
 
-  /// Target, and then those.
+  /// Target if it is a place, and then the companions.
   std::vector<const Expr *> places() const;
 };
 

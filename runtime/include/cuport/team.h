@@ -50,6 +50,18 @@ CUPORT_INLINE detail::folded_choice<Key, Companions...> first_maximum(Key &key,
   return {true, key, companions...};
 }
 
+/// For `if (a[k] < a[best]) best = k;`, where `key_of` returns `a[best]`.
+template <class KeyOf, class... Companions>
+CUPORT_INLINE detail::folded_position<KeyOf, Companions...>
+first_minimum_by(KeyOf key_of, Companions &...companions) {
+  return {false, key_of, companions...};
+}
+template <class KeyOf, class... Companions>
+CUPORT_INLINE detail::folded_position<KeyOf, Companions...>
+first_maximum_by(KeyOf key_of, Companions &...companions) {
+  return {true, key_of, companions...};
+}
+
 } // namespace fold
 
 /// The step of a shared loop that counts up by one, and does nothing where its counter is

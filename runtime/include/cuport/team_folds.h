@@ -7,6 +7,8 @@
 #include <cuport/operations.h>
 #include <cuport/team_state.h>
 
+#include <utility>
+
 namespace cuport::detail {
 
 /// A variable that each iteration combines with a value.
@@ -100,6 +102,57 @@ private:
   /// Among the thread's own iterations.
   unsigned long turn_ = 0;
   unsigned long found_in_ = 0;
+};
+
+/// Stands for the position of a thread that has found nothing better than the start.
+constexpr unsigned long unchosen = ~0UL;
+
+template <class Value> struct keeping_first_found : keeping_first_best<Value> {
+  __device__ Value operator()(const Value &a, const Value &b) const {
+    if (a.at == unchosen || b.at == unchosen)
+      return a.at == unchosen ? b : a;
+    return keeping_first_best<Value>::operator()(a, b);
+  }
+};
+
+/// Variables that an iteration replaces only by some with a better key, which `key_of` works out.
+/// It is called only after a replacement, since the start may be no element at all.
+template <class KeyOf, class... Companions> class folded_position {
+  using value = chosen<decltype(std::declval<KeyOf>()()), sizeof...(Companions)>;
+
+public:
+  static constexpr unsigned words = words_of<value>;
+
+  CUPORT_INLINE folded_position(bool greatest, KeyOf key_of, Companions &...companions)
+      : variable{{}, unchosen, {}}, key_of_(key_of), companions_(companions...) {
+    companions_.save(variable.companions);
+    operation = {{{variable}, greatest}};
+  }
+
+  __device__ __forceinline__ void end_iteration() {
+    const value before = variable;
+    companions_.save(variable.companions);
+    for (unsigned each = 0; each < sizeof...(Companions); ++each)
+      if (variable.companions[each] != before.companions[each])
+        variable.at = turn_;
+    ++turn_;
+  }
+  __device__ __forceinline__ void pack(const loop_part &part) {
+    if (variable.at == unchosen)
+      return;
+    variable.at = part.first + variable.at * part.groups;
+    variable.key = key_of_();
+  }
+  __device__ __forceinline__ void unpack() { companions_.restore(variable.companions); }
+
+  value variable;
+  keeping_first_found<value> operation;
+
+private:
+  KeyOf key_of_;
+  references<Companions...> companions_;
+  /// Among the thread's own iterations, as `variable.at` is until it is packed.
+  unsigned long turn_ = 0;
 };
 
 template <class... Folds> struct fold_list {
