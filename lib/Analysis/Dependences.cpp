@@ -75,6 +75,32 @@ void findInnerRanges(ArrayUse &Use, LayoutFinder &Layouts, Guards &Needed) {
   }
 }
 
+/// The range of an array that a flag turns, as in `turned ? a[k * pitch + i] : a[i * pitch + k]`.
+/// One range for both ways would be a square, and reach past the array.
+std::optional<std::pair<Poly, Poly>> rangeByFlag(const std::vector<Sample> &Samples, Trace &Nest,
+                                                 Solver &Isl, LayoutFinder &Layouts,
+                                                 Guards &Needed) {
+  const auto Varies = [](const Symbol &S) { return S.Varies; };
+  for (const Cond &Flag : partsOf(Samples[0].Under)) {
+    const auto IsUnder = [&](const Sample &S) {
+      return llvm::is_contained(partsOf(S.Under), Flag);
+    };
+    if (Flag.isOpaque() || Flag.involves(Varies) || llvm::all_of(Samples, IsUnder))
+      continue;
+    std::vector<Sample> Set, Clear;
+    std::ranges::partition_copy(Samples, std::back_inserter(Set), std::back_inserter(Clear),
+                                IsUnder);
+    if (!llvm::all_of(Clear, [&](const Sample &S) { return Isl.implies(S.Under, !Flag); }))
+      continue;
+    const Layout A = Layouts.bounded(Set, Needed), B = Layouts.bounded(Clear, Needed);
+    const std::optional<Poly> LowA = A.low(), HighA = A.high(), LowB = B.low(), HighB = B.high();
+    if (LowA && HighA && LowB && HighB)
+      return std::pair(Nest.Symbols.select(Flag, *LowA, *LowB),
+                       Nest.Symbols.select(Flag, *HighA + 1, *HighB + 1));
+  }
+  return std::nullopt;
+}
+
 /// Whether two of Use's accesses have different constants for one subscript, as `m[i][0]` and
 /// `m[i][1]` do. That saves a question.
 bool differInConstants(const ArrayUse &Use, size_t First, size_t Second) {
@@ -206,8 +232,7 @@ Diagnostic unknownExtent(const Program &Prog, const ArrayUse &Use) {
           {{offsetOf(A), "the access is here"}}};
 }
 
-void findShape(ArrayUse &Use, bool Separates, const Trace &Nest, Solver &Isl,
-               LayoutFinder &Layouts) {
+void findShape(ArrayUse &Use, bool Separates, Trace &Nest, Solver &Isl, LayoutFinder &Layouts) {
   std::vector<Sample> Samples;
   Guards Needed;
   for (const Access *A : Use.Accesses) {
@@ -230,7 +255,10 @@ void findShape(ArrayUse &Use, bool Separates, const Trace &Nest, Solver &Isl,
   if (Separates && Use.Shape)
     splitInnerSubscripts(Use, Layouts, Needed);
   if (Use.needsRange() && Low && High) {
-    Use.Range = {*Low, *High + 1};
+    Use.Range = Use.Writes || Bounds.Strides.size() == 1
+                    ? std::nullopt
+                    : rangeByFlag(Samples, Nest, Isl, Layouts, Needed);
+    Use.Range = Use.Range.value_or(std::pair(*Low, *High + 1));
     Use.Loose = Use.Writes &&
                 llvm::any_of(Samples, [](const Sample &S) { return S.Value.isOpaque(); }) &&
                 !Low->involves([](const Symbol &S) { return S.Inspects; }) &&
@@ -241,7 +269,7 @@ void findShape(ArrayUse &Use, bool Separates, const Trace &Nest, Solver &Isl,
   Use.Needed = std::move(Needed);
 }
 
-void narrowRange(ArrayUse &Use, const Trace &Nest, Solver &Isl, LayoutFinder &Layouts) {
+void narrowRange(ArrayUse &Use, Trace &Nest, Solver &Isl, LayoutFinder &Layouts) {
   if (!Use.Shape)
     findShape(Use, /*Separates=*/false, Nest, Isl, Layouts);
   const std::optional<Poly> Low = Use.Shape ? Use.Shape->low() : std::nullopt,

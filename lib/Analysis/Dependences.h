@@ -84,10 +84,9 @@ struct Dependences {
 
 Dependences findDependences(Trace &Nest, Solver &Isl, LayoutFinder &Layouts);
 /// Finds Use's shape and ranges. Unless it Separates, they only bound the subscripts.
-void findShape(ArrayUse &Use, bool Separates, const Trace &Nest, Solver &Isl,
-               LayoutFinder &Layouts);
+void findShape(ArrayUse &Use, bool Separates, Trace &Nest, Solver &Isl, LayoutFinder &Layouts);
 /// Gives an array that knows its size the range of its accesses, if that can be found.
-void narrowRange(ArrayUse &Use, const Trace &Nest, Solver &Isl, LayoutFinder &Layouts);
+void narrowRange(ArrayUse &Use, Trace &Nest, Solver &Isl, LayoutFinder &Layouts);
 void findConflicts(const ArrayUse &Use, Trace &Nest, Solver &Isl, std::vector<Conflict> &Found);
 
 /// That one of Use's accesses touches the element in question. Without a shape, that may be any.

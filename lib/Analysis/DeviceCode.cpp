@@ -233,9 +233,9 @@ private:
                            "caller that makes the lambda can name all that the loop uses"});
       return fail(std::move(Why), Where);
     }
-    if (llvm::is_contained(Result.Lambdas, S))
+    if (llvm::is_contained(Result.Repeated, S))
       return;
-    Result.Lambdas.push_back(S);
+    Result.Repeated.push_back(S);
     check(*S);
   }
 
@@ -389,12 +389,17 @@ private:
 } // namespace
 
 std::variant<DeviceCode, Diagnostic> checkDeviceCode(const Program &Prog, const Function &F,
-                                                     const Stmt &Nest) {
+                                                     const Stmt &Nest,
+                                                     llvm::ArrayRef<const Stmt *> Repeated) {
   Checker Check(Prog, F, Nest);
+  for (const Stmt *S : Repeated) {
+    Check.Result.Repeated.push_back(S);
+    Check.check(*S);
+  }
   Check.check(Nest);
   if (Check.Failure)
     return *Check.Failure;
-  llvm::sort(Check.Result.Lambdas,
+  llvm::sort(Check.Result.Repeated,
              [](const Stmt *A, const Stmt *B) { return A->Where.Begin < B->Where.Begin; });
   return Check.Result;
 }

@@ -19,8 +19,9 @@ struct DeviceCode {
   llvm::MapVector<const Function *, VariableSet> Globals;
   /// The tables that a callee copies instead, since it cannot be given them.
   llvm::MapVector<const Function *, VariableSet> Tables;
-  /// The declarations of the lambdas that it uses from before it, in order.
-  std::vector<const Stmt *> Lambdas;
+  /// The declarations from before it that its kernels repeat, in order: of lambdas, of formulas and
+  /// of names for rows.
+  std::vector<const Stmt *> Repeated;
   /// The variables declared in it or its callees whose type is an iterator by name.
   std::vector<const Variable *> Iterators;
   /// What must be rewritten in its text and theirs.
@@ -43,9 +44,10 @@ struct DeviceCode {
   bool MayFail = false;
 };
 
-/// Nest is a statement of F.
+/// Nest is a statement of F. Its kernels are to repeat the declarations in Repeated.
 std::variant<DeviceCode, Diagnostic> checkDeviceCode(const Program &Prog, const Function &F,
-                                                     const Stmt &Nest);
+                                                     const Stmt &Nest,
+                                                     llvm::ArrayRef<const Stmt *> Repeated = {});
 
 /// Whether F can gain parameters that have defaults.
 bool canTakeParameters(const Program &Prog, const Function &F);

@@ -215,6 +215,27 @@ Value Executor::assign(const Expr &E, Place &Target) {
   return E.Postfix ? Old : New;
 }
 
+/// `unsigned(row) < unsigned(rows)` tests both ends, given a guard that `rows` is not negative.
+std::optional<Cond> Executor::rangeTest(const Expr &E, const Value &Position, const Value &Count) {
+  const auto DropsSign = [](const Expr *Side) {
+    while (Side->Is == Expr::Cast && Side->Ty->Bare == (*Side)[0].Ty->Bare)
+      Side = &(*Side)[0];
+    return Side->Is == Expr::Cast && !Side->Ty->Signed && Side->Ty->Size >= 4 &&
+           (*Side)[0].Ty->Is == Type::Integer && (*Side)[0].Ty->Signed &&
+           (*Side)[0].Ty->Size <= Side->Ty->Size;
+  };
+  const Poly &At = Position.Exact.Value, &End = Count.Exact.Value;
+  const bool IsConstant = llvm::isUInt<31>(knownValue(End).value_or(-1));
+  if ((E.Operator != Op::Less && E.Operator != Op::GreaterEqual) || !DropsSign(&E[0]) ||
+      !(IsConstant || DropsSign(&E[1])) || End.varies() || !At.varies() ||
+      !Position.Exact.Assumes.empty() || !Count.Exact.Assumes.empty())
+    return std::nullopt;
+  if (Recording && !IsConstant)
+    append(Result.Assumes, {{End, {}}});
+  const Cond Inside = atMost(0, At) && less(At, End);
+  return E.Operator == Op::Less ? Inside : !Inside;
+}
+
 Cond Executor::compare(const Expr &E) {
   const Value A = evaluate(E[0]), B = evaluate(E[1]);
   // Nothing from outside leads to a variable of the iteration's own.
@@ -229,6 +250,8 @@ Cond Executor::compare(const Expr &E) {
     fail({Diag::Unsupported, {"a comparison of pointers into different arrays"}}, E.Where);
   if (A.Is != Value::Integer || B.Is != Value::Integer)
     return Cond::unknown();
+  if (const std::optional<Cond> Inside = rangeTest(E, A, B))
+    return *Inside;
   const Value Left = comparable(A, *E[0].Ty), Right = comparable(B, *E[1].Ty);
   const bool InOrder = E.Operator != Op::Equal && E.Operator != Op::NotEqual;
   noteCompared(Left.Exact.Value, Right.Exact.Value, InOrder);

@@ -66,6 +66,9 @@ void Executor::define(const Variable &V, Value Held, bool Whole) {
 void Executor::record(const Place &P, const Expr &E, bool Writes, const Update *Accumulates) {
   if (!E.Ty->Plain && !E.Ty->isRow())
     fail({Diag::UnsupportedType, {Prog.quote(E.Where), whyNotPlain(*E.Ty)}}, E.Where);
+  // Only a table of containers is sure to be on the device whole.
+  if (InPrelude && (E.Ty->Is != Type::Container || P.Outer->Parent->Ty->Is != Type::Container))
+    fail({Diag::Unsupported, {"a read of '" + Prog.quote(E.Where) + "' before the loop"}}, E.Where);
   if (Writes)
     Learnt.Written.insert({P.Outer, fieldOf(P.Path)});
   if (!Recording)

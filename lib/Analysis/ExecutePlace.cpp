@@ -46,7 +46,7 @@ void Executor::needWhole(const Object &O) {
 }
 
 void Executor::noteLibraryUse(const Expr &E, const Place &Of) {
-  if (E.NeedsView && Recording &&
+  if (E.NeedsView && (Recording || InPrelude) &&
       (Of.Is != Place::Cell || E[0].Ty->From == Type::Vector || E[0].Ty->From == Type::StdArray))
     Result.LibraryUses.emplace_back(&E[0], Of.isOuterScalar() && inOwnText() ? Of.Outer : nullptr);
 }
@@ -105,7 +105,7 @@ Place Executor::member(const Expr &E) {
   const Object &Member =
       Result.object({.Is = Object::Member, .Parent = P.Outer, .Selected = &Selected, .Ty = E.Ty});
   Member.Used.Accessible |= inOwnText();
-  if (Split && Recording && inOwnText())
+  if (Split && (Recording || InPrelude) && inOwnText())
     Result.MemberUses.emplace_back(&E, &Member);
   // A macro's text cannot be edited to name the member alone.
   if (Split && inOwnText() && !E.Where.Exact &&

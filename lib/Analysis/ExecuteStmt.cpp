@@ -317,8 +317,8 @@ void Executor::perform(const Stmt &S) {
 
 std::optional<Diagnostic> Executor::run() {
   VariableSet Assigned = assignedVariables(Nest);
-  for (const Stmt *Lambda : Code.Lambdas)
-    Assigned.insert_range(assignedVariables(*Lambda));
+  for (const Stmt *Declaration : Code.Repeated)
+    Assigned.insert_range(assignedVariables(*Declaration));
   for (const Variable *V : Assigned) {
     const Object &Whole = Result.whole(*V);
     const bool IsScalar = V->Ty->isNumber() || V->Ty->Is == Type::Complex ||
@@ -355,9 +355,9 @@ std::optional<Diagnostic> Executor::run() {
   learnFacts();
   learnCopies();
   {
-    const llvm::SaveAndRestore Quiet(Recording, false);
-    for (const Stmt *Lambda : Code.Lambdas)
-      execute(*Lambda);
+    const llvm::SaveAndRestore Quiet(Recording, false), Before(InPrelude, true);
+    for (const Stmt *Declaration : Code.Repeated)
+      execute(*Declaration);
   }
   executeNode(Nest);
   checkAccumulators();

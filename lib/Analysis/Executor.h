@@ -280,6 +280,7 @@ private:
   Value compute(const Expr &E);
   Cond condition(const Expr &E);
   Cond compare(const Expr &E);
+  std::optional<Cond> rangeTest(const Expr &E, const Value &Position, const Value &Count);
   Value constant(const Expr &E);
   Value assign(const Expr &E, Place &Target);
   Value arithmetic(Op Operator, const Value &A, const Value &B, const Type &T);
@@ -330,6 +331,8 @@ private:
   Exits *Continues = nullptr, *Returns = nullptr;
   /// Off while a body runs only to find out how its variables move.
   bool Recording = true;
+  /// On for the declarations that kernels repeat. Their text counts, but they make no accesses.
+  bool InPrelude = false;
   /// How many branches stand between the root and here, and how many returns in the calls under
   /// way.
   unsigned Conditions = 0, Jumps = 0;

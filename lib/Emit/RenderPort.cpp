@@ -337,9 +337,10 @@ private:
                Rewriter::Declaration);
     const Span &Where = Nest.Source->Where;
     removePragmas(Where);
-    for (const Stmt *Lambda : Nest.Code.Lambdas)
-      if (!W.keepsText() && Nest.Nest->MaybeNull.empty() && !llvm::is_contained(Plan.Sunk, Lambda))
-        removeIfUnused(*Lambda, Nest);
+    for (const Stmt *Declaration : Nest.Code.Repeated)
+      if (!W.keepsText() && Nest.Nest->MaybeNull.empty() &&
+          !llvm::is_contained(Plan.Sunk, Declaration))
+        removeIfUnused(*Declaration, Nest);
     for (const Result &R : Nest.Results)
       if (!R.Pending.empty())
         precede(*Nest.Source, "cuport::pending " + R.Pending + "(" + R.Target->spelling() + ");");
@@ -368,13 +369,13 @@ private:
   }
 
   /// A lambda that only Nest uses now stands in its kernel.
-  void removeIfUnused(const Stmt &Lambda, const NestPlan &Nest) {
+  void removeIfUnused(const Stmt &Declaration, const NestPlan &Nest) {
     const Span &Where = Nest.Source->Where;
     const Span Scope{Nest.In->TopLevelBegin, Nest.In->outermost().Body->Where.End};
     if (llvm::none_of(mentionsIn(Prog, Scope), [&](const Mention &M) {
-          return M.DeclaredAt == Lambda.Declared->DeclaredAt && !Where.contains(M.Offset);
+          return M.DeclaredAt == Declaration.Declared->DeclaredAt && !Where.contains(M.Offset);
         }))
-      remove(Lambda.Where.Begin, Lambda.Where.End);
+      remove(Declaration.Where.Begin, Declaration.Where.End);
   }
 
   /// Removes a statement, with the space after it.

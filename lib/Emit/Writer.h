@@ -112,7 +112,7 @@ std::string treeValue(const NestWriter &W);
 std::string writeLaunch(const NestWriter &W, const LaunchSite &Site,
                         llvm::ArrayRef<KernelText> Kernels);
 
-/// The most iterations of A. Unless Clamped, none may be written as a negative number.
+/// The most iterations of A. Unless Clamped, the text may be negative where there are none.
 std::string tripsOf(const Axis &A, const FormulaWriter &Formula, bool Clamped);
 /// The step of L, under the user's name for it.
 std::string stepOf(const Loop &L, const FormulaWriter &Formula);

@@ -41,7 +41,7 @@ public:
     if (Plan.InClass)
       for (const std::string &Member : llvm::make_first_range(Top.Class->Names))
         Names.insert(Member);
-    Texts = Plan.Code.Lambdas;
+    Texts = Plan.Code.Repeated;
     Texts.push_back(Plan.Source);
     for (const Stmt *S : Texts) {
       noteDeclarations(*S);

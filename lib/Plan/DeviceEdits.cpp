@@ -50,8 +50,8 @@ public:
         if (V->ConstAt != Nowhere)
           add({V->ConstAt, V->ConstAt + unsigned(std::string_view("const").size()), "constexpr"});
       }
-    for (const Stmt *Lambda : Plan.Code.Lambdas)
-      captureGlobals(*Lambda);
+    for (const Stmt *Declaration : Plan.Code.Repeated)
+      captureGlobals(*Declaration);
     captureGlobals(*Plan.Source);
     for (const Pragma &P : Prog.Facts.Pragmas)
       if (Plan.Source->Where.contains(P.Where.Begin))

@@ -137,7 +137,7 @@ private:
           llvm::any_of(Needed, [&](const Stmt *Later) { return mentions(*Later, *S->Declared); }))
         Needed.insert(Needed.begin(), S);
     std::unique_ptr<NestPlan> New =
-        llvm::all_of(Old.Code.Lambdas, [&](const Stmt *S) { return Plan.Sunk.contains(S); })
+        llvm::all_of(Old.Code.Repeated, [&](const Stmt *S) { return Plan.Sunk.contains(S); })
             ? planWithPrelude(Prog, Old, Needed, Options)
             : nullptr;
     if (!New || !isOneLaunch(*New) || New->KeepsOriginal || New->InClass ||

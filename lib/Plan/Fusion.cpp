@@ -32,7 +32,7 @@ bool isPlain(const NestPlan &Nest) {
   return Nest.Kernels.size() == 1 && !K.isSequential() && !K.inWaves() && !K.Scans && !K.Teams &&
          !K.Tiles && !K.BlockPerRow && (!K.UnrollsRows || K.InPatches) && K.Specialised.empty() &&
          !Nest.MayFail && !Nest.searches() && Nest.Shared.empty() && Nest.Inspected.empty() &&
-         Nest.Code.Lambdas.empty() && Nest.Nest->MaybeNull.empty() &&
+         Nest.Code.Repeated.empty() && Nest.Nest->MaybeNull.empty() &&
          Nest.Nest->Prerequisites.empty() && Nest.Nest->LocalBlocks.empty() &&
          llvm::none_of(Nest.Captures, [](const Capture &C) {
            return C.takesLastFromThread() || C.Final || !C.Pending.empty();

@@ -64,6 +64,21 @@ Values lengthsOf(const Variable &V, unsigned Hops) {
   return Found;
 }
 
+bool isFraction(const Variable &V, unsigned Hops) {
+  const auto Is = [&](const Expr *Written) {
+    const Expr &E = withoutCasts(*Written);
+    const Variable *From = loadedVariable(E);
+    return From ? Hops > 1 && isFraction(*From, Hops - 1)
+                : E.Is == Expr::Binary && E.Operator == Op::Divide &&
+                      withoutCasts(E[1]).Is == Expr::Integer;
+  };
+  if (V.Is != Variable::Parameter)
+    return V.Declaration && V.Declaration->Value && Is(V.Declaration->Value);
+  return llvm::any_of(V.Owner->Calls, [&](const Expr *Call) {
+    return V.position() < Call->Operands.size() && Is(Call->Operands[V.position()]);
+  });
+}
+
 /// Is given a variable, and what follows its name, such as `.size()`.
 using Source = llvm::function_ref<std::vector<int64_t>(const Variable &, const std::string &)>;
 
@@ -118,6 +133,15 @@ std::optional<int64_t> likelyTrips(const Loop &L, VariableSet *Used) {
 }
 
 std::optional<int64_t> likelyLength(const Loop &L) { return tripsGiven(L, anySize); }
+
+bool likelyShortStep(const Poly &P) {
+  return P.degree() == 1 && P.terms().size() == 2 && llvm::any_of(P.terms(), [](const auto &Term) {
+           const Object *Step =
+               Term.second == 1 && !Term.first.empty() ? Term.first[0]->Source : nullptr;
+           return Step && (llvm::StringRef(Step->spelling()).contains_insensitive("hop") ||
+                           (Step->Var && isFraction(*Step->Var, MostHops)));
+         });
+}
 
 bool likelyNegative(const Poly &P) { return mostGiven(P, anySize).value_or(0) < 0; }
 

@@ -17,6 +17,9 @@ std::optional<int64_t> likelyTrips(const Loop &L, VariableSet *Used = nullptr);
 std::optional<int64_t> likelyLength(const Loop &L);
 /// Whether P is negative with all such constants.
 bool likelyNegative(const Poly &P);
+/// Whether P is `step - length`, where the step is called a hop or is given a fraction such as
+/// `size / 4`.
+bool likelyShortStep(const Poly &P);
 
 } // namespace cuport
 

@@ -65,6 +65,12 @@ std::optional<Kernel> mapToPlanes(const Scheduler &S) {
   if (!Inner || !Root.Source->Header.editable() || S.OneKernel || Root.Counted->Stride ||
       Root.Counted->step() != 1)
     return std::nullopt;
+  // A plane has no more cells than the two inner loops have iterations.
+  const auto Length = [](const Node *L) {
+    return std::min(knownValue(L->Counted->distance()).value_or(MinThreads), MinThreads);
+  };
+  if (Length(W.Middle) * Length(Inner) < MinThreads)
+    return std::nullopt;
   W.Inner.Loops = {Inner};
   Kernel K;
   K.Nodes = allNodes(S.Nest);

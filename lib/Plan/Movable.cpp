@@ -43,7 +43,7 @@ bool holdsConditionals(const Program &Prog, const Stmt &Nest) {
 
 std::optional<Diagnostic> checkMovable(const Program &Prog, const Function &F, const Stmt &Nest) {
   if (!Nest.Where.editable() || F.TopLevelBegin == Nowhere ||
-      (Nest.Is != Stmt::Do && !Nest.Header.editable()))
+      (Nest.IsLoop && Nest.Is != Stmt::Do && !Nest.Header.editable()))
     return Diagnostic{Diag::Preprocessor, {"it is part of a macro"}};
   const bool HasConditionals = holdsConditionals(Prog, Nest);
   // The statement that holds each open group.

@@ -21,7 +21,8 @@ void expectOverlaps(const Scheduler &S, Dependences &Deps, bool ExactFP) {
   };
   for (ArrayUse &Use : Deps.Arrays) {
     if (!Use.Shape || Use.Needed.empty() || !llvm::all_of(Use.Accesses, Adds) ||
-        (llvm::none_of(Use.Needed, likelyNegative) && llvm::none_of(Use.Accesses, IsClipped)))
+        (llvm::none_of(Use.Needed, likelyNegative) && llvm::none_of(Use.Needed, likelyShortStep) &&
+         llvm::none_of(Use.Accesses, IsClipped)))
       continue;
     findShape(Use, /*Separates=*/false, S.Nest, S.Isl, S.Layouts);
     Use.Shape.reset();

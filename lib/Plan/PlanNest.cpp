@@ -2,6 +2,7 @@
 
 #include "Plan/Attempt.h"
 #include "Plan/Captures.h"
+#include "Plan/RowNames.h"
 #include "Plan/Teams.h"
 
 namespace cuport {
@@ -19,6 +20,26 @@ NestOutcome planFlat(const Program &Prog, const Function &F, const Stmt &Loop,
       !Named.Outcome.Plan ||
       (Valued.Plan && !Valued.Obstacle && (Valued.Plan->Shared.empty() || Named.Outcome.Obstacle));
   return Better ? std::move(Valued) : std::move(Named.Outcome);
+}
+
+/// Plans again with the names of rows inside the kernel, where that leaves fewer arrays. Code is
+/// then that of the new plan.
+NestOutcome withRowNames(const Program &Prog, DeviceCode &Code, const PortOptions &Options,
+                         NestOutcome Apart) {
+  const NestPlan *Plan = Apart.Plan.get();
+  const std::vector<const Stmt *> Names = Plan ? findRowNames(*Plan) : std::vector<const Stmt *>();
+  if (Names.empty())
+    return Apart;
+  const auto Checked = checkDeviceCode(Prog, *Plan->In, *Plan->Source, Names);
+  const auto *Wider = std::get_if<DeviceCode>(&Checked);
+  if (!Wider ||
+      llvm::any_of(Names, [&](const Stmt *S) { return checkMovable(Prog, *Plan->In, *S); }))
+    return Apart;
+  NestOutcome Joined = planFlat(Prog, *Plan->In, *Plan->Source, *Wider, Options);
+  if (!Joined.Plan || Joined.Plan->Deps.Arrays.size() >= Plan->Deps.Arrays.size())
+    return Apart;
+  Code = *Wider;
+  return Joined;
 }
 
 /// Where each iteration of the root adds to a matrix, as in the normal equations of a fit, slices
@@ -70,9 +91,9 @@ std::unique_ptr<NestPlan> planWithPrelude(const Program &Prog, const NestPlan &N
                                           llvm::ArrayRef<const Stmt *> Declarations,
                                           const PortOptions &Options) {
   DeviceCode Code = Nest.Code;
-  llvm::copy_if(Declarations, std::back_inserter(Code.Lambdas),
-                [&](const Stmt *S) { return !llvm::is_contained(Nest.Code.Lambdas, S); });
-  std::ranges::sort(Code.Lambdas, {}, [](const Stmt *S) { return S->Where.Begin; });
+  llvm::copy_if(Declarations, std::back_inserter(Code.Repeated),
+                [&](const Stmt *S) { return !llvm::is_contained(Nest.Code.Repeated, S); });
+  std::ranges::sort(Code.Repeated, {}, [](const Stmt *S) { return S->Where.Begin; });
   return planFlat(Prog, *Nest.In, *Nest.Source, Code, Options).Plan;
 }
 
@@ -93,16 +114,17 @@ NestOutcome planNest(const Program &Prog, const Function &F, const Stmt &Loop,
     return {nullptr, Diagnostic{Diag::NotCounted, {std::get<std::string>(Header)}}};
   if (Loop.Element && !Loop.Range)
     return {nullptr, Diagnostic{Diag::NotCounted, {"it runs over a list in braces"}}};
-  const auto Checked = checkDeviceCode(Prog, F, Loop);
+  auto Checked = checkDeviceCode(Prog, F, Loop);
   if (const auto *Why = std::get_if<Diagnostic>(&Checked))
     return {nullptr, *Why};
   if (std::optional<Diagnostic> Why = checkMovable(Prog, F, Loop))
     return {nullptr, Why};
 
-  const auto &Code = std::get<DeviceCode>(Checked);
+  auto &Code = std::get<DeviceCode>(Checked);
   if (!Code.Forks.empty())
     return attempt(Prog, F, Loop, Code, Options, /*KeepNames=*/true, Axes::Root).Outcome;
-  NestOutcome Flat = withoutAtomics(Prog, Code, Options, planFlat(Prog, F, Loop, Code, Options));
+  NestOutcome Flat = withRowNames(Prog, Code, Options, planFlat(Prog, F, Loop, Code, Options));
+  Flat = withoutAtomics(Prog, Code, Options, std::move(Flat));
   if (!Flat.Plan || Flat.Obstacle || Flat.Plan->main().Teams)
     return Flat;
   const bool Children = wantsChildren(Prog, Loop, Options);

@@ -28,7 +28,7 @@ Kernel mapToGrid(const Scheduler &S, const NodeSet &Nodes);
 /// Several kernels in a row, each with an axis; empty if the nest cannot be split so.
 std::vector<Kernel> distribute(const Scheduler &S);
 
-/// A nest that has to be one launch may have only its reductions as the reason.
+/// One launch for each diagonal of two or three loops. With `OneKernel`, only of two.
 std::optional<Kernel> mapToWavefront(const Scheduler &S);
 std::optional<Kernel> mapAroundPivot(const Scheduler &S, const Dependences &Deps);
 

@@ -87,7 +87,7 @@ bool suitsTeams(const NestPlan &Plan, const Kernel &K, bool Children) {
            return How.Is == Sharing::PerBlock
                       ? Children
                       : How.replacesArray() && (How.Is != Sharing::Scratch || How.OnStack ||
-                                                !Plan.Code.Lambdas.empty());
+                                                !Plan.Code.Repeated.empty());
          });
 }
 
