@@ -106,6 +106,22 @@ Value Executor::convert(Value V, const Type &From, const Type &To) {
   return Value::of(N.Value, N.Assumes);
 }
 
+/// Stands for `y / size` in `for (y = 0; y < end; y += size)`; null for any other quotient.
+const Symbol *Executor::blockNumber(const Poly &Counter, const Poly &Size) {
+  const Loop *L = CurrentLoop;
+  while (L && Counter != *L->Counter)
+    L = L->Parent;
+  if (!L || L->Counter->Stride != Size || Size.constant() || L->step() != 1 || L->End.varies() ||
+      L->First.constant().value_or(-1) < 0)
+    return nullptr;
+  const Symbol *&Number = BlockNumbers[L->Counter];
+  if (!Number) {
+    Number = &Symbols.between(0, Symbols.quotient(L->End - 1, Size));
+    Symbols.edit(*Number).Numbers = L->Counter;
+  }
+  return Number;
+}
+
 /// Division and its relatives need their operands' true values.
 Value Executor::divide(Op Operator, const Value &A, const Value &B, const Type &T) {
   Number Left = exact(A, T), Right = exact(B, T);
@@ -129,6 +145,8 @@ Value Executor::divide(Op Operator, const Value &A, const Value &B, const Type &
   }
   if (Operator != Op::Remainder) {
     append(Left.Assumes, Right.Assumes);
+    if (const Symbol *Block = blockNumber(Left.Value, Right.Value))
+      return Value::of(*Block, Left.Assumes);
     const bool Named = !Left.Value.varies();
     return Value::of(Symbols.quotient(Left.Value, Known && !Named ? *Known : Right.Value),
                      Left.Assumes);

@@ -284,6 +284,7 @@ private:
   Value constant(const Expr &E);
   Value assign(const Expr &E, Place &Target);
   Value arithmetic(Op Operator, const Value &A, const Value &B, const Type &T);
+  const Symbol *blockNumber(const Poly &Counter, const Poly &Size);
   Value divide(Op Operator, const Value &A, const Value &B, const Type &T);
   Value convert(Value V, const Type &From, const Type &To);
   Value anyValue(const Type &T);
@@ -315,6 +316,8 @@ private:
   std::optional<Diagnostic> Doubt;
   /// The sizes with which its own vectors were made.
   llvm::DenseMap<const Variable *, Number> Sizes;
+  /// Each counter's blockNumber.
+  llvm::DenseMap<const Symbol *, const Symbol *> BlockNumbers;
   /// The unsigned 64-bit values that are `given`.
   llvm::MapVector<const Symbol *, const Expr *> Unsigned;
   /// The symbols that it compares or divides, with whether it tests their order; and those that

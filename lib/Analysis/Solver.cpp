@@ -80,9 +80,11 @@ public:
       const auto Shifts = [&](const Symbol *Each) {
         return IsPeriodic(Each) && llvm::is_contained(Each->Sources, S);
       };
-      LinksExposed |= IsPeriodic(S);
+      LinksExposed |= IsPeriodic(S) || S->Numbers;
       if (S->Stride)
         Link(S->A, *S, S->Stride);
+      else if (S->Numbers)
+        Link(*S, *S->Numbers, std::nullopt);
       else if (IsPeriodic(S))
         Link(*S, S->A, S->B);
       else if (S->Key && llvm::any_of(Both, Shifts))

@@ -46,6 +46,8 @@ struct Symbol {
   std::optional<Poly> Stride;
   /// For an unknown that is loaded: the subscript that alone decides it.
   std::optional<Poly> Key;
+  /// For an unknown that differs between any two values of a counter: that counter.
+  const Symbol *Numbers = nullptr;
   /// For one from a constant table: its least and greatest values. They would make ranges wider
   /// than what is touched, so they only tell the signs of remainders.
   std::optional<std::pair<int64_t, int64_t>> Among;

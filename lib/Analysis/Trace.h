@@ -295,6 +295,9 @@ struct Trace {
   llvm::ArrayRef<Access> accessesOf(const Visit &V) const {
     return llvm::ArrayRef(Accesses).slice(V.Begin.Access, V.End.Access - V.Begin.Access);
   }
+  bool makesChoice() const {
+    return llvm::any_of(Reductions, [](const auto &Each) { return Each.second[0]->isChoice(); });
+  }
   const Node &root() const { return Nodes.front(); }
   const Object &object(const Object &Wanted);
   const Object &whole(const Variable &V) { return object({.Var = &V, .Ty = V.Ty}); }

@@ -180,7 +180,10 @@ const Expr *Lowering::pointerCall(const clang::CallExpr *E, const std::string &N
   if (Object->getType()->isPointerType())
     return nullptr;
   if (type(Object->IgnoreImpCasts()->getType())->From == Type::UniquePointer) {
-    if (!llvm::is_contained({"get", "operator[]", "operator->", "operator*"}, Name))
+    const bool Tests = Name == "operator bool" &&
+                       type(Object->IgnoreImpCasts()->getType())->Element->isNumber() &&
+                       E->getSourceRange() == Object->getSourceRange();
+    if (!Tests && !llvm::is_contained({"get", "operator[]", "operator->", "operator*"}, Name))
       return nullptr;
     const Expr *Owner = lvalue(Object);
     Expr *Pointer = derive(Expr::Load, Owner->Ty, Owner, {Owner});
@@ -189,6 +192,8 @@ const Expr *Lowering::pointerCall(const clang::CallExpr *E, const std::string &N
       Pointer->HostOnly = !Call.Exact || !Owner->Where.Exact || Call.Begin != Owner->Where.Begin;
       Pointer->DeviceEdits = {{Owner->Where.End, Call.End, ""}};
     }
+    if (Tests)
+      return make(Expr::Cast, E, {Pointer});
     return Name == "operator[]"  ? make(Expr::Index, E, {Pointer, value(E->getArg(1))})
            : Name == "operator*" ? deref(Pointer, E)
                                  : Pointer;

@@ -258,7 +258,7 @@ private:
   /// Prefers one kernel, unless splitting gives the deepest statements more axes.
   std::vector<Kernel> chooseKernels() {
     Schedule.OneKernel = !Nest.Reductions.empty() || needsOneLaunch();
-    Schedule.KeepsOrder = makesChoice();
+    Schedule.KeepsOrder = Nest.makesChoice();
     for (const auto &[Array, How] : Plan.Shared) {
       if (How.Scope && (!Schedule.Innermost || Schedule.Innermost->isInside(*How.Scope)))
         Schedule.Innermost = How.Scope;
@@ -292,7 +292,7 @@ private:
   std::vector<Kernel> reduceInWaves() {
     if (Nest.Reductions.empty() || RootOnly || !Nest.Appends.empty() || needsOneLaunch())
       return {};
-    Schedule.KeepsOrder = makesChoice();
+    Schedule.KeepsOrder = Nest.makesChoice();
     const std::optional<Kernel> Diagonals = mapToWavefront(Schedule);
     return Diagonals ? std::vector{*Diagonals} : std::vector<Kernel>();
   }
@@ -301,11 +301,6 @@ private:
   bool needsOneLaunch() const {
     return Schedule.Fuses || !Nest.LocalBlocks.empty() || !Plan.Shared.empty() ||
            holdsConditionals(Prog, *Plan.Source);
-  }
-
-  bool makesChoice() const {
-    return llvm::any_of(Nest.Reductions,
-                        [](const auto &Each) { return Each.second[0]->isChoice(); });
   }
 
   /// Where a thread's own memory has no bound, it gets some to spare, and gives up if that runs

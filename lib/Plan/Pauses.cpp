@@ -49,6 +49,9 @@ std::vector<const Access *> commonReads(const Trace &Nest, llvm::ArrayRef<Placed
 
 void planPauses(const Scheduler &S, const NestPlan &Plan, std::vector<PlacedStep> &Steps,
                 Team &Made) {
+  // Paused iterations come back in any order, which would break a choice's ties otherwise.
+  if (Plan.Nest->makesChoice())
+    return;
   size_t End = 0;
   unsigned Pauses = 0, Folds = 0;
   for (const PlacedStep &Each : Steps) {

@@ -46,6 +46,19 @@ bool hasHeavyPoints(const NestPlan &Plan) {
          (pointsOwnRows(Plan) || fixedThreads(K).value_or(FewPoints) < FewPoints);
 }
 
+/// Whether a team's leader would make each choice, once for a point. The position of a choice does
+/// not tell the iterations of an inner loop apart.
+bool leaderChooses(const NestPlan &Plan, const Kernel &K) {
+  return llvm::all_of(Plan.Results, [&](const Result &R) {
+    const unsigned At = R.Updates[0]->Source->Where.Begin;
+    return !R.Updates[0]->isChoice() ||
+           (!K.Wave && !Plan.Source->isImplied() &&
+            llvm::none_of(Plan.Nest->Loops, [&](const Loop &L) {
+              return L.Source->Where.contains(At) && !(L.At->Counted == &L && K.axisOf(*L.At));
+            }));
+  });
+}
+
 } // namespace
 
 bool pointsOwnRows(const NestPlan &Plan) {
@@ -82,7 +95,7 @@ bool suitsTeams(const NestPlan &Plan, const Kernel &K, bool Children) {
          !K.Scans && !Plan.searches() && !Plan.MayFail && Nest.Loops.size() > K.Axes.size() &&
          Nest.LocalBlocks.empty() &&
          llvm::none_of(Plan.Captures, std::mem_fn(&Capture::takesLastFromThread)) &&
-         llvm::none_of(Plan.Results, [](const Result &R) { return R.Updates[0]->isChoice(); }) &&
+         leaderChooses(Plan, K) &&
          llvm::none_of(llvm::make_second_range(Plan.Shared), [&](const Sharing &How) {
            return How.Is == Sharing::PerBlock
                       ? Children

@@ -9,6 +9,7 @@
 // CHECK-COUNT-2: launch apply_i
 
 #include <exercise.h>
+#include <memory>
 #include <vector>
 
 void layer(const int *in, const int *bias, int *out, int *mask, int n) {
@@ -77,4 +78,27 @@ void vectors(int *a, int *b, int n) {
   b[0] = rows[n][n];
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, layers, members, histograms, vectors); }
+struct Layer {
+  std::unique_ptr<int[]> bias;
+
+  int biased(int value, int i) const { return bias ? value + bias[i] : value; }
+  void shift(int *values, int n) const {
+    for (int i = 0; i < n; i++) // EXPECT parallel
+      if (!bias || bias[i] > 3)
+        values[i] += 5;
+  }
+};
+
+void owned(int *a, int *b, int n) {
+  Layer layers[2] = {{}, {std::make_unique<int[]>(n)}};
+  for (int i = 0; i < n; i++)
+    layers[1].bias[i] = b[i];
+  for (const Layer &layer : layers) {
+    layer.shift(a, n);
+    std::printf("%d\n", a[0]);
+    for (int i = 0; i < n; i++) // EXPECT parallel
+      a[i] = layer.biased(a[i], i);
+  }
+}
+
+int main(int argc, char **argv) { exercise(argc, argv, layers, members, histograms, vectors, owned); }

@@ -85,7 +85,30 @@ void gathering(int *a, int *b, int n) {
   std::copy(next.begin(), next.end(), a);
 }
 
+void pooled(int *a, int *b, int n) {
+  const int size = b[1] / 2, across = n / size;
+  // CHECK: :[[@LINE+1]]:{{.*}} [independent]
+  for (int y = 0; y + size <= n; y += size) // EXPECT parallel
+    for (int x = 0; x + size <= n; x += size) // EXPECT parallel
+      b[y / size * across + x / size + 9] = a[y * n + x] + a[y * n + x + size - 1];
+}
+
+// The last block of each row has no place of its own, so the guard fails.
+void pooled_too_far(int *a, int *b, int n) {
+  const int size = b[1] / 2, across = n / size;
+  for (int y = 0; y < n; y += size)
+    for (int x = 0; x < n; x += size)
+      b[y / size * across + x / size + 9] = a[y * n + x];
+}
+
+void pooled_by_another_size(int *a, int *b, int n) {
+  const int size = b[1] / 2, wider = b[1];
+  // CHECK: :[[@LINE+1]]:{{.*}} in one iteration
+  for (int x = 0; x < 9 * n; x += size)
+    b[x / wider + 9] = a[x];
+}
+
 int main(int argc, char **argv) {
   exercise(argc, argv, butterflies, blocks_that_meet, staggered, blocked_product, shifted,
-           once_too_far, streaming, gathering);
+           once_too_far, streaming, gathering, pooled, pooled_too_far, pooled_by_another_size);
 }

@@ -1,4 +1,4 @@
-// A team shares a loop that keeps only the position of the best value, as `std::max_element` does.
+// Teams that look for the position of the best value, in an inner loop or among the outer ones.
 
 // RUN: cuport explain %s -- | FileCheck %s
 // RUN: cuport %s -o - -- | grep -v '^ *//' | FileCheck %s --check-prefix=PORT
@@ -76,6 +76,50 @@ void moving_key(int *a, int *b, int n) {
   }
 }
 
+// The leader of each team chooses among the outer iterations, of which many tie.
+void best_candidate(int *a, int *b, int n) {
+  int most = -1, which = -1;
+  for (int c = 0; c < 5 * n; ++c) { // EXPECT parallel
+    int near = 0;
+    // CHECK: :[[@LINE+1]]:{{.*}} combine 'near'; {{.*}} [team]
+    for (int k = 0; k < 100 * n; ++k) // EXPECT parallel
+      near += a[k] == b[c] % 7;
+    if (near > most) {
+      most = near;
+      which = c;
+    }
+  }
+  int least = 1 << 30, row = -1, column = -1;
+  for (int y = 0; y < 6; ++y) // EXPECT parallel
+    for (int x = 0; x < 40; ++x) {
+      int error = 0;
+      // CHECK: :[[@LINE+1]]:{{.*}} combine 'error'; {{.*}} [team]
+      for (int k = 0; k < 3 * n; ++k)
+        error += std::abs(a[(y * 40 + x) * 23 + k] - x % 4);
+      if (error <= least) {
+        least = error;
+        row = y;
+        column = x;
+      }
+    }
+  b[0] = most * 1000 + which;
+  b[1] = row * 100 + column;
+}
+
+// Here it would have to choose among the inner iterations too.
+void best_pair(int *a, int *b, int n) {
+  int most = -99, first = -1, second = -1;
+  for (int i = 0; i < n; ++i) // EXPECT parallel
+    // CHECK: :[[@LINE+1]]:{{.*}} runs in order on the device
+    for (int k = b[i]; k < 9 * n; ++k)
+      if (a[k] - a[i] > most) {
+        most = a[k] - a[i];
+        first = i;
+        second = k;
+      }
+  b[0] = first * 1000 + second;
+}
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, first_least, long_rows, less_their_largest, ragged, moving_key);
+  exercise(argc, argv, first_least, long_rows, less_their_largest, ragged, moving_key, best_candidate, best_pair);
 }
