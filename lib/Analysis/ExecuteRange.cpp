@@ -24,10 +24,7 @@ std::optional<Poly> Executor::findEnd(const Loop &L, const Limit &Each, Assumpti
   Value Limit = Each.Bound ? evaluate(*Each.Bound) : Value::of(0);
   // A 64-bit bound that wrapped would make a loop that never ends.
   const bool IsCount = Tested.Size == 8 && Step > 0 && !Exits && Header.Limits.size() == 1;
-  // No range comes from the ends of a row unless the host looks at them, and then it guards them.
-  const bool EndsRow = Tested.Size == 8 && Header.Limits.size() == 1 && L.First.isOpaque() &&
-                       !isInspected(Limit.Exact.Value);
-  Limit.Wraps &= !IsCount && !EndsRow;
+  Limit.Wraps &= !IsCount;
   const Number Bound = exact(Limit, Tested);
   const Number Offset = Each.Offset ? exact(evaluate(*Each.Offset), *Each.Offset->Ty) : Number();
   IsCount ? noteCount(Bound.Value) : noteCompared(Bound.Value);
@@ -41,7 +38,11 @@ std::optional<Poly> Executor::findEnd(const Loop &L, const Limit &Each, Assumpti
   const auto Need = [&](const Poly &P) { Needed.push_back({P, path()}); };
   if (Counted.Signed && !Tested.Signed)
     Need(L.First + Offset.Value);
-  if (Step < 0 && !Header.StepsInTest && (!Counted.Signed || !Tested.Signed))
+  // `k > start[i]` stops before `--k` could wrap.
+  const bool StopsInTime = Stride == 1 && Each.Compare == Op::Greater && !Each.Offset &&
+                           End.isOpaque() && Counted.isWideUnsigned() &&
+                           asWritten(*Each.Bound).Ty->isWideUnsigned();
+  if (Step < 0 && !Header.StepsInTest && !StopsInTime && (!Counted.Signed || !Tested.Signed))
     Need(End - Stride + 1);
   if (Step > 0 && Stride != 1 && !Counted.Signed && Counted.Size == 4)
     Need(int64_t(UINT32_MAX) - End - Stride + 1);

@@ -128,7 +128,9 @@ Value Executor::comparable(const Value &V, const Type &T) {
 
 Value Executor::extreme(const Expr &E, llvm::ArrayRef<Value> Operands) {
   const auto View = [&](const Value &V) {
-    return V.Is == Value::Integer && (!V.Wraps || isLongView(V, *E.Ty)) ? V : anyValue(*E.Ty);
+    if (!mayBeHuge(V, *E.Ty))
+      return Value{Value::Integer, exact(V, *E.Ty)};
+    return isLongView(V, *E.Ty) ? V : anyValue(*E.Ty);
   };
   Value Best = View(Operands[0]);
   for (const Value &Next : llvm::map_range(Operands.drop_front(), View)) {

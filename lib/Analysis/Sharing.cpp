@@ -92,7 +92,7 @@ std::optional<Keyed> findWindows(const ArrayUse &Use, const Trace &Nest, Solver 
       for (const LoadedValue &End : placedValues(Nest))
         if (!Window && Start.Array == End.Array && (!Found.Index || Found.Index == Start.Array) &&
             End.Path.back().Index - Start.Path.back().Index == 1 &&
-            Isl.implies(A->Under,
+            Isl.implies(A->Under && atMost(*Start.Value, *End.Value),
                         atMost(*Start.Value, Subscripts[0]) && less(Subscripts[0], *End.Value)))
           Window = &Start;
     if (!Window)

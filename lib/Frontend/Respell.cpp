@@ -209,6 +209,27 @@ private:
                : E && isRepeatable(E);
   }
 
+  /// Whether the calls can go before all of Declaration, and so before its earlier declarators.
+  bool canPassDeclarators(const clang::DeclStmt &Declaration,
+                          llvm::ArrayRef<Expansion> Calls) const {
+    const auto IsNumbers = [&](const clang::Expr *Argument) {
+      const Type &T = *Lower.type(Argument->getType());
+      return T.isNumber() || (T.Element && T.Element->isNumber());
+    };
+    return llvm::all_of(Declaration.decls(), [&](const clang::Decl *D) {
+      const auto *V = llvm::dyn_cast<clang::VarDecl>(D);
+      return llvm::all_of(Calls, [&](const Expansion &Each) {
+        // Such an algorithm runs none of the user's code.
+        return Lower.offset(Each.Call.getBeginLoc()) <= Lower.offset(D->getEndLoc()) ||
+               (V &&
+                (V->getType()->isScalarType() ||
+                 Lower.type(V->getType())->From == Type::Iterator) &&
+                !names(&Each.Call, V) && Lower.isLibrary(Each.Call.getDirectCallee()) &&
+                llvm::all_of(Each.Call.arguments(), IsNumbers));
+      });
+    });
+  }
+
   void respell(const clang::Stmt *S, bool InBlock) {
     const auto *Declaration = llvm::dyn_cast_or_null<clang::DeclStmt>(S);
     const auto *V =
@@ -224,7 +245,9 @@ private:
       return;
     const Span Where =
         Test ? Lower.span({If->getIfLoc(), If->getRParenLoc()}) : Lower.statementSpan(S);
+    // New text has other lines.
     if (!Where.editable() ||
+        llvm::any_of(Prog.Facts.LineUses, [&](unsigned Use) { return Where.contains(Use); }) ||
         llvm::any_of(Covered, [&](const Span &Each) { return Each.contains(Where.Begin); }))
       return;
     respellLambdas(Test ? Test : S);
@@ -232,14 +255,7 @@ private:
     std::vector<Expansion> Found;
     if (!collect(Test ? Test : S, Found) || Found.empty())
       return;
-    // The calls go before the whole declaration, and so before its earlier declarators.
-    if (V && llvm::any_of(Declaration->decls(), [&](const clang::Decl *D) {
-          const auto *Each = llvm::dyn_cast<clang::VarDecl>(D);
-          return Lower.offset(Found.back().Call.getBeginLoc()) > Lower.offset(D->getEndLoc()) &&
-                 (!Each || !Each->getType()->isScalarType() ||
-                  llvm::any_of(Found,
-                               [&](const Expansion &Later) { return names(&Later.Call, D); }));
-        }))
+    if (V && !canPassDeclarators(*Declaration, Found))
       return;
     const auto *E = llvm::dyn_cast<clang::Expr>(S);
     const bool Discarded = E && E->IgnoreImplicit() == &Found[0].Call;

@@ -87,6 +87,7 @@ public:
     if (Bytes > MaxParameterBytes)
       fail({Diag::TooComplex, {"the size of a kernel's parameters"}});
     guardAppended();
+    checkPrelude();
     checkSpellings();
     planResults();
     return Failure ? Failure : nameAccessors(Prog, Plan);
@@ -94,6 +95,17 @@ public:
 
 private:
   void fail(Diagnostic Why) { Failure = Failure ? Failure : std::move(Why); }
+
+  /// A parameter must not hide what a repeated declaration meant by its name.
+  void checkPrelude() {
+    for (const Stmt *S : Plan.Code.Repeated)
+      for (const Mention &M : mentionsIn(Prog, S->Where))
+        for (const Capture &C : Plan.Captures)
+          if (C.Name == M.Name && C.Source->Var && C.Source->Var->DeclaredAt > S->Where.End &&
+              C.Source->Var->isAutomatic() && !M.IsMember && !S->Where.contains(M.DeclaredAt) &&
+              !Prog.text(S->Where.Begin, M.Offset).ends_with("::"))
+            fail({Diag::Unsupported, {"the use of two things called '" + C.Name + "'"}});
+  }
 
   void guardAppended() {
     const Object *Grown = Nest.Appends.empty() ? nullptr : Nest.Appends[0].Vector;

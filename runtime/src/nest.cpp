@@ -20,7 +20,8 @@ namespace cuport::detail {
 nest::nest(context &own, const kernel_name &name, const nest_shape &shape, footprint touched)
     : own_(own), name_(name), touched_(std::move(touched)), profiled_(name.text), launched_(name),
       is_small_(!outlasts_a_launch(shape) && !shape.inner.by_children),
-      has_teams_(shape.inner.shared) {
+      has_teams_(shape.inner.shared),
+      takes_passes_(shape.inner.pauses != 0 || shape.inner.forks != 0) {
   set_shape(name, shape);
   point_routes(true);
   expect_launch(name);
@@ -45,7 +46,7 @@ result_slot nest::slot_of(address variable) const {
   std::optional<result_slot> slot = own_.results.find(touched_, variable);
   if (!slot)
     fail("misuse", "%s is given a result that its acquire does not list", name_.text);
-  slot->is_first |= !has_teams_ && (!announces_launches_ || waves_ == 1);
+  slot->is_first |= !takes_passes_ && (!announces_launches_ || waves_ == 1);
   return *slot;
 }
 

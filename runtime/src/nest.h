@@ -71,6 +71,8 @@ private:
   /// Whether its kernels take less time than a launch does.
   bool is_small_;
   bool has_teams_;
+  /// Whether its teams may need several launches, which all add to its results.
+  bool takes_passes_;
   bool routes_lead_to_device_ = false;
   /// Nothing until the alarm has been looked at.
   std::optional<bool> succeeded_;

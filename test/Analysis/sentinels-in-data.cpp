@@ -104,6 +104,39 @@ void window(const int *a, int *b, size_t n) {
         b[i] += a[p];
 }
 
+// The guard that the offsets rise keeps these rows apart.
+void rows(const int *a, int *b, size_t n, const Marks &start) {
+  for (size_t i = 0; i < n; ++i) // EXPECT parallel
+    for (size_t k = start[i + 1]; k > start[i]; --k)
+      b[k - 1] += a[k - 1] + int(i);
+  for (size_t i = 0; i < n; ++i) // EXPECT parallel
+    if (start[i + 1] > start[i])
+      b[start[i + 1] - 1] = int(i);
+  for (size_t i = 0; i < n; ++i) // EXPECT parallel
+    for (size_t k = start[i]; k < std::min(start[i + 1], n); ++k)
+      b[k] *= 3;
+  for (size_t i = 0; i < n; ++i) // EXPECT parallel
+    for (size_t k = start[i]; k < start[i + 1]; ++k) {
+      if (a[k] > 9)
+        break;
+      b[k] += 7;
+    }
+}
+
+void down_to(int *b, size_t n, const Marks &at) {
+  for (size_t i = 0; i < n; ++i) { // EXPECT parallel
+    int sum = 0;
+    for (size_t j = n; j > at[i]; --j) // EXPECT parallel
+      sum += int(j);
+    b[i] = sum;
+  }
+}
+
+void clamped(const int *a, int *b, size_t n, const Marks &at) {
+  for (size_t i = 0; i < at.size(); ++i) // EXPECT parallel
+    b[i] = a[std::min(at[i], n - 1)];
+}
+
 void all(int *a, int *b, int n) {
   Marks at(n, none);
   for (int i = 1; i < n; i += 3)
@@ -118,6 +151,12 @@ void all(int *a, int *b, int n) {
   present(a, b + 2500, n, at, none);
   chained(b + 2600, n, at);
   window(a, b + 2700, n);
+  down_to(b + 2800, n, at);
+  clamped(a, b + 2900, n, at);
+  Marks start = {0};
+  while (start.size() <= at.size())
+    start.push_back(start.back() + start.size() % 4);
+  rows(a, b + 3000, n, start);
 }
 
 int main(int argc, char **argv) { exercise(argc, argv, all); }

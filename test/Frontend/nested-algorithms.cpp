@@ -41,4 +41,13 @@ void extremes(int *a, int *b, int n) {
   b[0] = low * 100 + high + sum;
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, rows, extremes); }
+void order_shows(int *a, int *b, int n) {
+  int calls = 0;
+  const long before = calls, odd = std::count_if(a, a + n, [&](int x) { return ++calls, x % 2; });
+  const int lines = std::accumulate(a,
+                                    a + n, __LINE__);
+  b[0] = int(before * 100 + odd);
+  b[1] = lines;
+}
+
+int main(int argc, char **argv) { exercise(argc, argv, rows, extremes, order_shows); }

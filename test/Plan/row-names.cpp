@@ -76,6 +76,17 @@ void in_a_class(int *a, int *b, int n) {
   b[0] = grid.cells[n * n / 2];
 }
 
+void two_names(int *a, int *b, int n) {
+  Table table = table_of(a, n);
+  for (int k = 2; k <= n; ++k) {
+    Row &own = table[k];
+    const Row &above = table[k - 1];
+    for (int j = 1; j <= n; ++j) // EXPECT parallel
+      own[j] = (above[j - 1] + table[k - 2][j]) % 9;
+  }
+  b[0] = table[n][n];
+}
+
 // In each of these the declaration would name another row by the time of the loop.
 // CHECK-LABEL: void moved_on(
 // CHECK: cuport::read(row
@@ -113,6 +124,53 @@ void by_an_index(int *a, int *b, int n) {
   b[0] = table[n][n];
 }
 
+struct Cursor {
+  int at = 0;
+  double time = 0;
+};
+struct Advance {
+  int &at;
+  ~Advance() { ++at; }
+};
+
+void by_a_member(int *a, int *b, int n) {
+  Table table = table_of(a, n + 3);
+  table[1][0] = 100;
+  table[2][0] = 1000;
+  Cursor cursor;
+  const Row &timed = table[int(cursor.time)];
+  cursor.time += 1;
+  for (int j = 0; j <= n; ++j)
+    table[3][j] += timed[j];
+
+  int *pointer = &cursor.at;
+  const Row &first = table[cursor.at];
+  pointer[0] += 1;
+  for (int j = 0; j <= n; ++j)
+    table[3][j] += first[j];
+
+  const Row &second = table[cursor.at];
+  { Advance step{cursor.at}; }
+  for (int j = 0; j <= n; ++j)
+    table[3][j] += second[j];
+  b[0] = table[3][0];
+}
+
+// In a kernel, the parameter `top` would hide the constant.
+constexpr int top = 1;
+void hidden(int *a, int *b, int n) {
+  Table table = table_of(a, n + 3);
+  table[1][0] = 100;
+  const Row &row = table[top];
+  const auto scaled = [](int value) { return value * top; };
+  const int top = 2 + n % 2;
+  for (int j = 0; j <= n; ++j)
+    table[top][j] += row[j];
+  for (int j = 0; j <= n; ++j)
+    b[j] = scaled(table[top][j]);
+}
+
 int main(int argc, char **argv) {
-  exercise(argc, argv, from_above, eliminate, shortest, in_a_class, moved_on, swapped, by_an_index);
+  exercise(argc, argv, from_above, eliminate, shortest, in_a_class, two_names, moved_on, swapped,
+           by_an_index, by_a_member, hidden);
 }

@@ -90,12 +90,12 @@ void best_candidate(int *a, int *b, int n) {
     }
   }
   int least = 1 << 30, row = -1, column = -1;
-  for (int y = 0; y < 6; ++y) // EXPECT parallel
+  for (int y = 0; y < 33; ++y) // EXPECT parallel
     for (int x = 0; x < 40; ++x) {
       int error = 0;
       // CHECK: :[[@LINE+1]]:{{.*}} combine 'error'; {{.*}} [team]
       for (int k = 0; k < 3 * n; ++k)
-        error += std::abs(a[(y * 40 + x) * 23 + k] - x % 4);
+        error += std::abs(a[(y * 40 + x) * 5 + k] - x % 4);
       if (error <= least) {
         least = error;
         row = y;

@@ -162,8 +162,10 @@ private:
   CUPORT_INLINE auto counted(bool splits, First first, End end, Step step, Folds... folds) const {
     using index = detail::index_for<First, End, Step>;
     const auto from = static_cast<index>(first);
-    // No end lies past an unsigned start such as `npos`.
-    const bool is_past = std::is_unsigned_v<First> && from < 0;
+    // Nothing lies above an unsigned bound such as `npos`.
+    const bool is_past = static_cast<index>(step) > 0
+                             ? std::is_unsigned_v<First> && from < 0
+                             : std::is_unsigned_v<End> && static_cast<index>(end) < 0;
     return detail::shared_range<index, Step, Folds...>(
         state_, splits, from,
         is_past ? 0 : detail::count_trips(from, static_cast<index>(end), static_cast<index>(step)),
