@@ -78,8 +78,8 @@ std::optional<bool> Executor::fixedOutcome(const Expr &Test) const {
   const auto ValueOf = [&](const Expr &E) -> std::optional<int64_t> {
     const Variable *V = loadedVariable(E);
     const bool IsFixed = V && V->Is == Variable::Local && V->Owner == &In && !In.Unstructured &&
-                         !V->IsReference && !V->Assigned && V->Escapes.empty() && !V->Captured &&
-                         V->Declaration && V->Declaration->Value && V->Ty->isIntegral();
+                         V->isUnaliased() && !V->Assigned && V->Declaration &&
+                         V->Declaration->Value && V->Ty->isIntegral();
     const Expr &Known = IsFixed ? *V->Declaration->Value : E;
     return Known.Is == Expr::Integer && Known.Name.empty() && Known.Value >= 0 &&
                    !Known.IsTemplateArgument

@@ -114,7 +114,7 @@ public:
     if (F && (!F->doesThisDeclarationHaveABody() || !Lower.whyUnportable(F).empty()))
       return true;
     if (F) {
-      Taken = {wordsIn(Prog.text(Lower.span(F->getSourceRange()))), {}};
+      Around = {wordsIn(Prog.text(Lower.span(F->getSourceRange()))), {}};
       Covered.clear();
     }
     const llvm::SaveAndRestore<const Function *> Inside(In, F ? Lower.function(F) : In);
@@ -171,15 +171,15 @@ private:
   bool collect(const clang::Stmt *S, std::vector<Expansion> &Found) {
     if (const auto *Call = llvm::dyn_cast<clang::CallExpr>(S);
         Call && Call->getDirectCallee() && Lower.span(Call->getSourceRange()).editable()) {
-      const size_t Known = Taken.Added.size();
-      Expansion Out(Lower, *Call, Taken);
+      const size_t Known = Around.Added.size();
+      Expansion Out(Lower, *Call, Around);
       Lower.isLibrary(Call->getDirectCallee()) ? expandAlgorithm(Out) : expandWrapper(Out);
       if (Out.Valid && !Out.Statements.empty()) {
         Found.push_back(std::move(Out));
         return true;
       }
-      for (; Taken.Added.size() > Known; Taken.Added.pop_back())
-        Taken.All.erase(Taken.Added.back());
+      for (; Around.Added.size() > Known; Around.Added.pop_back())
+        Around.Taken.erase(Around.Added.back());
     }
     const auto *Binary = llvm::dyn_cast<clang::BinaryOperator>(S);
     // The right side of an assignment is evaluated first.
@@ -288,7 +288,7 @@ private:
       Part.Origin = Part.Origin == Nowhere ? Where.Begin : Part.Origin;
     Outcome.Pieces = std::move(All.Pieces);
     Covered.push_back(Where);
-    Taken.Respelled[Where.Begin] = Outcome;
+    Around.Respelled[Where.Begin] = Outcome;
   }
 
   /// The lambdas in S come first, so that a copy of one has its new text.
@@ -335,7 +335,7 @@ private:
 
   Lowering &Lower;
   Program &Prog;
-  FunctionText Taken;
+  FunctionText Around;
   llvm::DenseSet<const clang::Stmt *> Jumped;
   const Function *In = nullptr;
   /// The statements of that function that have new text.
@@ -387,8 +387,8 @@ Draft Expansion::copy(const clang::Stmt *S, const Span &Where, const Names &Rena
   Renamer Words(*this, All);
   Words.TraverseStmt(const_cast<clang::Stmt *>(S));
   const std::string Indent = indentAt(Prog, Where.Begin);
-  for (const auto &[Begin, Inner] : llvm::make_range(Taken.Respelled.lower_bound(Where.Begin),
-                                                     Taken.Respelled.lower_bound(Where.End))) {
+  for (const auto &[Begin, Inner] : llvm::make_range(Around.Respelled.lower_bound(Where.Begin),
+                                                     Around.Respelled.lower_bound(Where.End))) {
     const auto Renames = Words.Changes.lower_bound(Begin);
     if (Renames != Words.Changes.end() && Renames->first < Inner.Original.End)
       continue;
@@ -439,7 +439,7 @@ void Expansion::adoptPieces() {
 }
 
 Expansion Expansion::nested(const clang::CallExpr &Inner, const Names &Renamed) const {
-  Expansion Result(Lower, Inner, Taken);
+  Expansion Result(Lower, Inner, Around);
   Result.Inherited = Renamed;
   return Result;
 }
@@ -447,9 +447,9 @@ Expansion Expansion::nested(const clang::CallExpr &Inner, const Names &Renamed) 
 std::string Expansion::fresh(const std::string &Base) {
   std::string Name = Base;
   for (unsigned Number = 2;
-       Lower.Prog.Facts.UserMacros.contains(Name) || !Taken.All.insert(Name).second; ++Number)
+       Lower.Prog.Facts.UserMacros.contains(Name) || !Around.Taken.insert(Name).second; ++Number)
     Name = Base + "_" + std::to_string(Number);
-  return Taken.Added.emplace_back(Name);
+  return Around.Added.emplace_back(Name);
 }
 
 std::string Expansion::local(const std::string &Base) const {

@@ -35,7 +35,7 @@ public:
 /// What the expansions in one function share.
 struct FunctionText {
   /// The names that new text cannot declare.
-  std::set<std::string, std::less<>> All;
+  std::set<std::string, std::less<>> Taken;
   /// Those of them that expansions have added, in order.
   std::vector<std::string> Added;
   /// The statements that have new text, by their offset.
@@ -47,8 +47,8 @@ class Expansion {
 public:
   using Names = llvm::DenseMap<const clang::Decl *, Draft>;
 
-  Expansion(Lowering &Lower, const clang::CallExpr &Call, FunctionText &Taken)
-      : Lower(Lower), Call(Call), Taken(Taken) {}
+  Expansion(Lowering &Lower, const clang::CallExpr &Call, FunctionText &Around)
+      : Lower(Lower), Call(Call), Around(Around) {}
 
   /// The text of a node, with other words for some of what it names. Its lines lose the indentation
   /// of the first.
@@ -87,7 +87,7 @@ public:
 private:
   Draft copy(const clang::Stmt *S, const Span &Where, const Names &Renamed);
 
-  FunctionText &Taken;
+  FunctionText &Around;
   Names Inherited;
 };
 

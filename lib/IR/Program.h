@@ -193,6 +193,9 @@ struct Variable {
   /// A parameter's place among those of its function.
   size_t position() const;
   bool isAutomatic() const { return Is == Local || Is == Parameter || Is == Self; }
+  /// Whether no reference, lambda or pointer stands for it, nor it for anything else.
+  bool isUnaliased() const { return !IsReference && !Captured && Escapes.empty(); }
+  bool isPlainLocal() const { return isAutomatic() && isUnaliased(); }
 };
 
 enum class Op {

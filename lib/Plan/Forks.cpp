@@ -70,10 +70,8 @@ private:
                                Expr::Binary, Expr::Assign, Expr::Min, Expr::Max, Expr::Math},
                               E.Is) &&
            !Chooses && !(Divides && needsResult(E[1])) &&
-           (E.Is != Expr::Var ||
-            (!E.Named->IsReference && E.Named->Escapes.empty() && !E.Named->Captured)) &&
-           (E.Is != Expr::Assign || (E[0].Is == Expr::Var && !E[0].Named->IsReference &&
-                                     E[0].Named->Escapes.empty() && !E[0].Named->Captured)) &&
+           (E.Is != Expr::Var || E.Named->isUnaliased()) &&
+           (E.Is != Expr::Assign || (E[0].Is == Expr::Var && E[0].Named->isUnaliased())) &&
            llvm::all_of(E.Operands, [&](const Expr *Each) { return isPlain(*Each); });
   }
 

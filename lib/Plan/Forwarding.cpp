@@ -10,19 +10,17 @@ namespace {
 /// The runtime has a fixed number of cells, which results take in turn.
 constexpr size_t MaxStatementsAhead = 16, MaxResults = 8;
 
-bool isPlainLocal(const Variable &V) {
-  return V.isAutomatic() && !V.IsReference && !V.Captured && V.Escapes.empty() && !V.Ty->Volatile;
-}
+bool canForward(const Variable &V) { return V.isPlainLocal() && !V.Ty->Volatile; }
 
 /// Whether S declares a floating-point number by arithmetic on local numbers, which cannot fail.
 bool isFormula(const Program &Prog, const Stmt &S) {
   bool Is = S.Is == Stmt::Declare && S.Value && S.Where.editable() &&
             S.Declared->Ty->Is == Type::Floating && S.Declared->Ty->Plain &&
-            isPlainLocal(*S.Declared);
+            canForward(*S.Declared);
   if (Is)
     forEachExpr(*S.Value, [&](const Expr &E) {
       Is &= E.Ty->isNumber() && E.Ty->Plain && E.DeviceEdits.empty() && !E.Header &&
-            (!E.Named || isPlainLocal(*E.Named)) && (E.Is != Expr::Math || !Prog.ReadsErrno) &&
+            (!E.Named || canForward(*E.Named)) && (E.Is != Expr::Math || !Prog.ReadsErrno) &&
             llvm::is_contained({Expr::Integer, Expr::Literal, Expr::Var, Expr::Load, Expr::Cast,
                                 Expr::Unary, Expr::Binary, Expr::Select, Expr::Math},
                                E.Is);
@@ -64,7 +62,7 @@ private:
            Nest.Shared.empty() &&
            llvm::none_of(Nest.Captures, std::mem_fn(&Capture::takesLastFromThread)) &&
            llvm::all_of(Nest.Results, [](const Result &R) {
-             return R.Target->Var && isPlainLocal(*R.Target->Var) &&
+             return R.Target->Var && canForward(*R.Target->Var) &&
                     R.Target->Ty->Is == Type::Floating && !R.Updates[0]->isChoice();
            });
   }

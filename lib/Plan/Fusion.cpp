@@ -21,7 +21,7 @@ bool startsNumber(const Program &Prog, const Stmt &S) {
   const Variable *V = Assigns ? (*S.Value)[0].Named : S.Declared;
   const Expr *Value = Assigns ? &(*S.Value)[1] : S.Value;
   return V && Value && V->Is == Variable::Local && V->Ty->isNumber() && !V->Ty->Const &&
-         !V->IsReference && !V->Captured && V->Escapes.empty() && S.Where.editable() &&
+         V->isUnaliased() && S.Where.editable() &&
          llvm::is_contained({Expr::Integer, Expr::Literal}, withoutCasts(*Value).Is) &&
          llvm::none_of(mentionsIn(Prog, S.Where),
                        [&](const Mention &M) { return M.Var && M.Var != V; });

@@ -5,18 +5,14 @@
 namespace cuport {
 namespace {
 
-/// Whether no name but its own can reach V.
-bool isPlainLocal(const Variable *V) {
-  return V && V->isAutomatic() && !V->IsReference && !V->Captured && V->Escapes.empty();
-}
-
 /// Decides whether a declaration would give the same address at the start of a nest.
 class AddressChecker {
 public:
   explicit AddressChecker(const Stmt &Declaration) : Declaration(Declaration) {
     forEachExpr(Declaration, [&](const Expr &E) {
+      const Variable *V = loadedVariable(E);
       ReadsMemory |= E.Is == Expr::Call ||
-                     (E.Is == Expr::Load && E.Ty->isNumber() && !isPlainLocal(loadedVariable(E)));
+                     (E.Is == Expr::Load && E.Ty->isNumber() && !(V && V->isPlainLocal()));
     });
   }
 
@@ -50,7 +46,7 @@ private:
   bool keepsMemory(const Expr &E) const {
     const auto IsHarmless = [&](const Expr &Target) {
       return Target.Ty->isNumber() &&
-             (!ReadsMemory || (Target.Is == Expr::Var && isPlainLocal(Target.Named)));
+             (!ReadsMemory || (Target.Is == Expr::Var && Target.Named->isPlainLocal()));
     };
     switch (E.Is) {
     case Expr::Assign:
@@ -82,7 +78,7 @@ const Stmt *declarationOf(const ArrayUse &Name, const Function &F) {
     return nullptr;
   const bool IsName = V->IsReference ? S->Value->Is != Expr::Temporary
                                      : V->Ty->Is == Type::Pointer && V->Ty->From == Type::None &&
-                                           isPlainLocal(V) && !V->Assigned;
+                                           V->isPlainLocal() && !V->Assigned;
   return IsName ? S : nullptr;
 }
 

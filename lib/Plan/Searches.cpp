@@ -31,7 +31,7 @@ bool wearsDown(const Stmt &Loop) {
                         llvm::is_contained({Op::Greater, Op::NotEqual}, Test->Operator) &&
                         Known((*Test)[1]) == 0;
   const Variable *V = Test ? loadedVariable(withoutCasts(Compares ? (*Test)[0] : *Test)) : nullptr;
-  if (!V || V->Ty->Is != Type::Integer || V->IsReference || !V->Escapes.empty() || V->Captured ||
+  if (!V || V->Ty->Is != Type::Integer || !V->isUnaliased() ||
       findJump(Loop.body(), Stmt::Continue))
     return false;
   const auto Shrinks = [&](const Expr &E) {
