@@ -140,8 +140,8 @@ Value Executor::divide(Op Operator, const Value &A, const Value &B, const Type &
     if (!Known || *Known < 0 || *Known > 30 || Left.Value.isOpaque())
       return anyValue(T);
     // A shift rounds down, which is a division only for values that are not negative.
-    Right.Value = int64_t(1) << *Known;
     append(Left.Assumes, {{Left.Value, path()}});
+    return Value::of(Symbols.quotient(Left.Value, int64_t(1) << *Known), Left.Assumes);
   }
   if (Operator != Op::Remainder) {
     append(Left.Assumes, Right.Assumes);

@@ -49,6 +49,20 @@ def flattened(scope: Scope, counters: list[Bounded]) -> Bounded:
     return total
 
 
+def bitwise(scope: Scope, value: Bounded) -> Bounded:
+    """A shift or a mask of a value that is not negative."""
+    bits, mask = scope.between(0, 3), scope.between(1, 7)
+    highest = {
+        f">> {bits}": value.high >> bits,
+        f"<< {bits}": value.high << bits,
+        f"& {mask}": mask,
+        f"| {mask}": value.high + mask,
+        f"^ {mask}": value.high + mask,
+    }
+    operation = scope.pick([each for each in highest if highest[each] < LONGEST])
+    return Bounded(f"({value.factor} {operation})", 0, highest[operation])
+
+
 def any_subscript(scope: Scope) -> Bounded:
     """One that iterations may well share."""
     integers = scope.axes + scope.integers
@@ -57,7 +71,7 @@ def any_subscript(scope: Scope) -> Bounded:
     first, second = scope.pick(integers[-2:]).shifted(0), scope.pick(integers).shifted(0)
     divisor = scope.between(2, 9)
     shapes = {"own": 10, "flat": 4, "sum": 2, "gap": 1, "/": 1, "%": 1.5, "fixed": 1, "index": 2}
-    match scope.weighted(shapes | {"clamp": 0.7, "far": 0.7}):
+    match scope.weighted(shapes | {"clamp": 0.7, "far": 0.7, "bits": 1.5}):
         case "own":
             return one_to_one(scope, scope.pick(integers))
         case "flat" if (first.high + 1) * (second.high + 4) < LONGEST:
@@ -70,6 +84,8 @@ def any_subscript(scope: Scope) -> Bounded:
             return Bounded(f"{first.factor} / {divisor}", 0, first.high // divisor)
         case "%":
             return Bounded(f"{first.factor} % {divisor}", 0, divisor - 1)
+        case "bits":
+            return bitwise(scope, first)
         case "index":
             return index_element(scope, first)[1]
         case "clamp":
