@@ -131,6 +131,8 @@ Place Executor::dereference(const Expr &E) {
   if (!Recording ||
       !(ToSplit || (Holder.isOuterScalar() && E.Ty->Is == Type::Record && !CurrentLoop)))
     return Target;
+  if (ToSplit && E.Ty->isNumber())
+    Result.MemberUses.emplace_back(&E, Target.Outer);
   const Object *Followed = ToSplit ? Target.Outer->Parent : Holder.Outer;
   if (Conditions == 0 && Jumps == 0) {
     Learnt.Followed.insert(Followed);

@@ -19,10 +19,6 @@ bool agree(const Update &A, const Update &B) {
           (A.Is != Update::Constant || A.Amount->Value == B.Amount->Value));
 }
 
-bool hasAddress(const Expr &E) {
-  return E.Is != Expr::Member || (E.Selected->hasAddress() && hasAddress(E[0]));
-}
-
 /// Whether A is B, or one is a member of the other.
 bool overlap(const Object &A, const Object &B) {
   const auto Holds = [](const Object &Outer, const Object *Inner) {
@@ -33,10 +29,33 @@ bool overlap(const Object &A, const Object &B) {
   return Holds(A, &B) || Holds(B, &A);
 }
 
+/// The parameter `p`, if E is the number `*p`.
+const Variable *pointerTo(const Expr &E) {
+  const Variable *V = E.Is == Expr::Deref && E.Ty->isNumber() ? loadedVariable(E[0]) : nullptr;
+  return V && V->Is == Variable::Parameter && V->isUnaliased() && V->Ty->From == Type::None &&
+                 E.Where.editable()
+             ? V
+             : nullptr;
+}
+
+/// Whether S names Pointer only as `*Pointer`, and in statements that may be updates.
+bool onlyUpdatesThrough(const Stmt &S, const Variable &Pointer) {
+  llvm::DenseSet<const Expr *> InUpdates;
+  forEachStmt(S, [&](const Stmt &Inner) {
+    if (!matchUpdates(Inner).empty())
+      forEachExpr(Inner, [&](const Expr &E) {
+        if (pointerTo(E) == &Pointer)
+          InUpdates.insert(&E[0][0]);
+      });
+  });
+  bool Only = true;
+  forEachExpr(S, [&](const Expr &E) { Only &= E.Named != &Pointer || InUpdates.contains(&E); });
+  return Only;
+}
+
 } // namespace
 
 Place Executor::peek(const Expr &E) {
-
   if (const Variable *V = rootVariable(E); V && Now.Cells.contains(V) && !Bindings.contains(V))
     return {};
   const llvm::SaveAndRestore Quiet(Recording, false);
@@ -109,6 +128,22 @@ void Executor::reshape(const Place &Target, const Expr &E) {
   }
 }
 
+/// No array can take a flag or a choice, so `*found = true` and `*where = i` set scalars.
+void Executor::reshapeResults(const Update &U) {
+  std::vector<const Expr *> Places;
+  if (U.Target && (U.isChoice() || U.Is == Update::Constant || U.Logical))
+    Places.push_back(U.Target);
+  for (const Expr *Assignment : U.Companions)
+    Places.push_back(&(*Assignment)[0]);
+  for (const Expr *E : Places) {
+    const Variable *V = Calls.empty() && !Nest.isImplied() ? pointerTo(*E) : nullptr;
+    const Object *Pointer = V ? &Result.whole(*V) : nullptr;
+    if (Pointer && !Pointer->PointsAtOne && onlyUpdatesThrough(Nest, *V) &&
+        Learnt.Reshaped.insert(Pointer))
+      Pointer->PointsAtOne = true;
+  }
+}
+
 void Executor::evaluateUnread(const Expr &E, const Object &Folded) {
   llvm::SetVector<const Object *> Read;
   for (const Object &O : Result.Objects)
@@ -124,6 +159,7 @@ bool Executor::executeUpdate(const Stmt &S) {
     const Place Target = Reading.Target ? peek(*Reading.Target) : Place();
     if (Reading.Target)
       reshape(Target, *Reading.Target);
+    reshapeResults(Reading);
     const bool InArray = Target.Is == Place::Element && !Reading.isChoice() &&
                          Reading.Is != Update::Constant && !Reading.Logical;
     if (!InArray && ((Reading.Target && !Target.isOuterScalar()) ||

@@ -200,6 +200,7 @@ private:
   bool executeFieldFolds(const Stmt &S);
   bool canChoose(const Update &U);
   void reshape(const Place &Target, const Expr &E);
+  void reshapeResults(const Update &U);
   void noteAccumulation(const Update &U);
   void accumulate(const Expr &Target, const Update &U);
   /// O is no accumulator: the next run takes it as an ordinary variable, if it is one.

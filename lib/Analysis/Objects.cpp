@@ -21,6 +21,8 @@ bool Object::holdsArray() const { return hasArray(*Ty); }
 
 bool Object::isSplit() const {
   const Type &T = Ty->Is == Type::Pointer ? *Ty->Element : *Ty;
+  if (T.isNumber())
+    return PointsAtOne;
   return Is != Elements && !InPlace && T.Is == Type::Record && !T.IsClosure &&
          (!T.Plain || PointsAtOne || (Is == Pointee && Parent->PointsAtOne) ||
           (Ty->Is != Type::Pointer && T.Size > (T.Generic ? MaxGenericBytes : MaxRecordBytes) &&

@@ -25,7 +25,7 @@ struct Object {
   enum Kind {
     Whole,    ///< The variable Var.
     Member,   ///< The field Selected of Parent.
-    Pointee,  ///< The one record that Parent points at.
+    Pointee,  ///< The one record or number that Parent points at.
     Elements, ///< All that Parent holds or points at. Ty is the type of one element.
   };
   Kind Is = Whole;
@@ -36,10 +36,11 @@ struct Object {
   mutable Usage Used = {};
   /// Whether it is plain data that goes to the device as an array of one element.
   mutable bool InPlace = false;
-  /// Whether it points at one plain record, whose members are used as scalars.
+  /// Whether it points at one number, or one plain record, that is used as scalars are.
   mutable bool PointsAtOne = false;
 
-  /// Whether it is a record, or points at one, that cannot go to a kernel as a plain copy.
+  /// Whether it is a record, or a pointer to one object, that cannot go to a kernel as a plain
+  /// copy.
   bool isSplit() const;
   bool holdsArray() const;
   /// The outermost object around it that is plain data, or else itself.

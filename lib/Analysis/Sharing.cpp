@@ -82,6 +82,14 @@ Cond comesFirst(const Access &Write, const Access &Read, const Loop &Scope, Symb
   return Before;
 }
 
+/// Whether a test keeps A from happening where all the bits of Key are set.
+bool skipsAbsent(const Access &A, const LoadedValue &Key, Solver &Isl) {
+  const Type &T = Key.Array->Ty->leaf();
+  const Cond IsAbsent =
+      equal(*Key.Value, T.Signed || T.Size == 8 ? -1 : (int64_t(1) << (8 * T.Size)) - 1);
+  return !Isl.possible(A.Under && IsAbsent) && Isl.possible(IsAbsent);
+}
+
 } // namespace
 
 std::optional<Keyed> findWindows(const ArrayUse &Use, const Trace &Nest, Solver &Isl) {
@@ -141,10 +149,10 @@ std::optional<Keyed> findSpacedWindows(const ArrayUse &Use, const Trace &Nest, S
   return Found;
 }
 
-std::optional<Keyed> findPermutation(const ArrayUse &Use, const Trace &Nest) {
-  Keyed Found{.Subscripts = subscriptsOf(Use)};
+std::optional<Keyed> findPermutation(const ArrayUse &Use, const Trace &Nest, Solver &Isl) {
+  Keyed Found{.SkipsAbsent = true, .Subscripts = subscriptsOf(Use)};
   std::optional<Poly> Shift;
-  for (std::vector<Poly> &Subscripts : Found.Subscripts) {
+  for (auto [A, Subscripts] : llvm::zip(Use.Accesses, Found.Subscripts)) {
     const auto Values = placedValues(Nest);
     const auto Key = llvm::find_if(
         Values, [&](const LoadedValue &Each) { return !(Subscripts[0] - *Each.Value).varies(); });
@@ -153,6 +161,7 @@ std::optional<Keyed> findPermutation(const ArrayUse &Use, const Trace &Nest) {
       return std::nullopt;
     Found.Index = Key->Array;
     Shift = Subscripts[0] - *Key->Value;
+    Found.SkipsAbsent = Found.SkipsAbsent && skipsAbsent(*A, *Key, Isl);
     Subscripts[0] = Key->Path.back().Index;
   }
   return Found;

@@ -12,6 +12,8 @@ struct Keyed {
   const Object *Index = nullptr;
   /// Whether the array must never decrease; if not, it must have no repeats.
   bool Rising = false;
+  /// Whether -1 may repeat there, since the loop passes over it.
+  bool SkipsAbsent = false;
   /// For each access, its subscripts, with the position in the index array for what was found
   /// there.
   std::vector<std::vector<Poly>> Subscripts;
@@ -27,7 +29,7 @@ std::optional<Keyed> findWindows(const ArrayUse &Use, const Trace &Nest, Solver 
 /// `out[start[r] + k]` for `0 <= k < length[r]`, or for `0 <= k < n`.
 std::optional<Keyed> findSpacedWindows(const ArrayUse &Use, const Trace &Nest, Solver &Isl);
 /// `out[where[i]]`, or a row of out that is found so.
-std::optional<Keyed> findPermutation(const ArrayUse &Use, const Trace &Nest);
+std::optional<Keyed> findPermutation(const ArrayUse &Use, const Trace &Nest, Solver &Isl);
 
 /// The innermost loop of the nest's tree in each iteration of which all that is read of the array
 /// has been written first; null if there is none. No subscript reaches Size.

@@ -276,7 +276,7 @@ struct Trace {
   /// The operands of the library's members that the device cannot call, with what they are if that
   /// is an object from outside.
   std::vector<std::pair<const Expr *, const Object *>> LibraryUses;
-  /// Where the text names a member of a split object.
+  /// Where the text names a member of a split object, or the number that one points at.
   std::vector<std::pair<const Expr *, const Object *>> MemberUses;
   /// The elements of arrays that give parameters, as in `config->size` or `start[level]`.
   llvm::SetVector<const Symbol *> Consulted;

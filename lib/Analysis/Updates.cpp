@@ -73,6 +73,8 @@ public:
       U.Subtracts = Bare.Operator == Op::Subtract;
       return U;
     }
+    if (kindOf(Op::Multiply, T) && negates(Value))
+      return Update{.Is = Update::Product};
     if (Value.Is == Expr::Select && isSelf(Value[1]) != isSelf(Value[2]))
       return matchChoice(Value[0], Value[isSelf(Value[1]) ? 2 : 1], isSelf(Value[1]));
     const bool Rounds = Value.Is == Expr::Cast && T.Is == Type::Floating;
@@ -121,6 +123,12 @@ private:
   /// Whether arithmetic in Other and then a conversion to Self's type can be regrouped.
   bool canRegroup(const Type &Other) const {
     return (Other.Is == T.Is || (Other.isIntegral() && T.isIntegral())) && Other.Size >= T.Size;
+  }
+
+  /// `sign = -sign` multiplies by -1.
+  bool negates(const Expr &E) const {
+    return canRegroup(*E.Ty) &&
+           (E.Is == Expr::Cast ? negates(E[0]) : E.Operator == Op::Negate && isSelf(E[0]));
   }
 
   /// Whether E is Self combined in U's way with other values, which it adds to U's inputs.

@@ -134,6 +134,7 @@ private:
                      range({How.First, How.End}) + "))"});
     else if (How.Index && How.Is != Sharing::Apart)
       All.push_back({(How.Is == Sharing::Rising ? "cuport::require(cuport::rising("
+                      : How.SkipsAbsent         ? "cuport::require(cuport::distinct_or_absent("
                                                 : "cuport::require(cuport::distinct(") +
                      indices(*How.Index) + "))"});
   }

@@ -128,6 +128,10 @@ bool renews(const Expr &E) {
                       [&](const Expr *Each) { return mentions(*Each, *E[0].Named); });
 }
 
+bool hasAddress(const Expr &E) {
+  return E.Is != Expr::Member || (E.Selected->hasAddress() && hasAddress(E[0]));
+}
+
 const Expr &withoutCasts(const Expr &E) { return E.Is == Expr::Cast ? withoutCasts(E[0]) : E; }
 
 const Expr &asWritten(const Expr &E) {

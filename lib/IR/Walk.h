@@ -45,6 +45,9 @@ std::vector<const Expr *> mentionsOf(const Stmt &S, const Expr &Place);
 /// Whether E gives a vector variable new contents, whatever it held.
 bool renews(const Expr &E);
 
+/// False for a bit-field or a packed member.
+bool hasAddress(const Expr &E);
+
 const Expr &withoutCasts(const Expr &E);
 /// E before the conversions that its text does not spell.
 const Expr &asWritten(const Expr &E);

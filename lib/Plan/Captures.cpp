@@ -194,12 +194,7 @@ private:
       if (&Member->carrier() != Member || isTakenApart(*Member))
         continue;
       const Capture *Known = Plan.capture(*Member);
-      std::string Name = Known ? Known->Name : Member->Selected->Name;
-      if (!Known && !Names.insert(Name).second) {
-        const Object *Owner =
-            Member->Parent->Is == Object::Pointee ? Member->Parent->Parent : Member->Parent;
-        Name = newName((Owner->Var ? Owner->Var->Name : Owner->Selected->Name) + "_" + Name);
-      }
+      const std::string Name = Known ? Known->Name : nameFor(*Member);
       add(*Member, Name, Use->Where.Begin);
       const Edit Rewrite{Use->Where.Begin, Use->Where.End, Name};
       const bool Implicit = (*Use)[0].Is == Expr::Var &&
@@ -211,6 +206,17 @@ private:
         Plan.KernelEdits.push_back(Rewrite);
       Paths.push_back(Use->Where);
     }
+  }
+
+  /// The number that a pointer leads to takes the pointer's name, which the kernel does not need.
+  std::string nameFor(const Object &Part) {
+    if (Part.Is == Object::Pointee)
+      return Part.Parent->Var->Name;
+    const std::string &Name = Part.Selected->Name;
+    if (Names.insert(Name).second)
+      return Name;
+    const Object *Owner = Part.Parent->Is == Object::Pointee ? Part.Parent->Parent : Part.Parent;
+    return newName((Owner->Var ? Owner->Var->Name : Owner->Selected->Name) + "_" + Name);
   }
 
   /// The kernel of a friend or a static member is outside the class, and reaches private members by

@@ -215,6 +215,8 @@ private:
 
   void makeAtomic(const Update &U) {
     const Span &Target = U.Target->Where;
+    if (U.Is == Update::Constant)
+      return wrap(Target, "cuport::marked(");
     if (U.Assignment->Operator != Op::None)
       return wrap(Target, "cuport::atomic(");
     const Span &Whole = U.Source->Where, &Amount = U.Amount->Where;

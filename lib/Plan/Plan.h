@@ -100,6 +100,8 @@ struct Sharing {
   bool OnStack = false;
   /// Whether that is one element, since an iteration uses no other.
   bool OneElement = false;
+  /// Whether -1 may repeat in a Distinct index.
+  bool SkipsAbsent = false;
   Poly First = {}, End = {};
   llvm::SetVector<const Update *> Updates = {};
   /// For spaced windows, those at the positions from First to End: their lengths, or their one

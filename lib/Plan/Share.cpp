@@ -2,6 +2,7 @@
 
 #include "Analysis/Sharing.h"
 #include "IR/Walk.h"
+#include "Plan/Marks.h"
 
 namespace cuport {
 namespace {
@@ -38,9 +39,10 @@ public:
           tryOwnObject(Use))
         continue;
       // The keys of a sum usually repeat, so a guard against repeats would fail.
-      const std::optional<Keyed> Permuted = findPermutation(Use, S.Nest);
-      if (!((MayAccumulate || Permuted) && tryAccumulating(Use)) && !tryPromise(Use) &&
-          !tryKeyed(Use, Permuted) && !tryKeyed(Use, findSpacedWindows(Use, S.Nest, S.Isl)))
+      const std::optional<Keyed> Permuted = findPermutation(Use, S.Nest, S.Isl);
+      if (!((MayAccumulate || Permuted) && (tryAccumulating(Use) || tryMarks(Use))) &&
+          !tryPromise(Use) && !tryKeyed(Use, Permuted) &&
+          !tryKeyed(Use, findSpacedWindows(Use, S.Nest, S.Isl)))
         return false;
     }
     return !Plan.Shared.empty();
@@ -146,7 +148,8 @@ private:
     if (Key->Index->Ty->isRow())
       S.Nest.Prerequisites.insert(S.Nest.root().Counted);
     Plan.Shared[Use.Array] = {.Is = Key->Rising ? Sharing::Rising : Sharing::Distinct,
-                              .Index = Key->Index};
+                              .Index = Key->Index,
+                              .SkipsAbsent = Key->SkipsAbsent};
     if (Key->Lengths || Key->Length)
       Plan.Shared[Use.Array] = {.Is = Sharing::Spaced,
                                 .Index = Key->Index,
@@ -301,6 +304,20 @@ private:
       findShape(Use, /*Separates=*/false, S.Nest, S.Isl, S.Layouts);
     dropConflicts(Use);
     Plan.Shared[Use.Array] = std::move(Folded);
+    return true;
+  }
+
+  bool tryMarks(ArrayUse &Use) {
+    const std::optional<Marks> Found = findMarks(Use, Plan);
+    if (!Found)
+      return false;
+    Sharing Marked{.Is = Sharing::Atomic};
+    for (const Update &U : Found->Stores)
+      Marked.Updates.insert(&S.Nest.Updates.emplace_back(U));
+    if (Found->AreAllAlike)
+      findShape(Use, /*Separates=*/false, S.Nest, S.Isl, S.Layouts);
+    dropConflicts(Use);
+    Plan.Shared[Use.Array] = std::move(Marked);
     return true;
   }
 

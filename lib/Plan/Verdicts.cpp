@@ -55,6 +55,7 @@ Diagnostic whyParallel(const NestPlan &Nest, const Kernel &K) {
                                       : How.Is == Sharing::Spaced
                                           ? "starts windows that do not meet"
                                       : How.Is == Sharing::Apart ? "leads outside what they write"
+                                      : How.SkipsAbsent          ? "has no repeats but -1"
                                                                  : "has no repeats"}};
     else if (Names.empty() && &Array == &Nest.Shared.back().first && !How.OneElement)
       return {Diag::Scratch, {Array->spelling()}};

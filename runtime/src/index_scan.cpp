@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <type_traits>
 #include <vector>
 
@@ -42,6 +43,12 @@ template <class Index> value_range answer(const index_query &query) {
   const auto *end = reinterpret_cast<const Index *>(bytes_at(query.bytes.end));
   if (query.asked == question::values)
     return extremes(first, end);
+  if (query.asked == question::distinct_or_absent) {
+    std::vector<Index> present;
+    std::remove_copy(first, end, std::back_inserter(present), static_cast<Index>(-1));
+    return {0, -1,
+            present.empty() || are_distinct(present.data(), present.data() + present.size())};
+  }
   return {0, -1,
           query.asked == question::rising ? std::is_sorted(first, end) : are_distinct(first, end)};
 }

@@ -46,6 +46,23 @@ template <class Element> void expect_as_on_host() {
   EXPECT(a == expected);
 }
 
+enum class colour : unsigned char { white, grey };
+
+template <class Element> __global__ void mark_kernel(Element *a, Element value, int n) {
+  for (int i : cuport::grid_x(0, n))
+    cuport::marked(a[i % 3 * 2]) = value;
+}
+
+template <class Element> void expect_marks(Element blank, Element value) {
+  constexpr int n = 3001;
+  std::vector<Element> a(6, blank);
+  cuport::region gpu;
+  if (auto d = gpu.acquire("mark", cuport::shape(n), cuport::update(a)))
+    mark_kernel<Element><<<d.grid, d.block, 0, d.stream>>>(d(a), value, n);
+  gpu.sync();
+  EXPECT(a == std::vector<Element>({value, blank, value, blank, value, blank}));
+}
+
 __global__ void local_kernel(int *a, int n) {
   for (int i : cuport::grid_x(0, n)) {
     int own[5] = {};
@@ -95,6 +112,13 @@ TEST_CASE(every_update_of_every_type) {
   expect_as_on_host<unsigned long long>();
   expect_as_on_host<float>();
   expect_as_on_host<double>();
+}
+
+TEST_CASE(marks_leave_their_neighbours) {
+  expect_marks('.', 'x');
+  expect_marks<short>(-1, 7);
+  expect_marks(1.5, -0.25);
+  expect_marks(colour::white, colour::grey);
 }
 
 TEST_CASE(local_memory_is_updated_plainly) {

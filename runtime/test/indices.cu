@@ -33,6 +33,14 @@ TEST_CASE(answers_for_each_type) {
   EXPECT(is(cuport::values(cuport::sized(bytes).data()), 1, 200));
 }
 
+TEST_CASE(only_absent_entries_may_repeat) {
+  const int map[] = {-1, -1, 3, -2, -1, 0, -2};
+  const std::vector<unsigned short> narrow{USHRT_MAX, 255, USHRT_MAX, 255};
+  EXPECT(cuport::distinct_or_absent(map, 0, 2) && cuport::distinct_or_absent(map, 0, 6));
+  EXPECT(!cuport::distinct_or_absent(map) && !cuport::distinct(map, 0, 6));
+  EXPECT(cuport::distinct_or_absent(narrow, 0, 3) && !cuport::distinct_or_absent(narrow));
+}
+
 TEST_CASE(what_cannot_be_read_is_unknown) {
   void *page = mmap(nullptr, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   const int *none = nullptr;

@@ -1,6 +1,7 @@
 // Updates of an element that other threads may update too.
 //
-//   ++bins[x[i]];   becomes   ++cuport::atomic(bins[x[i]]);
+//   ++bins[x[i]];     becomes   ++cuport::atomic(bins[x[i]]);
+//   seen[x[i]] = 1;   becomes   cuport::marked(seen[x[i]]) = 1;
 #pragma once
 
 #include <cuport/cuport.h>
@@ -146,6 +147,23 @@ private:
   Element *element_;
 };
 
+template <class Element> class marked_element {
+  static_assert(std::is_scalar_v<Element> && !std::is_const_v<Element> && sizeof(Element) <= 8,
+                "a marked element is a number or an enumeration of at most 64 bits");
+
+public:
+  CUPORT_INLINE explicit marked_element(Element &element) : element_(&element) {}
+
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): as for `atomic`, there is no value
+  CUPORT_INLINE void operator=(Element value) const {
+    CUPORT_IF_CONTENDED(store_relaxed(element_, value));
+    *element_ = value;
+  }
+
+private:
+  Element *element_;
+};
+
 /// What the private copies of one block may take. Any more, and fewer blocks would be resident than
 /// a strided grid has.
 constexpr long shared_bytes_for_copies = 24 << 10;
@@ -175,6 +193,11 @@ template <class Element> CUPORT_INLINE span<Element> moved_to(span<Element> arra
 /// `element`, for one update. On the host, and in a thread's local memory, that is a plain one.
 template <class Element> CUPORT_INLINE detail::atomic_element<Element> atomic(Element &element) {
   return detail::atomic_element<Element>(element);
+}
+
+/// `element`, for one assignment of a value that other threads may assign to it too.
+template <class Element> CUPORT_INLINE detail::marked_element<Element> marked(Element &element) {
+  return detail::marked_element<Element>(element);
 }
 
 /// Calls `body(array)`, which only adds to the elements [first, end). If they fit, it gets a zeroed

@@ -17,9 +17,9 @@ struct value_range {
 
 namespace detail {
 
-enum class question : unsigned char { values, rising, distinct };
+enum class question : unsigned char { values, rising, distinct, distinct_or_absent };
 
-/// For `rising` and `distinct`, `known` is the answer.
+/// For all but `values`, `known` is the answer.
 value_range examine(question asked, const argument &array, bool is_signed) noexcept;
 
 template <class Element> constexpr bool is_signed_integer() {
@@ -60,6 +60,12 @@ template <class Array, class... Bounds> bool rising(Array &&array, Bounds... bou
 /// True if no two elements are equal.
 template <class Array, class... Bounds> bool distinct(Array &&array, Bounds... bounds) {
   return detail::ask(detail::question::distinct, array, bounds...).known;
+}
+
+/// The same, but for -1, which may stand for any number of absent entries. In an unsigned array,
+/// that is the greatest value.
+template <class Array, class... Bounds> bool distinct_or_absent(Array &&array, Bounds... bounds) {
+  return detail::ask(detail::question::distinct_or_absent, array, bounds...).known;
 }
 
 /// True if each window `[starts[i], starts[i] + lengths[i])` that is not empty lies after those

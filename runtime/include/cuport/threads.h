@@ -56,7 +56,7 @@ template <class Word> __device__ __forceinline__ Word load_relaxed(const Word *w
 
 template <class Word> __device__ __forceinline__ void store_relaxed(Word *word, Word value) {
 #ifdef CUPORT_EMULATE
-  __atomic_store_n(word, value, __ATOMIC_RELAXED);
+  __atomic_store(word, &value, __ATOMIC_RELAXED);
 #else
   *static_cast<volatile Word *>(word) = value;
 #endif
