@@ -284,7 +284,7 @@ struct Trace {
   llvm::SetVector<const Loop *> Prerequisites;
   /// Those pointers.
   llvm::SetVector<const Object *> FollowedInLoops;
-  /// The parameters that point at records, and that it may never follow.
+  /// The parameters that point at one object, and that it may never follow.
   llvm::SetVector<const Object *> MaybeNull;
   bool UsesNamedConstants = false;
   /// Whether the root's test compares pointers that the device holds apart.

@@ -42,7 +42,7 @@ public:
     Steps.push_back(branches());
     Lines Pointers;
     for (const Object *Pointer : Plan.Nest->MaybeNull)
-      Pointers.push_back(Pointer->spelling());
+      Pointers.push_back("cuport::readable(" + Pointer->spelling() + ")");
     if (!Pointers.empty())
       Steps = {W.compound("if (" + llvm::join(Pointers, " && ") + ")", Steps, /*Braces=*/true) +
                W.compound(" else", {"cuport::region().release();", original()}, /*Braces=*/true)};

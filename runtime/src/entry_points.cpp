@@ -212,6 +212,10 @@ void discard_range(const volatile void *first, size_type size, site where) noexc
     context::current()->clear();
 }
 
+bool can_read(const volatile void *first, size_type size) noexcept {
+  return is_readable(bytes_from(first, static_cast<long>(size)));
+}
+
 bool is_on_device(const void *first, size_type size) noexcept {
   const context_lock lock;
   return table_for_host_code().count(bytes_from(first, static_cast<long>(size))).on_host * 2 < size;

@@ -4,9 +4,9 @@
 
 #include "host_range.h"
 
-namespace cuport::detail {
+#include <cuport/readable.h>
 
-constexpr std::size_t smallest_page = 4096;
+namespace cuport::detail {
 
 /// False also when the system cannot tell.
 bool is_readable(host_range range);

@@ -16,6 +16,7 @@
 #include <cuport/pending.h>
 #include <cuport/prefetch.h>
 #include <cuport/ranges.h>
+#include <cuport/readable.h>
 #include <cuport/region.h>
 #include <cuport/result.h>
 #include <cuport/scratch.h>
