@@ -213,6 +213,7 @@ void discard_range(const volatile void *first, size_type size, site where) noexc
 }
 
 bool can_read(const volatile void *first, size_type size) noexcept {
+  const user_call call({nullptr, 0});
   return is_readable(bytes_from(first, static_cast<long>(size)));
 }
 

@@ -10,6 +10,7 @@
 // CHECK: launch lift_i
 // CHECK: launch lift_owned_i
 
+#include <cerrno>
 #include <exercise.h>
 #include <memory>
 #include <sys/mman.h>
@@ -57,7 +58,9 @@ void at_edges(int *a, int *b, int n) {
       mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   int *end = first + count;
   mprotect(end, page, PROT_NONE);
+  errno = 0;
   last_large(a, n, 1000, end);
+  b[2] = errno;
   lift(a, n, 1000, reinterpret_cast<Offset *>(end));
   last_large(a, n, 0, first);
   last_large(a, n, 3, end - 1);
