@@ -40,9 +40,7 @@ public:
       Steps.push_back("long " + W.fresh("skipped") + " = 0;");
     const bool Declares = Steps.size() > Plain && !Plan.isTree() && Plan.Nest->MaybeNull.empty();
     Steps.push_back(branches());
-    Lines Pointers;
-    for (const Object *Pointer : Plan.Nest->MaybeNull)
-      Pointers.push_back("cuport::readable(" + Pointer->spelling() + ")");
+    const Lines Pointers = writePointerTests(Plan);
     if (!Pointers.empty())
       Steps = {W.compound("if (" + llvm::join(Pointers, " && ") + ")", Steps, /*Braces=*/true) +
                W.compound(" else", {"cuport::region().release();", original()}, /*Braces=*/true)};

@@ -177,4 +177,11 @@ Cond prerequisitesOf(const NestPlan &Plan) {
   return Runs;
 }
 
+Lines writePointerTests(const NestPlan &Plan) {
+  Lines Tests;
+  for (const Object *Pointer : Plan.Nest->MaybeNull)
+    Tests.push_back("cuport::readable(" + Pointer->spelling() + ")");
+  return Tests;
+}
+
 } // namespace cuport

@@ -24,6 +24,8 @@ Lines writeInspections(const NestWriter &W);
 
 /// What must hold before those ranges can be worked out.
 Cond prerequisitesOf(const NestPlan &Plan);
+/// A test of each pointer that the launch follows, though the loop may not.
+Lines writePointerTests(const NestPlan &Plan);
 
 } // namespace cuport
 

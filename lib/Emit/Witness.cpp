@@ -79,8 +79,7 @@ std::string writeWitness(const NestWriter &W, llvm::ArrayRef<const NestPlan *> I
   Lines Conditions = {"true"};
   if (const Cond Runs = prerequisitesOf(W.Plan); !Runs.isTrue())
     Conditions.push_back(FormulaWriter()(Runs));
-  for (const Object *Pointer : W.Plan.Nest->MaybeNull)
-    Conditions.push_back("cuport::readable(" + Pointer->spelling() + ")");
+  llvm::append_range(Conditions, writePointerTests(W.Plan));
   const std::string Name = W.fresh("cuport_witness");
   return "cuport::detail::witness " + Name + "; if ((" + llvm::join(Conditions, ") && (") +
          ")) { " + llvm::join(writeInspections(W), " ") + Name + ".watch(" +
