@@ -8,6 +8,7 @@
 #include <cuport/region.h>
 
 #include <algorithm>
+#include <array>
 #include <climits>
 
 namespace cuport::detail {
@@ -93,19 +94,33 @@ struct copies {
   /// The part of that which is due at once.
   double fetch_ns = 0;
   double array_bytes = 0;
-  /// The rows of the tables, which every launch has to look at.
-  double rows = 0;
+  /// What every launch spends on the rows of its tables.
+  double rows_ns = 0;
 };
+
+/// Whether this is a new part of a table that has been listed before. The next is likely to be too.
+bool keeps_changing(const table_shape &shape) {
+  thread_local std::array<table_shape, 16> listed;
+  thread_local std::size_t count = 0;
+  if (std::find(listed.begin(), listed.end(), shape) != listed.end())
+    return false;
+  const bool is_known = std::any_of(listed.begin(), listed.end(), [&](const table_shape &each) {
+    return each.is_same_table(shape);
+  });
+  listed[count++ % listed.size()] = shape;
+  return is_known;
+}
 
 copies copies_of(const footprint &touched, residency *table) {
   copies cost;
   for (const table_operand &each : touched.tables) {
+    const double row_ns = keeps_changing(each.shape) ? new_row_ns : known_row_ns;
     if (each.found) {
-      cost.rows += static_cast<double>(each.found->row_count());
+      cost.rows_ns += static_cast<double>(each.found->row_count()) * row_ns;
       continue;
     }
     const table_size size = estimate_size(each.shape);
-    cost.rows += size.rows;
+    cost.rows_ns += size.rows * row_ns;
     cost.for_device_ns +=
         size.rows * new_row_ns +
         (round_trip_ns + size.bytes / copied_bytes_per_ns) * (each.is_written() ? 2 : 1);
@@ -174,7 +189,7 @@ bool device_pays(const nest_shape &shape, const footprint &touched, residency *t
     return this_thread.resident && spares_a_round_trip(shape, touched, *table);
   const copies cost = copies_of(touched, table);
   const double saving_ns =
-      host_ns(shape, cost.array_bytes) - device_ns(shape, touched) - cost.rows * known_row_ns;
+      host_ns(shape, cost.array_bytes) - device_ns(shape, touched) - cost.rows_ns;
   // Among small nests, one that barely gains would only make the next fetch its data again.
   const bool is_in_streak =
       streak_ns > 2 * cost.for_host_ns && saving_ns < std::min(streak_ns, 8 * round_trip_ns);

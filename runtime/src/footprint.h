@@ -104,7 +104,7 @@ struct footprint {
     for (const table_operand &table : tables)
       if (table.found)
         for (const host_range run : table.found->runs())
-          visit(operand{table.use, table.shape.all_bounded(),
+          visit(operand{table.use, table.found->is_bounded(),
                         table.shape.last_level().type->granule, run.first, run, 0});
   }
 

@@ -4,7 +4,6 @@
 #include "device.h"
 #include "failure.h"
 #include "index_facts.h"
-#include "readable.h"
 #include "settings.h"
 #include "team_size.h"
 
@@ -138,7 +137,7 @@ bool read_tables(context &own, footprint &touched) {
 
 bool uploads_are_readable(residency &table, const footprint &touched) {
   const auto can_upload = [&](const operand &each) {
-    return each.bounded || each.use == role::write || is_readable(table.missing(each.bytes));
+    return each.bounded || each.use == role::write || table.can_upload(each.bytes);
   };
   return for_all_arrays(touched, can_upload) &&
          std::all_of(touched.operands.begin(), touched.operands.end(),

@@ -69,7 +69,20 @@ bool range_list::overlaps(const range_list &other) const {
   return false;
 }
 
+range_list range_list::bridged(std::size_t widest) const {
+  range_list made;
+  for (const host_range next : ranges_) {
+    if (!made.ranges_.empty() && next.first - made.ranges_.back().end <= widest)
+      made.ranges_.back().end = next.end;
+    else
+      made.ranges_.push_back(next);
+  }
+  return made;
+}
+
 void range_list::add(const range_list &other) {
+  if (contains(other))
+    return;
   const auto added = ranges_.insert(ranges_.end(), other.begin(), other.end());
   std::inplace_merge(ranges_.begin(), added, ranges_.end(), starts_earlier);
   join_neighbours();

@@ -35,6 +35,9 @@ public:
       visit(at->within(range));
   }
 
+  /// The set with its gaps of up to `widest` bytes filled.
+  range_list bridged(std::size_t widest) const;
+
   void add(const range_list &other);
 
 private:

@@ -2,6 +2,7 @@
 
 #include "failure.h"
 #include "index_facts.h"
+#include "readable.h"
 #include "report.h"
 
 #include <algorithm>
@@ -44,18 +45,16 @@ census residency::count(host_range range) {
   return bytes;
 }
 
-host_range residency::missing(host_range range) {
-  host_range hull;
+bool residency::can_upload(host_range range) {
+  bool readable = true;
   address seen = range.first;
   for_each_block(range, [&](const block &found, host_range part) {
     found.states().for_each(part, [&](host_range piece, status state) {
-      if (state.current == holder::host)
-        return;
-      hull = hull.joined({seen, piece.first});
-      seen = piece.end;
+      if (state.current != holder::host)
+        readable = readable && is_readable({std::exchange(seen, piece.end), piece.first});
     });
   });
-  return hull.joined({seen, range.end});
+  return readable && is_readable({seen, range.end});
 }
 
 void residency::add_needs(host_range range, bool writes, moment &needed) {
@@ -149,25 +148,33 @@ void residency::admit(host_range array) {
   listed_.add(array);
 }
 
-void residency::admit(const range_list &rows, const range_list &runs) {
-  if (listed_.has(rows, runs))
-    return;
-  for (const host_range run : runs) {
-    if (!listed_.is_in_runs(run))
+void residency::admit(const std::vector<row_part> &parts, const range_list &rows,
+                      const range_list &runs) {
+  std::vector<host_range> gaps;
+  std::vector<host_range> starts;
+  for (const auto [bytes, start] : parts) {
+    if (start != 0 && listed_.has_row_at(start))
       continue;
-    host_range gaps; // as one range, since a copy for each row would take longer
-    rows.for_each(run, [&](host_range row) { gaps = gaps.joined(listed_.gaps_in(row)); });
-    fetch(gaps, true);
+    if (start != 0)
+      starts.push_back({start, start + 1});
+    if (const host_range found = start != 0 ? listed_.gaps_around(bytes) : listed_.gaps_in(bytes);
+        !found.empty())
+      gaps.push_back(found);
   }
-  listed_.add(rows, runs);
+  // A copy for each row would take longer.
+  for (const host_range each : range_list(std::move(gaps)).bridged(widest_gap))
+    fetch(each, true);
+  listed_.add(rows, range_list(std::move(starts)), runs);
 }
 
 void residency::to_host(host_range range, bool writes) {
-  if (!listed_.overlaps(range))
-    return;
-  if (writes)
-    index_facts::forget(range);
-  fetch(range, writes);
+  if (listed_.overlaps(range)) {
+    if (writes)
+      index_facts::forget(range);
+    fetch(range, writes);
+  } else if (writes && listed_.is_in_runs(range)) {
+    for_each_block(range, [](block &found, host_range part) { found.mark_stale(part); });
+  }
 }
 
 void residency::forget(host_range range) {

@@ -9,6 +9,7 @@
 
 #include <cuport/arguments.h>
 #include <map>
+#include <vector>
 
 namespace cuport::detail {
 
@@ -25,8 +26,8 @@ public:
 
   census count(host_range range);
 
-  /// The smallest range that holds all the bytes of `range` that would have to be uploaded.
-  host_range missing(host_range range);
+  /// Whether the bytes of `range` that would have to be uploaded can be read.
+  bool can_upload(host_range range);
 
   /// Adds the work that must come before this use of `range`.
   void add_needs(host_range range, bool writes, moment &needed);
@@ -58,7 +59,7 @@ public:
   /// Comes before an array, or rows within their runs, are uploaded. Bytes that were only gaps
   /// until now become stale.
   void admit(host_range array);
-  void admit(const range_list &rows, const range_list &runs);
+  void admit(const std::vector<row_part> &parts, const range_list &rows, const range_list &runs);
 
   /// Makes the host current; if it `writes`, the device's copy becomes stale.
   void to_host(host_range range, bool writes);

@@ -14,6 +14,8 @@ namespace {
 
 /// A gap this small is always worth carrying.
 constexpr std::size_t small_gap = 256;
+/// Up to this many runs are not worth the memory and the bytes that wider gaps take.
+constexpr std::size_t few_runs = 16;
 /// Copying this much takes about as long as starting another copy.
 constexpr std::size_t worth_a_copy = std::size_t(64) << 10;
 
@@ -83,6 +85,8 @@ std::shared_ptr<row_table> row_table::find(const table_shape &shape, residency &
   made->reading_ = std::move(*reading);
   if (!made->locate_rows())
     return nullptr;
+  if (made->runs_.size() > few_runs)
+    made->join_runs(resident);
   known.thin_out([&](const row_table &each) { return each.shape_ == shape; });
   known.add(made, made->reading_.copy.size() + made->row_count() * 2 * sizeof(row_pointer));
   return made;
@@ -124,6 +128,19 @@ bool row_table::locate_rows() {
   return true;
 }
 
+void row_table::join_runs(residency &resident) {
+  std::vector<host_range> runs;
+  for (const host_range wide : runs_.bridged(widest_gap)) {
+    if (!runs_.contains(wide) && resident.can_upload(wide)) {
+      has_wide_gaps_ = true;
+      runs.push_back(wide);
+    } else {
+      runs_.for_each(wide, [&](host_range run) { runs.push_back(run); });
+    }
+  }
+  runs_ = range_list(std::move(runs));
+}
+
 bool row_table::is_inline(const row_pointer &pointer) const {
   const host_range object{pointer.object,
                           pointer.object + static_cast<address>(shape_.last_level().type->size)};
@@ -131,8 +148,17 @@ bool row_table::is_inline(const row_pointer &pointer) const {
 }
 
 void row_table::admit(residency &resident) {
-  if (std::exchange(admitted_in_, resident.generation()) != resident.generation())
-    resident.admit(carried_, runs_);
+  if (std::exchange(admitted_in_, resident.generation()) == resident.generation())
+    return;
+  std::vector<row_part> parts;
+  parts.reserve(pointers_.size());
+  for (const row_pointer &pointer : pointers_) {
+    if (pointer.row.listed.empty() || is_inline(pointer))
+      continue;
+    const host_range all = pointer.row.all, part = carried_part(pointer.row);
+    parts.push_back({part, !all.empty() && part.contains(all) ? 0 : all.first});
+  }
+  resident.admit(parts, carried_, runs_);
 }
 
 bool row_table::place(residency &resident, image_store &images) {

@@ -25,8 +25,10 @@ public:
   bool shares_rows() const { return rows_.had_overlap() || reading_.shares_holders; }
   /// The memory of the table itself, at every level. A route has none.
   const range_list &directory() const { return directory_; }
-  /// These hold the rows, and the small gaps between them.
+  /// These hold the rows, and the gaps between them.
   const range_list &runs() const { return runs_; }
+  /// Whether the runs are known to stay readable.
+  bool is_bounded() const { return shape_.all_bounded() && !has_wide_gaps_; }
   std::size_t row_count() const { return pointers_.size(); }
 
   /// Comes before the runs are uploaded.
@@ -48,6 +50,8 @@ private:
   };
 
   bool locate_rows();
+  /// Bridges wide gaps too, where they can be read.
+  void join_runs(residency &resident);
   bool is_inline(const row_pointer &pointer) const;
   image links_for(const image &translated, residency &resident);
 
@@ -59,6 +63,7 @@ private:
   range_list carried_;
   range_list directory_;
   range_list runs_;
+  bool has_wide_gaps_ = false;
 
   unsigned long admitted_in_ = 0;
   std::size_t link_count_ = 0;

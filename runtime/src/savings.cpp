@@ -13,8 +13,8 @@ namespace cuport::detail {
 namespace {
 
 constexpr double start_up_ns = 300e6;
-/// A program that has forgone this much besides its largest nest is likely to need the device. So
-/// that starts meanwhile.
+/// A program that has forgone this much, besides its largest nest and the time loops that it knew
+/// would not pay, is likely to need the device. So that starts meanwhile.
 constexpr double early_start_ns = 100e6;
 constexpr double fewest_nests_for_early_start = 4;
 constexpr long few_steps = 32;
@@ -38,6 +38,7 @@ thread_local std::array<time_loop, 31> time_loops;
 bool start_up_is_paid(double saving_ns, double share, double ahead_ns) {
   static std::mutex one_at_a_time;
   static double total_ns = 0;
+  static double unforeseen_ns = 0;
   static double largest_ns = 0;
   if (device::start_tried())
     return true;
@@ -46,9 +47,12 @@ bool start_up_is_paid(double saving_ns, double share, double ahead_ns) {
     return true;
   total_ns += saving_ns * share;
   contributed_ns += saving_ns * share;
+  if (foreseen_ns)
+    return false;
+  unforeseen_ns += saving_ns * share;
   largest_ns = std::max(largest_ns, saving_ns * share);
-  if (!foreseen_ns && total_ns - largest_ns >= early_start_ns &&
-      total_ns >= fewest_nests_for_early_start * saving_ns)
+  if (unforeseen_ns - largest_ns >= early_start_ns &&
+      unforeseen_ns >= fewest_nests_for_early_start * saving_ns)
     device::start_in_background();
   return false;
 }

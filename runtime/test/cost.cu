@@ -104,6 +104,7 @@ SCENARIO(short_time_loop) {
   cuport::region gpu;
   for (int step = 0; step < cuport::progress(step, 25); ++step)
     EXPECT(!offloads(a, 10e3));
+  EXPECT(!offloads(a, 10e3));
 }
 
 SCENARIO(work_in_few_steps) {

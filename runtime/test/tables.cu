@@ -85,6 +85,34 @@ __global__ void increment_kernel(int **rows, int n) {
     ++rows[row][0];
 }
 
+__global__ void column_kernel(int **to, int **from, int n, int column) {
+  for (int row : cuport::grid_x(0, n))
+    to[row][column] += from[row][column];
+}
+
+bool add_column(int **to, int **from, int n, int column, double work = 1) {
+  cuport::region gpu;
+  auto d = gpu.acquire("add_column", cuport::shape(n).work(work),
+                       cuport::update(to, 0, n, column, column + 1),
+                       cuport::read(from, 0, n, column, column + 1));
+  if (d)
+    column_kernel<<<d.grid, d.block, 0, d.stream>>>(d(to), d(from), n, column);
+  return static_cast<bool>(d);
+}
+
+/// The rows of two tables, taking turns.
+struct interleaved {
+  interleaved(int n, int width) : pool(2UL * n * width, 1) {
+    for (long row = 0; row < n; ++row) {
+      a.push_back(&pool[2 * row * width]);
+      b.push_back(a.back() + width);
+    }
+  }
+
+  std::vector<int> pool;
+  std::vector<int *> a, b;
+};
+
 bool increment(int **rows, int n, double work = 1) {
   cuport::region gpu;
   auto d = gpu.acquire("increment", cuport::shape(n).work(work), cuport::update(rows, 0, n, 0, 1));
@@ -197,6 +225,78 @@ TEST_CASE(the_host_may_change_a_gap_without_saying_so) {
     EXPECT(test::add(pool, 1, 2, 1) && increment(inner, 2) && increment(outer, 2));
   }
   EXPECT(std::vector(pool, pool + 6) == std::vector{2, 8, 8, 8, 7, 2});
+}
+
+SCENARIO(column_by_column) {
+  constexpr int n = 100, width = 2000;
+  interleaved rows(n, width);
+  {
+    cuport::region gpu;
+    for (int column = 0; column < 20; ++column) {
+      EXPECT(add_column(rows.a.data(), rows.b.data(), n, column));
+      gpu.host_write(rows.b[column][column + 1]) = 5;
+    }
+  }
+  for (int row = 0; row < n; ++row)
+    for (int column = 0; column < width; ++column)
+      EXPECT(rows.a[row][column] == (column >= 20 ? 1 : column == row + 1 ? 6 : 2));
+}
+
+TEST_CASE(long_raw_rows_travel_once_however_the_range_moves) {
+  const test::outcome logged =
+      test::run("column_by_column", "CUPORT_OFFLOAD=always CUPORT_LOG=1 CUPORT_CHECK=1");
+  EXPECT(logged.status == 0 && logged.occurrences("[cuport-copy]") < 100);
+  EXPECT(logged.occurrences("to the host") < 10);
+}
+
+TEST_CASE(all_of_a_row_that_was_a_gap_travels_again) {
+  constexpr int n = 40, width = 2000;
+  interleaved rows(n, width);
+  {
+    cuport::region gpu;
+    EXPECT(increment(rows.a.data(), n));
+    rows.b[1][0] = rows.b[1][width - 1] = 7;
+    for (const int column : {1, 0, width - 1})
+      EXPECT(add_column(&rows.a[1], &rows.b[1], 1, column));
+  }
+  EXPECT(rows.a[1][0] == 9 && rows.a[1][1] == 2 && rows.a[1][width - 1] == 8);
+}
+
+TEST_CASE(rows_go_round_memory_that_cannot_be_read) {
+  constexpr long n = 40, page = 4096, ints = page / sizeof(int);
+  auto *pages = static_cast<int *>(
+      mmap(nullptr, 2 * n * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  int *rows[n];
+  for (long row = 0; row < n; ++row)
+    rows[row] = pages + 2 * row * ints;
+  mprotect(rows[n / 2] + ints, page, PROT_NONE);
+  EXPECT(increment(rows, n) && *rows[0] == 1 && *rows[n - 1] == 1);
+  munmap(pages, 2 * n * page);
+}
+
+SCENARIO(moving_range_of_short_rows) {
+  constexpr int n = 5000, width = 50;
+  interleaved rows(n, width);
+  cuport::region gpu;
+  // A row is 80 ns of work, which is less than reading the two tables again takes.
+  for (int column = 0; column < width; ++column)
+    EXPECT(!add_column(rows.a.data(), rows.b.data(), n, column, 400));
+  int on_device = 0;
+  for (int step = 0; step < 20; ++step)
+    on_device += add_column(rows.a.data(), rows.b.data(), n, 0, 400) ? 1 : 0;
+  EXPECT(on_device > 10);
+}
+
+TEST_CASE(a_range_that_moves_counts_its_rows_at_every_step) {
+  EXPECT(test::run("moving_range_of_short_rows", "CUPORT_INIT=eager").status == 0);
+}
+
+TEST_CASE(the_length_of_rows_is_sampled) {
+  EXPECT(cuport::row_length(matrix()) == 32);
+  EXPECT(cuport::row_length(matrix(9, std::vector<int>(3))) == 32);
+  const matrix uneven{std::vector<int>(100), std::vector<int>(300)};
+  EXPECT(cuport::row_length(uneven) == 200);
+  EXPECT(cuport::row_length<2>(std::vector<matrix>(1, uneven)) == 200);
 }
 
 TEST_CASE(overlapping_rows_fall_back) {

@@ -91,4 +91,29 @@ void describe_rows(row_level *levels, First first, End end, Bounds... inner) {
   describe_rows<element_of<Row>, Level + 1>(levels, inner...);
 }
 
+/// The mean length of a few rows that lie `Depth` subscripts down.
+template <int Depth, class Table> double sample_length(const Table &table) {
+  if constexpr (Depth == 0) {
+    return static_cast<double>(table.size());
+  } else {
+    constexpr size_type samples = 4;
+    double sum = 0;
+    for (size_type each = 0; each < samples && table.size() != 0; ++each)
+      sum += sample_length<Depth - 1>(table.data()[table.size() * (2 * each + 1) / (2 * samples)]);
+    return sum / samples;
+  }
+}
+
 } // namespace cuport::detail
+
+namespace cuport {
+
+/// For a shape's `work`: about how long the rows of a table are. Short rows count as 32, since each
+/// costs the host a cache miss.
+template <int Depth = 1, class Table> double row_length(const Table &table) {
+  constexpr double shortest = 32;
+  const double length = detail::sample_length<Depth>(table);
+  return length > shortest ? length : shortest;
+}
+
+} // namespace cuport
