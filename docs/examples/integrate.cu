@@ -8,7 +8,8 @@
 static __host__ __device__ double bell(double x) { return std::exp(-x * x); }
 
 // From integrate: the threads share the iterations of i. Called on the host, it runs them all.
-static __host__ __device__ void integrate_i(double from, int slices, const double width, double& area, double& peak) {
+static __host__ __device__ void integrate_i(double from, int slices, const double width, double& __restrict__ area,
+    double& __restrict__ peak) {
   for (int i : cuport::stride_x(0, slices)) {
     const double y = bell(from + (i + 0.5) * width);
     area += y * width;

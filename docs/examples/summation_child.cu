@@ -14,7 +14,8 @@ __host__ __device__ double field_at(double x, const double *sources, int n, cons
 }
 
 // From exposure: a team of threads takes each i, and shares its inner loops. Called on the host, it runs them all.
-static __host__ __device__ void exposure_i(const double* sources, int m, int n, double& total, const cuport::team& team) {
+static __host__ __device__ void exposure_i(const double* sources, int m, int n, double& __restrict__ total,
+    const cuport::team& team) {
   for (int i : team.outer(0, m)) {
     const double field = field_at((i + 1.0) / m, sources, n, team);
     if (team.paused()) continue;

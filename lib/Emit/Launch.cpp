@@ -112,9 +112,12 @@ private:
   std::string work(const Kernel &K) const {
     constexpr double MaxScale = 1e15;
     std::string Text = std::to_string(std::llround(std::clamp(K.PerThread.Scale, 1.0, MaxScale)));
-    Text += K.PerThread.Factors.empty() ? "" : ".0";
+    Text += K.PerThread.Factors.empty() && K.PerThread.Rows.empty() ? "" : ".0";
     for (const Poly &Factor : K.PerThread.Factors)
       Text += " * " + Formula.factor(Factor);
+    for (const auto &[Table, Depth] : K.PerThread.Rows)
+      Text += " * cuport::row_length" + (Depth > 1 ? "<" + std::to_string(Depth) + ">" : "") + "(" +
+              Table->spelling() + ")";
     return Text == "1" ? "" : ".work(" + Text + ")";
   }
 

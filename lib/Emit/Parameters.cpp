@@ -418,7 +418,9 @@ private:
                                  D + ".result(" + (R.Pending.empty() ? Host : R.Pending) + ")");
     auto [Start, Verb] = reductionWords(U.Is);
     if (R.Holder->Source == R.Target) {
-      share(P, reference(T, Own), Own, Host);
+      // `cuport::reduce` takes its address, after which the host would keep it in memory.
+      const bool IsAlone = R.Target->Is == Object::Whole && R.Target->Var->isPlainLocal();
+      share(P, reference(T, (IsAlone ? "__restrict__ " : "") + Own), Own, Host);
       Frame.Before.push_back(W.typeName(Plan.InClass && W.sharesBody() ? outsideClass(T) : T, Own) +
                              " = " + (Start.empty() ? R.Name + ".initial" : Start) + ";");
     } else if (!Start.empty()) {

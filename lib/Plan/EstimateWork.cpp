@@ -8,9 +8,8 @@
 namespace cuport {
 namespace {
 
-/// The iterations assumed of a loop that ends when its data says so.
-constexpr double UnknownTrips = 32;
-/// And of one that counts up to a number that it has worked out, and that no array limits.
+/// The iterations assumed of a loop that counts up to a number that it has worked out, and that no
+/// array limits.
 constexpr double ComputedTrips = 256;
 /// What it costs to go to another cache line at every iteration, in operations.
 constexpr unsigned MissCost = 8;
@@ -31,12 +30,28 @@ double guessTrips(const Trace &Nest, const Loop &L) {
   });
   if (L.Header && !L.endsEarly() && !Subscripts && llvm::none_of(Nest.Accesses, Walks))
     return ComputedTrips;
-  double Trips = UnknownTrips;
+  double Trips = Work::UnknownTrips;
   for (const Access &A : Nest.Accesses)
     for (const PathStep &Step : A.Path)
       if (IsInside(A) && L.Counter && Step.Count > 1 && !Step.Loose && Step.Index == *L.Counter)
         Trips = std::min(Trips, static_cast<double>(Step.Count));
   return Trips;
+}
+
+/// The row whose length bounds L, if the host can sample such rows.
+const LoadedValue *findRow(const Trace &Nest, const Loop &L) {
+  if (!L.Header || L.Stride || L.endsEarly())
+    return nullptr;
+  const auto Found = llvm::find_if(Nest.RowSizes, [&](const LoadedValue &Row) {
+    const Type *Level = Row.Array->Parent->Ty;
+    for (const PathStep &Step : Row.Path) {
+      if (Step.Selected || Level->Is != Type::Container)
+        return false;
+      Level = Level->Element;
+    }
+    return L.distance().terms().contains({Row.Value});
+  });
+  return Found != Nest.RowSizes.end() ? &*Found : nullptr;
 }
 
 void multiplyByTrips(const Scheduler &S, const Loop &L, Work &W) {
@@ -47,7 +62,10 @@ void multiplyByTrips(const Scheduler &S, const Loop &L, Work &W) {
   if (L.Stride && L.isRectangular())
     Distance = S.Nest.Symbols.quotient(L.distance(), *L.Stride);
   if (!Distance) {
-    W.Scale *= guessTrips(S.Nest, L);
+    if (const LoadedValue *Row = findRow(S.Nest, L))
+      W.Rows.emplace_back(Row->Array->Parent, Row->Path.size());
+    else
+      W.Scale *= guessTrips(S.Nest, L);
     return;
   }
   W.Scale /= static_cast<double>(std::abs(L.step())) *
@@ -67,23 +85,30 @@ unsigned countMisses(const Trace &Nest, const Loop &L) {
   return Arrays.size();
 }
 
+std::pair<size_t, size_t> degreeOf(const Work &W) { return {W.Factors.size(), W.Rows.size()}; }
+
 } // namespace
 
 void estimateWork(const Scheduler &S, Kernel &K) {
   for (const Loop &Innermost : S.Nest.Loops) {
-    if (!K.Nodes.contains(Innermost.At) || Innermost.Operations == 0)
+    // Such as `a[i] *= 3`, where no operand costs anything.
+    const bool OnlyStores =
+        Innermost.Operations == 0 && llvm::any_of(S.Nest.Accesses, [&](const Access &A) {
+          return A.In == &Innermost && A.Writes;
+        });
+    const unsigned Operations = OnlyStores ? 1 : Innermost.Operations;
+    if (!K.Nodes.contains(Innermost.At) || Operations == 0)
       continue;
-    Work W{static_cast<double>(Innermost.Operations + MissCost * countMisses(S.Nest, Innermost)),
-           {}};
+    Work W{static_cast<double>(Operations + MissCost * countMisses(S.Nest, Innermost)), {}};
     for (const Loop *L = &Innermost; L; L = L->Parent) {
       const Axis *A = L->At->Counted == L ? K.axisOf(*L->At) : nullptr;
       if (A && !(K.Wave && A == &K.Wave->Inner))
         continue;
       multiplyByTrips(S, *L, W);
     }
-    if (W.Factors.size() > K.PerThread.Factors.size())
+    if (degreeOf(W) > degreeOf(K.PerThread))
       K.PerThread = W;
-    else if (W.Factors.size() == K.PerThread.Factors.size())
+    else if (degreeOf(W) == degreeOf(K.PerThread))
       K.PerThread.Scale += W.Scale;
   }
 }

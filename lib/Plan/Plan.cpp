@@ -1,5 +1,7 @@
 #include "Plan/Plan.h"
 
+#include <cmath>
+
 namespace cuport {
 
 const Node *Axis::around(const Node &N) const {
@@ -65,7 +67,7 @@ bool Kernel::runs(unsigned Offset) const {
 }
 
 double Work::fixedPart() const {
-  double Product = Scale;
+  double Product = Scale * std::pow(UnknownTrips, Rows.size());
   for (const Poly &Factor : Factors)
     Product *= static_cast<double>(knownValue(Factor).value_or(1));
   return Product;

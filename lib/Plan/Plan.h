@@ -51,12 +51,17 @@ struct Wavefront {
   Poly outerPart(const Loop &Outer) const;
 };
 
-/// Operations, as a number times polynomials.
+/// Operations, as a number times polynomials and the lengths of rows.
 struct Work {
+  /// The iterations assumed of a loop that ends when its data says so.
+  static constexpr double UnknownTrips = 32;
+
   double Scale = 0;
   std::vector<Poly> Factors;
+  /// Tables, each with the number of subscripts that lead to the row.
+  std::vector<std::pair<const Object *, size_t>> Rows = {};
 
-  /// The number times those factors that are known.
+  /// The number times those factors that are known, and the least that rows count for.
   double fixedPart() const;
 };
 

@@ -39,14 +39,15 @@ Diagnostic whyParallel(const NestPlan &Nest, const Kernel &K) {
   Names.reserve(Nest.Results.size());
   for (const Result &R : Nest.Results)
     Names.push_back("'" + R.Target->spelling() + "'");
+  for (const auto &[Array, How] : Nest.Shared)
+    if (How.Is != Sharing::Own && !How.Updates.empty() && How.Updates[0]->Is == Update::Sum &&
+        !How.Updates[0]->Target->Ty->isIntegral())
+      return {Diag::AtomicRounding, {Array->spelling()}};
   for (const auto &[Array, How] : Nest.Shared) {
     if (How.Is == Sharing::Own)
       Names.push_back("'" + Array->spelling() + "'");
     else if (!How.Updates.empty())
-      return {How.Updates[0]->Target->Ty->isIntegral() || How.Updates[0]->Is != Update::Sum
-                  ? Diag::Atomic
-                  : Diag::AtomicRounding,
-              {Array->spelling()}};
+      return {Diag::Atomic, {Array->spelling()}};
     else if (How.Is == Sharing::Promised)
       return {Diag::Promised, {Array->spelling()}};
     else if (How.Index)

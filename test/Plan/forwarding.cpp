@@ -1,5 +1,5 @@
 // A reduced value that only the next nests need stays on the device.
-// RUN: cuport %s -o - | FileCheck %s
+// RUN: cuport %s -o - | grep -v '^ *//' | FileCheck %s
 // RUN: %check %s
 // RUN: cuport build --target=emulate -o %t %s
 // RUN: env CUPORT_OFFLOAD=always CUPORT_STATS=/dev/stdout %t 500 | FileCheck %s --check-prefix=STATS

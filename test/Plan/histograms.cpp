@@ -28,4 +28,15 @@ void weighs(int *a, int *b, int n) {
   a[0] = 2 * bins[1] + 6 * bins[6];
 }
 
-int main(int argc, char **argv) { exercise(argc, argv, counts, decays, weighs); }
+void counts_and_weighs(int *a, int *b, int n) {
+  std::vector<int> count(100);
+  std::vector<double> sum(100);
+  // CHECK: :[[@LINE+1]]:{{.*}} 'sum'{{.*}} [atomic-rounding]
+  for (int i = 0; i < n; ++i) { // EXPECT parallel
+    ++count[b[i] % 100];
+    sum[b[i] % 100] += 0.5 * a[i];
+  }
+  a[0] = 2 * sum[1] + count[6];
+}
+
+int main(int argc, char **argv) { exercise(argc, argv, counts, decays, weighs, counts_and_weighs); }

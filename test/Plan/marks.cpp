@@ -3,7 +3,7 @@
 // RUN: %check %s
 // RUN: cuport build --target=emulate --races -o %t %s
 // RUN: env CUPORT_OFFLOAD=always CUPORT_LOG=1 %t 2>&1 | FileCheck %s --check-prefix=LOG --implicit-check-not="falls back" --implicit-check-not=race
-// RUN: cuport %s -o - | FileCheck %s
+// RUN: cuport %s -o - | grep -v '^ *//' | FileCheck %s
 
 // LOG: launch present_i
 

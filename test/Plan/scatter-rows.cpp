@@ -8,7 +8,7 @@
 using Table = std::vector<std::vector<double>>;
 
 void gather(const std::vector<int> &owner, int width, std::vector<int> &count, Table &sum) {
-  // CHECK: :[[@LINE+1]]:3: remark: loop runs in parallel {{.*}} [atomic]
+  // CHECK: :[[@LINE+1]]:3: remark: loop runs in parallel {{.*}} 'sum'{{.*}} [atomic-rounding]
   for (int i = 0; i < int(owner.size()); ++i) { // EXPECT parallel
     ++count[owner[i]];
     for (int d = 0; d < width; ++d)

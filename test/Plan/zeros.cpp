@@ -1,5 +1,5 @@
 // A vector of zeros that only kernels use is made without touching its pages, and is still zeros.
-// RUN: cuport %s -o - | FileCheck %s
+// RUN: cuport %s -o - | grep -v '^ *//' | FileCheck %s
 // RUN: %check %s
 
 #include <cstdio>

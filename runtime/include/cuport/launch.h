@@ -103,7 +103,8 @@ public:
       detail::close_nest(*open_);
   }
 
-  explicit operator bool() const { return open_ != nullptr; }
+  /// Only a loop on the host is short enough for the layout of this branch to matter.
+  explicit operator bool() const { return __builtin_expect(open_ != nullptr, false); }
 
   /// The device's counterpart of a pointer, array or container that `acquire` was given.
   template <class Array> auto operator()(Array &&array) const {

@@ -201,7 +201,7 @@ struct nest_shape {
   constexpr double points() const {
     return static_cast<double>(x) * static_cast<double>(y) * static_cast<double>(z);
   }
-  constexpr double host_ns() const { return points() * operations * host_ns_per_operation; }
+  constexpr double host_ns() const { return points() * (operations * host_ns_per_operation); }
 };
 
 } // namespace detail
