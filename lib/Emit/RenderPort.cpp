@@ -35,6 +35,8 @@ public:
     copyFunctions();
     const auto Raised = cutRaised();
     const Rewriter Source = Out;
+    for (const NestPlan *Nest : distinctNests())
+      unfold(*Nest);
     // Of two braces that close together, the inner one comes first.
     for (const Stmt *S : Plan.Transfers.Braced)
       Braced[S->Where.Begin] = S;
@@ -214,12 +216,40 @@ private:
   /// The indentation that S has in the port.
   std::string indentOf(const Stmt &S) const {
     const unsigned Begin = S.Where.Begin;
+    if (Unfolded.contains(Begin))
+      return Unfolded.at(Begin);
     std::string Indent = Look.indentAt(Begin);
     for (const auto &[Start, Outer] :
          llvm::make_range(Braced.lower_bound(Prog.lineStart(Begin)), Braced.upper_bound(Begin)))
       if (Outer->Where.contains(Begin) && !Look.startsLine(Start))
         Indent += Look.Unit;
     return Indent;
+  }
+
+  /// Gives a line to each statement of a function that was written on one, around Nest.
+  void unfold(const NestPlan &Nest) {
+    const Stmt &Body = *Nest.In->Body;
+    const auto IsInside = [&](const Span &Where) { return Body.Where.contains(Where.Begin); };
+    // Other edits take the space between statements with them, and `__LINE__` would need a
+    // directive before each.
+    if (!llvm::is_contained(Body.Children, Nest.Source) || !Nest.Code.Repeated.empty() ||
+        Nests.in(*Nest.In).size() != 1 ||
+        llvm::any_of(Prog.Facts.LineUses, [&](unsigned Use) { return Body.Where.contains(Use); }) ||
+        llvm::any_of(llvm::make_first_range(Plan.Raised), IsInside) ||
+        llvm::any_of(Plan.Sunk, [&](const Stmt *S) { return IsInside(S->Where); }) ||
+        llvm::any_of(Prog.Facts.LocalTypes, [&](const auto &T) { return IsInside(T.Where); }) ||
+        llvm::any_of(Prog.Respellings, [&](const Respelling &Each) {
+          return IsInside(Each.Where) && !Plan.keeps(Each);
+        }))
+      return;
+    const std::vector<Span> Gaps = Look.gapsOfOneLiner(Body);
+    const std::string Outer = Look.indentAt(Body.Where.Begin);
+    for (const Span &Gap : Gaps) {
+      Unfolded[Gap.End] = &Gap == &Gaps.back() ? Outer : Outer + Look.Unit;
+      Out.insert(Gap.Begin, "\n" + Unfolded[Gap.End], Rewriter::Declaration);
+      if (Gap.Begin != Gap.End)
+        Out.replace(Gap.Begin, Gap.End, "");
+    }
   }
 
   void brace(const Stmt &S) {
@@ -246,7 +276,7 @@ private:
     const unsigned Begin = Look.beforeLoopHints(S.Where.Begin);
     if (Begin != S.Where.Begin)
       Out.insert(Begin, indentOf(S) + Text + "\n", Rewriter::Statement);
-    else if (Look.startsLine(Begin) || Braced.contains(Begin))
+    else if (Look.startsLine(Begin) || Braced.contains(Begin) || Unfolded.contains(Begin))
       Out.insert(Begin, Text + "\n" + indentOf(S), Rewriter::Statement);
     else
       Out.insert(Begin, Text + " ", Rewriter::Statement);
@@ -315,7 +345,7 @@ private:
   }
 
   void removePragmas(const Span &Loop) {
-    if (const unsigned Hints = Look.beforeLoopHints(Loop.Begin); Hints != Loop.Begin)
+    if (const unsigned Hints = Look.beforeLoopHints(Loop.Begin); Hints < Prog.lineStart(Loop.Begin))
       Out.replace(Hints, Prog.lineStart(Loop.Begin), "");
     for (const Pragma &P : Prog.Facts.Pragmas)
       if (P.Target == Loop.Begin)
@@ -434,6 +464,13 @@ private:
       llvm::raw_string_ostream OS(Text);
       OS << "\n#line " << Prog.sourcePosition(E.End).first << " \"";
       OS.write_escaped(Prog.pathAt(E.Begin)) << "\"\n";
+    } else if (MovesLines && llvm::any_of(Prog.Facts.LineUses, [&](unsigned Use) {
+                 return Use >= E.End && Prog.lineOf(Use) == Prog.lineOf(E.End) &&
+                        !Look.startsLine(E.End);
+               })) {
+      // The rest of a broken line.
+      Text += "\n#line " + std::to_string(Prog.sourcePosition(E.End).first) + "\n" +
+              Look.indentAt(E.End);
     }
     return withLineEnds(Text,
                         Prog.text(Prog.Parts ? Prog.lineStart(E.Begin) : 0, Prog.Text.size()));
@@ -447,6 +484,8 @@ private:
   Rewriter Out;
   ClassAdditions Added;
   std::map<unsigned, const Stmt *> Braced;
+  /// The indentation of the statements that have been moved to lines of their own.
+  std::map<unsigned, std::string> Unfolded;
   std::map<std::string, std::string> Kernels;
   /// The local types that now stand before their functions.
   std::set<unsigned> Moved;

@@ -46,6 +46,25 @@ unsigned Style::afterComment(unsigned Offset) const {
                                                                            : Offset;
 }
 
+std::vector<Span> Style::gapsOfOneLiner(const Stmt &Block) const {
+  const llvm::StringRef Text = Prog.text(Block.Where);
+  if (!Block.Where.editable() || !Text.starts_with('{') || !Text.ends_with('}'))
+    return {};
+  std::vector<Span> Gaps = {{Block.Where.Begin + 1, Block.Where.End - 1}};
+  for (const Stmt *S : Block.Children) {
+    if (!S->Where.editable() || !Gaps.back().contains(S->Where.Begin))
+      return {};
+    Gaps.push_back({S->Where.End, std::exchange(Gaps.back().End, S->Where.Begin)});
+  }
+  const auto IsBlank = [&](const Span &Gap) {
+    return Gap.Begin <= Gap.End && llvm::StringRef(Prog.text(Gap)).trim().empty();
+  };
+  return llvm::all_of(Gaps, IsBlank) && !startsLine(Gaps.front().End) &&
+                 !startsLine(Gaps.back().End)
+             ? Gaps
+             : std::vector<Span>();
+}
+
 unsigned Style::beforeDeclaration(unsigned Offset) const {
   // Clang leaves leading attributes out of a declaration's range.
   for (llvm::StringRef Before = Prog.text(0, Offset); Before.rtrim().ends_with("]]");) {
@@ -79,6 +98,9 @@ unsigned Style::beforeLoopHints(unsigned Offset) const {
                                 "(GCC[ \t]+)?(ivdep|unroll|novector)|nounroll|cuport|omp[ "
                                 "\t]+(atomic|critical)|clang[ \t]+loop)");
   static const llvm::Regex Opens("^[ \t]*#[ \t]*if"), Closes("^[ \t]*#[ \t]*endif");
+  for (const Pragma &P : Prog.Facts.Pragmas)
+    if (P.Target == Offset && P.Text == "_Pragma")
+      return startsLine(P.Where.Begin) ? Prog.lineStart(P.Where.Begin) : P.Where.Begin;
   if (!startsLine(Offset))
     return Offset;
   // They may stand in an `#ifdef _OPENMP`.

@@ -23,6 +23,9 @@ public:
   unsigned beforeDeclaration(unsigned Offset) const;
   /// The start of the `#pragma` lines that apply to the loop at Offset; Offset itself if none do.
   unsigned beforeLoopHints(unsigned Offset) const;
+  /// The spaces before each statement of a block, and before its end. Empty unless statements share
+  /// a line with both braces, and only spaces stand between them.
+  std::vector<Span> gapsOfOneLiner(const Stmt &Block) const;
 
   /// One level of indentation.
   std::string Unit = "  ";

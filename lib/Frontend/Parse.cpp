@@ -27,6 +27,9 @@ public:
   void PragmaDirective(clang::SourceLocation L, clang::PragmaIntroducerKind Introducer) override {
     if (Introducer == clang::PIK_HashPragma && Sources.isWrittenInMainFile(L))
       Prog.Facts.Pragmas.push_back({.Where = {Sources.getFileOffset(L)}});
+    else if (const clang::SourceLocation Use = Sources.getExpansionLoc(L);
+             Sources.isWrittenInMainFile(Use))
+      Prog.Facts.PragmaOperators.push_back(Sources.getFileOffset(Use));
   }
 
   void MacroDefined(const clang::Token &Name, const clang::MacroDirective *) override {
@@ -164,6 +167,7 @@ public:
       pinNames(Lower);
     retypeComplex(Lower);
     surveyFile(Lower);
+    readPragmaOperators(Prog);
     if (!Prog.Original)
       respellCalls(Lower);
     if (!Prog.Original && !Prog.Parts)

@@ -4,6 +4,8 @@
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Regex.h"
 
+#include <map>
+
 namespace cuport {
 namespace {
 
@@ -57,6 +59,23 @@ void readPragmas(Program &Prog, bool OpenMP) {
     }
   }
   Prog.Facts.Pragmas = std::move(Found);
+}
+
+void readPragmaOperators(Program &Prog) {
+  if (Prog.Facts.PragmaOperators.empty())
+    return;
+  std::map<unsigned, bool> IsLoopAt;
+  for (const Stmt &S : Prog.Stmts)
+    IsLoopAt[S.Where.Begin] |= S.IsLoop && !S.isImplied();
+  for (const unsigned Offset : Prog.Facts.PragmaOperators) {
+    // A macro that holds code as well starts a statement itself.
+    const auto Next = IsLoopAt.lower_bound(Offset);
+    if (Next == IsLoopAt.end() || Next->first == Offset || !Next->second)
+      continue;
+    const Span Where{Offset, Next->first};
+    if (Prog.text(Where).find_first_of(";{}#") == std::string_view::npos)
+      Prog.Facts.Pragmas.push_back({Pragma::Hint, Where, "_Pragma", Where.End});
+  }
 }
 
 } // namespace cuport

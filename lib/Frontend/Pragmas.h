@@ -11,6 +11,9 @@ namespace cuport {
 /// others. OpenMP's are promises only with OpenMP on.
 void readPragmas(Program &Prog, bool OpenMP);
 
+/// Adds as hints the uses of `_Pragma` that stand directly before a loop.
+void readPragmaOperators(Program &Prog);
+
 } // namespace cuport
 
 #endif

@@ -524,6 +524,8 @@ struct TextFacts {
   /// The text of the program's InBytes.
   std::optional<std::string> TextInBytes;
   std::vector<Pragma> Pragmas;
+  /// Where `_Pragma` stands, or a macro that holds it.
+  std::vector<unsigned> PragmaOperators;
   /// Set when one of the pins cannot be made.
   std::optional<Diagnostic> Unpinnable;
   /// Where the runtime's header can be included.
