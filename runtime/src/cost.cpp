@@ -36,7 +36,7 @@ constexpr double cached_bytes = 16 << 20;
 constexpr double most_bytes_per_operation = 4;
 /// For each row of a table: to find and translate it, and at each launch to see that it is the
 /// same.
-constexpr double new_row_ns = 100;
+constexpr double new_row_ns = 250;
 constexpr double known_row_ns = 2;
 
 /// What staying on the device has cost this thread since a launch last saved time.

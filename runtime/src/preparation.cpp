@@ -128,11 +128,25 @@ void upload(residency &table, const operand &array, std::vector<host_range> &cla
 } // namespace
 
 bool read_tables(context &own, footprint &touched) {
-  return std::all_of(touched.tables.begin(), touched.tables.end(), [&](table_operand &each) {
-    if (!each.found)
-      each.found = row_table::find(each.shape, own.table, own.row_tables);
-    return each.found != nullptr;
-  });
+  const auto read_all = [&](bool may_widen) {
+    return std::all_of(touched.tables.begin(), touched.tables.end(), [&](table_operand &each) {
+      each.found = row_table::find(each.shape, may_widen, own.table, own.row_tables);
+      return each.found != nullptr;
+    });
+  };
+  const auto is_widened = [](const table_operand &each) {
+    return !(each.found->shape() == each.shape);
+  };
+  // Several parts of one table would meet if they grew.
+  if (!read_all(std::none_of(touched.tables.begin(), touched.tables.end(),
+                             [](const table_operand &each) { return each.is_hull; })))
+    return false;
+  if (std::any_of(touched.tables.begin(), touched.tables.end(), is_widened) &&
+      touched.has_conflict())
+    return read_all(false);
+  for (table_operand &each : touched.tables)
+    each.shape = each.found->shape();
+  return true;
 }
 
 bool uploads_are_readable(residency &table, const footprint &touched) {

@@ -2,6 +2,7 @@
 
 #include "conveyor.h"
 #include "failure.h"
+#include "fresh_pages.h"
 #include "patches.h"
 #include "platform.h"
 #include "report.h"
@@ -78,6 +79,8 @@ void queue::upload(std::byte *device, const std::byte *host, std::size_t size, b
   const profiler_range range("cuport: to device");
   note_upload(size);
   if (!conveyor::takes(size)) {
+    if (comes_back && size > direct_upload_up_to)
+      populate_if_fresh({address_of(host), address_of(host) + size});
     upload_alone(route(), device, host, size);
     return;
   }

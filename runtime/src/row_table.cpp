@@ -44,17 +44,13 @@ range_list runs_of(const range_list &rows) {
   return range_list(std::move(runs));
 }
 
-/// Whether a table of one level is as it was in `copy`, which is quicker than reading it again.
-bool is_unchanged(const table_shape &shape, const image &copy, residency &resident) {
-  if (shape.top.empty() || !(shape.bounded || is_readable(shape.top)))
-    return false;
-  resident.to_host(shape.top, false);
-  if (!copy_team::wants(shape.top.size()))
-    return copy.matches(0, shape.top);
+bool is_unchanged(host_range top, const image &copy) {
+  if (!copy_team::wants(top.size()))
+    return copy.matches(0, top);
   std::atomic<bool> same = true;
   constexpr std::size_t piece_size = std::size_t(256) << 10;
-  copy_team::share(shape.top.size(), piece_size, [&](std::size_t offset, std::size_t size) {
-    if (!copy.matches(offset, {shape.top.first + offset, shape.top.first + offset + size}))
+  copy_team::share(top.size(), piece_size, [&](std::size_t offset, std::size_t size) {
+    if (!copy.matches(offset, {top.first + offset, top.first + offset + size}))
       same = false;
   });
   return same;
@@ -62,11 +58,13 @@ bool is_unchanged(const table_shape &shape, const image &copy, residency &reside
 
 } // namespace
 
-std::shared_ptr<row_table> row_table::find(const table_shape &shape, residency &resident,
-                                           recent<row_table> &known) {
-  if (shape.levels() == 1 && !shape.linked)
-    if (std::shared_ptr<row_table> found = known.find([&](const row_table &each) {
-          return each.shape_ == shape && is_unchanged(shape, each.reading_.copy, resident);
+std::shared_ptr<row_table> row_table::find(const table_shape &shape, bool may_widen,
+                                           residency &resident, recent<row_table> &known) {
+  // To compare a table of one level is quicker than to read it again.
+  if (shape.levels() == 1 && !shape.linked && !shape.top.empty())
+    if (std::shared_ptr<row_table> found = known.find([&](row_table &each) {
+          return (each.shape_ == shape || (may_widen && each.can_stand_for(shape))) &&
+                 each.catch_up(resident);
         }))
       return found;
   std::optional<table_reading> reading = read_table(shape, resident);
@@ -90,6 +88,56 @@ std::shared_ptr<row_table> row_table::find(const table_shape &shape, residency &
   known.thin_out([&](const row_table &each) { return each.shape_ == shape; });
   known.add(made, made->reading_.copy.size() + made->row_count() * 2 * sizeof(row_pointer));
   return made;
+}
+
+bool row_table::can_stand_for(const table_shape &part) const {
+  constexpr std::size_t fewest_rows = 64;
+  const row_level &own = shape_.inner[0], &wanted = part.inner[0];
+  if (!shape_.is_same_table(part) || row_count() < fewest_rows || !shape_.top.contains(part.top) ||
+      shape_.top.size() > 2 * part.top.size() || own.first > wanted.first || own.end < wanted.end)
+    return false;
+  // The rest of each row would travel as a gap anyway.
+  const double more = static_cast<double>(own.end) - static_cast<double>(wanted.end) +
+                      static_cast<double>(wanted.first) - static_cast<double>(own.first);
+  return more * static_cast<double>(own.type->element_size) <= widest_gap;
+}
+
+bool row_table::catch_up(residency &resident) {
+  if (!shape_.bounded && !is_readable(shape_.top))
+    return false;
+  resident.to_host(shape_.top, false);
+  return is_unchanged(shape_.top, reading_.copy) || follow_swaps();
+}
+
+bool row_table::follow_swaps() {
+  constexpr std::size_t most_moved = 8;
+  const auto was_at = [&](std::size_t before, std::size_t now) {
+    const address holder = shape_.top.first + now * shape_.row_size;
+    return reading_.copy.matches(before * shape_.row_size, {holder, holder + shape_.row_size});
+  };
+  std::vector<std::size_t> moved;
+  for (std::size_t row = 0; row < row_count() && moved.size() <= most_moved; ++row)
+    if (!was_at(row, row))
+      moved.push_back(row);
+  if (moved.size() > most_moved)
+    return false;
+
+  std::vector<std::size_t> left = moved;
+  std::vector<located_row> rows;
+  for (const std::size_t now : moved) {
+    const auto source = std::find_if(left.begin(), left.end(),
+                                     [&](std::size_t before) { return was_at(before, now); });
+    if (source == left.end())
+      return false;
+    rows.push_back(pointers_[*source].row);
+    left.erase(source);
+  }
+  for (std::size_t each = 0; each < moved.size(); ++each)
+    pointers_[moved[each]].row = rows[each];
+  reading_.copy = {};
+  reading_.copy.append(shape_.top);
+  placed_ = nullptr;
+  return true;
 }
 
 bool row_table::locate_rows() {

@@ -15,9 +15,12 @@ namespace cuport::detail {
 
 class row_table {
 public:
-  /// Null if the table cannot be read.
-  static std::shared_ptr<row_table> find(const table_shape &shape, residency &resident,
-                                         recent<row_table> &known);
+  /// Null if the table cannot be read. With `may_widen`, it may be a known part that holds the one
+  /// asked for, as in the steps of an elimination.
+  static std::shared_ptr<row_table> find(const table_shape &shape, bool may_widen,
+                                         residency &resident, recent<row_table> &known);
+
+  const table_shape &shape() const { return shape_; }
 
   /// The listed elements, exactly.
   const range_list &rows() const { return rows_; }
@@ -49,6 +52,10 @@ private:
     address object;
   };
 
+  bool can_stand_for(const table_shape &part) const;
+  /// Whether the host's table is as it was, but for a few rows that have changed places.
+  bool catch_up(residency &resident);
+  bool follow_swaps();
   bool locate_rows();
   /// Bridges wide gaps too, where they can be read.
   void join_runs(residency &resident);

@@ -214,6 +214,30 @@ TEST_CASE(swapped_rows_are_noticed) {
   EXPECT(a == 1 && b == 12 && c == 21);
 }
 
+TEST_CASE(a_shrinking_range_keeps_its_table_while_rows_swap) {
+  constexpr int n = 100;
+  interleaved rows(n, n), expected(n, n);
+  cuport::region gpu;
+  EXPECT(test::launches(cuport::update(rows.a.data(), 0, n, 0, n)));
+  for (int k = 0; k < 15; ++k) {
+    if (k % 2 == 0)
+      for (interleaved *each : {&rows, &expected})
+        std::swap(each->a[k], each->a[n - 1 - k / 2]);
+    const test::counts counted;
+    if (auto d = gpu.acquire("eliminate", cuport::shape(n - k - 1, n - k - 1),
+                             cuport::update(rows.a.data(), k, n, k, n)))
+      eliminate_kernel<int *><<<d.grid, d.block, 0, d.stream>>>(d(rows.a.data()), k, n);
+    EXPECT(counted["bytes_to_device"] == (k % 2 == 0 ? n * long(sizeof(int *)) : 0));
+    for (int row = k + 1; row < n; ++row)
+      for (int i = k + 1; i < n; ++i)
+        expected.a[row][i] += expected.a[k][i] + expected.a[row][k];
+  }
+  // The wider range would meet this row.
+  EXPECT(test::launches(cuport::update(rows.a.data(), 1, n, 0, n), cuport::read(rows.a[0], 0, n)));
+  gpu.release();
+  EXPECT(rows.pool == expected.pool);
+}
+
 TEST_CASE(the_host_may_change_a_gap_without_saying_so) {
   int pool[6] = {};
   int *outer[] = {pool, pool + 5};
