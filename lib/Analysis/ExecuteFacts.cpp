@@ -111,31 +111,47 @@ std::optional<bool> Executor::fixedOutcome(const Expr &Test) const {
   }
 }
 
-/// Notes `E == n` after `const int E = n`, if the nest names both and neither ever changes.
+/// Notes `E == n` after `const int E = n`, or after `half = len / 2`, if the nest names both and
+/// neither changes in between.
 void Executor::learnCopies() {
-  const auto IsFixed = [&](const Variable *V) {
-    return V->Owner == &In && V->isAutomatic() && !V->IsReference && !V->Assigned &&
-           V->Escapes.empty() && V->Ty->Is == Type::Integer && !Nest.Where.contains(V->DeclaredAt);
+  const auto IsOwn = [&](const Variable *V) {
+    return V->Owner == &In && V->isAutomatic() && !V->IsReference && V->Escapes.empty() &&
+           V->Ty->Is == Type::Integer && !Nest.Where.contains(V->DeclaredAt);
   };
   VariableSet Named;
   forEachExpr(Nest, [&](const Expr &E) {
-    if (E.Is == Expr::Var && IsFixed(E.Named))
+    if (E.Is == Expr::Var && IsOwn(E.Named))
       Named.insert(E.Named);
   });
+  const auto OutlastsUnchanged = [&](const Variable &Operand, const Variable &V) {
+    const Stmt *Scope = nullptr;
+    forEachAround(*In.Body, V.DeclaredAt, [&](const Stmt &S) {
+      if (S.Is == Stmt::Block && S.Where.contains(V.DeclaredAt) &&
+          S.Where.contains(Nest.Where.Begin))
+        Scope = &S;
+    });
+    return Operand.isUnaliased() && Scope &&
+           Scope->Where.End - Scope->Where.Begin <= MaxBytesAround &&
+           !assignedVariables(*Scope).contains(&Operand);
+  };
   const llvm::SaveAndRestore Quiet(Recording, false);
   for (const Variable *V : Named) {
-    const Expr *Init = V->Declaration && !In.Unstructured ? V->Declaration->Value : nullptr;
+    const Expr *Init =
+        V->Declaration && !V->Assigned && !In.Unstructured ? V->Declaration->Value : nullptr;
     bool Known = Init != nullptr;
     if (Init)
       forEachExpr(*Init, [&](const Expr &E) {
-        Known &= E.Is == Expr::Var ? Named.contains(E.Named)
+        Known &= E.Is == Expr::Var ? Named.contains(E.Named) &&
+                                         (!E.Named->Assigned || OutlastsUnchanged(*E.Named, *V))
                                    : E.Is == Expr::Load || E.Is == Expr::Binary ||
                                          (E.Is == Expr::Integer && E.Name.empty());
       });
     const Number Value = Known ? exact(evaluate(*Init), *V->Ty) : Number();
     if (Value.Value.degree() == 1 && Value.Assumes.empty() &&
-        !Value.Value.involves(
-            [](const Symbol &S) { return S.Is != Symbol::Parameter || !S.Source; }))
+        !Value.Value.involves([](const Symbol &S) {
+          return S.Is == Symbol::Quotient ? !S.B.constant()
+                                          : S.Is != Symbol::Parameter || !S.Source;
+        }))
       Result.Facts =
           Result.Facts && equal(Symbols.parameter(&Result.whole(*V), "", V->Ty), Value.Value);
   }

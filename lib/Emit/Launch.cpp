@@ -31,7 +31,9 @@ public:
     for (const Symbol *S : Site.FetchedElements)
       Steps.push_back(Site.Region + ".host_read(" + Formula(*S) + ");");
     const size_t Plain = Steps.size();
-    llvm::append_range(Steps, writeInspections(W));
+    if (asksAsNest())
+      Steps.push_back("const cuport::indices_for " + W.fresh("nest") + "{" + wholeShape() + "};");
+    llvm::append_range(Steps, writeInspections(W, asker()));
     if (!Returned.empty())
       Steps.push_back(W.typeName(*Plan.Code.Forks[0]->Ty->Bare, Returned) + " = 0;");
     if (Plan.MayFail && !Plan.searches())
@@ -145,17 +147,31 @@ private:
     return "cuport::locals(" + llvm::join(Terms, " + ") + ")";
   }
 
+  std::string wholeShape() const {
+    const Kernel &Main = Plan.main();
+    if (Main.Wave)
+      return shape(Main) + (Main.Wave->InStages ? ".wavefront(" : ".launches(") +
+             Formula(Main.Wave->Last - Main.Wave->First + 1) + ")";
+    const size_t Launches = Main.Pivot ? 3 : Kernels.size();
+    return shape(Main) + (Launches > 1 ? ".launches(" + std::to_string(Launches) + ")" : "");
+  }
+
+  /// Whether index arrays are looked through only where the nest's size makes that worthwhile.
+  bool asksAsNest() const {
+    const bool Asks = !Plan.Inspected.empty() || llvm::any_of(Plan.Shared, [](const auto &Each) {
+      return Each.second.Index != nullptr;
+    });
+    return Asks && (W.KeepFallback || Plan.MayFail) &&
+           llvm::none_of(Plan.Inspected, [&](const auto &Each) {
+             return llvm::StringRef(wholeShape()).contains(Each.second + ".");
+           });
+  }
+  std::string asker() const { return asksAsNest() ? W.fresh("nest") + "." : "cuport::"; }
+
   std::string acquire() const {
     const Kernel &Main = Plan.main();
-    Lines Arguments = {'"' + Main.Name + '"', shape(Main)};
-    if (Main.Wave)
-      Arguments.back() += (Main.Wave->InStages ? ".wavefront(" : ".launches(") +
-                          Formula(Main.Wave->Last - Main.Wave->First + 1) + ")";
-    else if (Main.Pivot)
-      Arguments.back() += ".launches(3)";
-    else if (Kernels.size() > 1)
-      Arguments.back() += ".launches(" + std::to_string(Kernels.size()) + ")";
-    for (const Operand &Each : listOperands(W, /*Forwards=*/true))
+    Lines Arguments = {'"' + Main.Name + '"', asksAsNest() ? asker() + "shape" : wholeShape()};
+    for (const Operand &Each : listOperands(W, /*Forwards=*/true, asker()))
       Arguments.push_back(Each.Text);
     for (const Object *O : Plan.Overlapping)
       Arguments.push_back("cuport::constant(" + O->addressable().spelling() + ")");

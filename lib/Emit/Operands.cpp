@@ -36,7 +36,7 @@ Operand array(std::string Text, const ArrayUse &Use) {
 
 class OperandWriter {
 public:
-  explicit OperandWriter(const NestWriter &W) : W(W), Plan(W.Plan) {}
+  OperandWriter(const NestWriter &W, const std::string &Asker) : W(W), Plan(W.Plan), Asker(Asker) {}
 
   std::vector<Operand> list(bool Forwards) const {
     std::vector<Operand> All;
@@ -57,7 +57,7 @@ public:
                       W.fresh(Arguments.substr(0, Arguments.find(',')) + "_extent") +
                       " = cuport::sized(" + Arguments + ");");
     for (const auto &[Array, Name] : Plan.Inspected)
-      Steps.push_back("const auto " + Name + " = cuport::values(" + indices(*Array) + ");");
+      Steps.push_back("const auto " + Name + " = " + Asker + "values(" + indices(*Array) + ");");
     return Steps;
   }
 
@@ -129,13 +129,14 @@ private:
       All.push_back({(Each.Writes ? "cuport::update(" : "cuport::read(") + route(Use, Each) + ")",
                      Each.Row->Element, pathOf(Use, Each), /*IsIndexed=*/true});
     if (How.Is == Sharing::Spaced)
-      All.push_back({"cuport::require(cuport::spaced(" + How.Index->Parent->spelling() + ", " +
+      All.push_back({"cuport::require(" + Asker + "spaced(" + How.Index->Parent->spelling() + ", " +
                      (How.Lengths ? How.Lengths->Parent->spelling() : Formula(How.Length)) +
                      range({How.First, How.End}) + "))"});
     else if (How.Index && How.Is != Sharing::Apart)
-      All.push_back({(How.Is == Sharing::Rising ? "cuport::require(cuport::rising("
-                      : How.SkipsAbsent         ? "cuport::require(cuport::distinct_or_absent("
-                                                : "cuport::require(cuport::distinct(") +
+      All.push_back({"cuport::require(" + Asker +
+                     (How.Is == Sharing::Rising ? "rising("
+                      : How.SkipsAbsent         ? "distinct_or_absent("
+                                                : "distinct(") +
                      indices(*How.Index) + "))"});
   }
 
@@ -159,16 +160,19 @@ private:
 
   const NestWriter &W;
   const NestPlan &Plan;
+  const std::string &Asker;
   const FormulaWriter Formula;
 };
 
 } // namespace
 
-std::vector<Operand> listOperands(const NestWriter &W, bool Forwards) {
-  return OperandWriter(W).list(Forwards);
+std::vector<Operand> listOperands(const NestWriter &W, bool Forwards, const std::string &Asker) {
+  return OperandWriter(W, Asker).list(Forwards);
 }
 
-Lines writeInspections(const NestWriter &W) { return OperandWriter(W).inspections(); }
+Lines writeInspections(const NestWriter &W, const std::string &Asker) {
+  return OperandWriter(W, Asker).inspections();
+}
 
 Cond prerequisitesOf(const NestPlan &Plan) {
   Cond Runs;

@@ -17,10 +17,12 @@ struct Operand {
 };
 
 /// The arrays, last values and reductions. `Forwards` lets results stay on the device.
-std::vector<Operand> listOperands(const NestWriter &W, bool Forwards);
+std::vector<Operand> listOperands(const NestWriter &W, bool Forwards,
+                                  const std::string &Asker = "cuport::");
 
-/// The declarations that the operands' ranges use.
-Lines writeInspections(const NestWriter &W);
+/// The declarations that the operands' ranges use. Asker qualifies the questions about index
+/// arrays.
+Lines writeInspections(const NestWriter &W, const std::string &Asker = "cuport::");
 
 /// What must hold before those ranges can be worked out.
 Cond prerequisitesOf(const NestPlan &Plan);

@@ -76,11 +76,30 @@ void multiplyByTrips(const Scheduler &S, const Loop &L, Work &W) {
     W.Factors.push_back(*Distance);
 }
 
+/// Whether L is known to step through A by so little that the host fetches ahead.
+bool hasShortRows(const Access &A, const Loop &L) {
+  constexpr double PrefetchedElements = 128;
+  double Elements = 1, Distance = 0;
+  for (const PathStep &Step : llvm::reverse(A.Path)) {
+    if (Step.Selected)
+      continue;
+    for (const auto &[M, Coefficient] : Step.Index.terms()) {
+      Monomial Rest = M;
+      if (llvm::erase(Rest, L.Counter); Rest.size() != M.size())
+        Distance +=
+            Elements *
+            std::abs(static_cast<double>(knownValue(Poly(Rest, Coefficient)).value_or(INT32_MAX)));
+    }
+    Elements *= Step.Count != 0 ? static_cast<double>(Step.Count) : INT32_MAX;
+  }
+  return Distance > 0 && Distance <= PrefetchedElements;
+}
+
 /// The arrays that L goes down a column of.
 unsigned countMisses(const Trace &Nest, const Loop &L) {
   llvm::SetVector<const Object *> Arrays;
   for (const Access &A : Nest.Accesses)
-    if (A.In == &L && strideOf(A, L) == Stride::Far)
+    if (A.In == &L && strideOf(A, L) == Stride::Far && !hasShortRows(A, L))
       Arrays.insert(A.Array);
   return Arrays.size();
 }

@@ -381,7 +381,10 @@ private:
 
     const bool Repeats = mostRepeats(S) > MostMarkedRepeats;
     const bool Markable = canMark(All, S), IsSimple = S.Children.empty() || S.Is == Stmt::Group;
-    All.Unknown |= (All.frees() || !All.Copied.empty()) && (!IsSimple || !Markable);
+    const bool OnlyResizes = !All.Declares && All.Replaced.empty() && All.Temporaries.empty() &&
+                             All.Copied.empty() && !Repeats && !Launches;
+    All.Unknown |=
+        (All.frees() || !All.Copied.empty()) && (!(IsSimple || OnlyResizes) || !Markable);
     // A clock is read only once the kernels are done, which cannot be said in mid-statement.
     All.Unknown |= All.ReadsClock && Launches;
     if (All.ReadsClock && !All.Unknown && State.MayHold && More)

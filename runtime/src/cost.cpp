@@ -1,5 +1,6 @@
 #include "cost.h"
 
+#include "context.h"
 #include "copy_team.h"
 #include "geometry.h"
 #include "savings.h"
@@ -14,13 +15,20 @@
 namespace cuport::detail {
 namespace {
 
+/// No nest that takes the host less than one launch can gain from the device. This is twice what a
+/// launch in a graph takes, since the host is often quicker than its operations suggest.
+constexpr double launch_ns = 6e3;
+/// Teams are planned at each launch, and so are in no graph.
+constexpr double team_launch_ns = 14e3;
+/// A kernel that is shorter than this has ended before the next can start.
+constexpr double launch_gap_ns = 4e3;
 /// With the whole device at work, and with one thread's operations following one another.
 constexpr double device_ns_per_operation = 0.0005;
 constexpr double thread_ns_per_operation = 4;
 /// The same in a thread's own arrays, where it waits for memory at every step.
 constexpr double thread_ns_in_scratch = 40;
 /// The fixed cost of a copy, or of waiting for a result.
-constexpr double round_trip_ns = 10e3;
+constexpr double round_trip_ns = 20e3;
 constexpr double copied_bytes_per_ns = 10;
 /// Large copies go twice as fast where this many threads share them.
 constexpr int threads_for_fast_copies = 8;
@@ -38,6 +46,10 @@ constexpr double most_bytes_per_operation = 4;
 /// same.
 constexpr double new_row_ns = 250;
 constexpr double known_row_ns = 2;
+/// To examine a nest that then stays on the host, and to look through indices for it.
+constexpr double examination_ns = 200;
+constexpr double scanned_bytes_per_ns = 4;
+constexpr double most_indices_per_operation = 16;
 
 /// What staying on the device has cost this thread since a launch last saved time.
 thread_local double lost_ns = 0;
@@ -46,6 +58,10 @@ thread_local double lost_ns = 0;
 thread_local double bounced_ns = 0;
 /// What small nests have cost it in launches and fetches, less what others have gained since.
 thread_local double streak_ns = 0;
+/// What nests on the host have cost it to examine since its last launch.
+thread_local double examined_ns = 0;
+/// What they may cost; 0 until they have cost enough to work that out.
+thread_local double allowed_ns = 0;
 
 double copy_ns(std::size_t bytes) {
   const bool is_fast =
@@ -81,7 +97,8 @@ double device_ns(const nest_shape &shape, const footprint &touched) {
       touched.may_fail ||
       std::any_of(touched.operands.begin(), touched.operands.end(),
                   [](const operand &each) { return each.is_result() && !each.stays; });
-  return (shape.in_stages ? 1 : std::max(shape.launch_count, 1.0)) * launch_ns +
+  return (shape.in_stages ? 1 : std::max(shape.launch_count, 1.0)) *
+             (shape.inner.shared ? team_launch_ns : launch_ns) +
          kernel_ns(shape, touched.scratch.empty() || shape.inner.shared ? thread_ns_per_operation
                                                                         : thread_ns_in_scratch) +
          (waits ? round_trip_ns : 0);
@@ -180,8 +197,32 @@ void update_shortcut() {
   this_thread.trivial_ns = off ? 0 : launch_ns;
 }
 
+bool is_worth_a_scan(const nest_shape &shape, long count) {
+  // With data on the device, the answer may be known, and all of it comes back for a failed guard.
+  return settings().offload != offload_mode::automatic || this_thread.resident ||
+         shape.inner.trips == ragged ||
+         static_cast<double>(count) <=
+             most_indices_per_operation * shape.points() * shape.operations;
+}
+
+void note_scan(std::size_t bytes) {
+  examined_ns += static_cast<double>(bytes) / scanned_bytes_per_ns;
+}
+
+void note_offload() { examined_ns = allowed_ns = 0; }
+
+bool residency_has_cost_too_much() {
+  constexpr double least_ns = 1e6;
+  if (!this_thread.resident || settings().offload != offload_mode::automatic)
+    return false;
+  examined_ns += examination_ns;
+  if (allowed_ns == 0 && examined_ns >= least_ns)
+    allowed_ns = std::max(2 * copy_ns(context::current()->table.size()), least_ns);
+  return allowed_ns != 0 && examined_ns >= allowed_ns;
+}
+
 bool outlasts_a_launch(const nest_shape &shape) {
-  return kernel_ns(shape) > launch_ns * std::max(shape.launch_count, 1.0);
+  return kernel_ns(shape) > launch_gap_ns * std::max(shape.launch_count, 1.0);
 }
 
 bool device_pays(const nest_shape &shape, const footprint &touched, residency *table) {

@@ -10,14 +10,20 @@
 
 namespace cuport::detail {
 
-/// No nest that takes the host less than one launch can gain from the device.
-constexpr double launch_ns = 4e3;
-
 /// Switches the inline shortcut of `acquire` on or off, to match this thread's state.
 void update_shortcut();
 
 /// `table` is null if this thread has never used the device.
 bool device_pays(const nest_shape &shape, const footprint &touched, residency *table);
+
+/// Whether to look through this many indices for a nest, before it is known to be offloaded.
+bool is_worth_a_scan(const nest_shape &shape, long count);
+
+// While data is on the device, every nest on the host has to be examined.
+void note_scan(std::size_t bytes);
+void note_offload();
+/// Counts one such nest. True once they have cost as much as to give all data up and send it again.
+bool residency_has_cost_too_much();
 
 /// Whether a kernel runs for long enough that another could start beside it.
 bool outlasts_a_launch(const nest_shape &shape);

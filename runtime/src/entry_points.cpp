@@ -67,6 +67,13 @@ nest *open_nest(const kernel_name &name, const nest_shape &shape, const table_ar
   if (is_witnessed())
     witnessing::placed(name.text, own != nullptr, arguments, count);
   index_facts::settle(own != nullptr ? &touched : nullptr);
+  if (own != nullptr) {
+    note_offload();
+  } else if (residency_has_cost_too_much()) {
+    log_event("host", "give up the copies on the GPU, so that small loops need no examining");
+    context::current()->clear();
+    this_thread.resident = false;
+  }
   update_shortcut();
   if (own == nullptr)
     return nullptr;
@@ -167,6 +174,12 @@ team_plan teams_of(nest *open) noexcept {
   return open->teams();
 }
 
+bool outweighs(const argument &array, nest_shape nest) noexcept {
+  const bool skips = !is_worth_a_scan(nest, array.end - array.first);
+  this_thread.skipped_indices |= skips;
+  return skips;
+}
+
 value_range examine(question asked, const argument &array, bool is_signed) noexcept {
   constexpr value_range unknown{0, -1, false};
   if (settings().offload == offload_mode::never || array.use == role::guard)
@@ -186,6 +199,7 @@ value_range examine(question asked, const argument &array, bool is_signed) noexc
     table_for_host_code().to_host(*bytes, false);
   log_event("scan", "look through %zu bytes of indices", bytes->size());
   const value_range answer = scan_indices(query);
+  note_scan(bytes->size());
   index_facts::propose(query, answer);
   this_thread.trivial_ns = 0; // the next acquire has to settle it, however small its nest
   return answer;

@@ -15,6 +15,7 @@
 #include <atomic>
 #include <mutex>
 #include <set>
+#include <utility>
 
 namespace cuport::detail {
 namespace {
@@ -143,12 +144,15 @@ void refuse(const char *name, const footprint &touched, const refusal &why) {
 
 context *place(const char *name, const nest_shape &shape, footprint &touched) {
   release_at_thread_end();
+  const bool skipped_indices = std::exchange(this_thread.skipped_indices, false);
   if (shape.empty()) {
     if (!touched.guards_hold)
       return_to_host(touched, false);
     return nullptr;
   }
-  const refusal *why = touched.guards_hold ? decide(shape, touched) : &failed_guard;
+  const refusal *why = touched.guards_hold ? decide(shape, touched)
+                       : skipped_indices   ? &too_costly
+                                           : &failed_guard;
   if (why == nullptr) {
     context *own = context::attach();
     why = own != nullptr ? prepare(*own, shape, touched) : &no_room;

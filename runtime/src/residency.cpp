@@ -45,6 +45,13 @@ census residency::count(host_range range) {
   return bytes;
 }
 
+std::size_t residency::size() const {
+  std::size_t bytes = 0;
+  for (const auto &[end, each] : blocks_)
+    bytes += each.used().size();
+  return bytes;
+}
+
 bool residency::can_upload(host_range range) {
   bool readable = true;
   address seen = range.first;

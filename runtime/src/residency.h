@@ -25,6 +25,8 @@ public:
   explicit residency(queue &transfers) : transfers_(transfers) {}
 
   census count(host_range range);
+  /// The bytes that the blocks span.
+  std::size_t size() const;
 
   /// Whether the bytes of `range` that would have to be uploaded can be read.
   bool can_upload(host_range range);

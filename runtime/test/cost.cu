@@ -146,7 +146,7 @@ SCENARIO(time_loop) {
   std::vector<double> a(n);
   cuport::region gpu;
   for (int step = 1; step <= 6; ++step)
-    EXPECT(offloads(a, 55) == (step >= 4));
+    EXPECT(offloads(a, 60) == (step >= 4));
 
   // A small loop stays with its data, but not for ever.
   EXPECT(test::add(a.data(), 0, 10, 1));
@@ -179,6 +179,43 @@ SCENARIO(bouncing_row) {
 TEST_CASE(a_small_loop_joins_the_kernels_around_it) {
   expect_success("bouncing_row", "CUPORT_INIT=eager", "true");
 }
+
+SCENARIO(many_tiny_loops_after_a_kernel) {
+  std::vector<double> a(n);
+  cuport::region gpu;
+  EXPECT(offloads(a, 1e4));
+  for (int call = 0; call < 20000; ++call)
+    test::add(a.data(), 0, 10, 1);
+  EXPECT(!cuport::detail::this_thread.resident && a[0] == 20001 && a[n - 1] == 1);
+  EXPECT(offloads(a, 1e4) && gpu.host_read(a[n - 1]) == 2);
+}
+
+TEST_CASE(tiny_loops_do_not_pay_for_resident_data_for_ever) {
+  expect_success("many_tiny_loops_after_a_kernel", "CUPORT_INIT=eager", "true");
+}
+
+SCENARIO(small_loops_with_indices) {
+  const std::vector<int> indices(100 * n);
+  cuport::region gpu;
+  for (const long count : {10L, 10L, n / 10, n}) {
+    const cuport::indices_for nest{cuport::shape(count).work(10)};
+    const bool known = nest.values(indices).known;
+    EXPECT(known == (count == n));
+    EXPECT(!gpu.acquire("gather", nest.shape, cuport::read(indices), cuport::require(known)));
+  }
+}
+
+TEST_CASE(indices_are_not_looked_through_for_a_far_smaller_loop) {
+  expect_success("small_loops_with_indices", "", "false");
+}
+
+SCENARIO(small_teams) {
+  cuport::region gpu;
+  for (int step = 0; step < cuport::progress(step, 200000); ++step)
+    EXPECT(!gpu.acquire("rows", cuport::shape(50).work(1000).teams(50)));
+}
+
+TEST_CASE(a_launch_of_teams_costs_more) { expect_success("small_teams", "", "false"); }
 
 SCENARIO(one_heavy_thread) {
   double a = 0;

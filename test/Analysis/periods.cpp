@@ -7,6 +7,27 @@
 #include <exercise.h>
 #include <vector>
 
+void named_half(int *a, int *, int n) {
+  for (int len = 2; len <= n; len <<= 1) {
+    const int half = len / 2;
+    // CHECK: :[[@LINE+1]]:{{.*}} [independent]
+    for (int i = 0; i < 2 * n; i += len) // EXPECT parallel
+      for (int j = 0; j < half; ++j)
+        a[i + j + half] -= a[i + j];
+  }
+}
+
+void stale_half(int *a, int *, int n) {
+  for (int len = 2; len <= n; len *= 8) {
+    const int half = len / 2;
+    len = half;
+    // CHECK: :[[@LINE+1]]:{{.*}} [dependence]
+    for (int i = 0; i < 2 * n; i += len)
+      for (int j = 0; j < half; ++j)
+        a[i + j + half] -= a[i + j];
+  }
+}
+
 void butterflies(int *a, int *, int n) {
   for (int len = 2; len <= n; len *= 2)
     // CHECK: :[[@LINE+1]]:{{.*}} [independent]
@@ -109,6 +130,6 @@ void pooled_by_another_size(int *a, int *b, int n) {
 }
 
 int main(int argc, char **argv) {
-  exercise(argc, argv, butterflies, blocks_that_meet, staggered, blocked_product, shifted,
+  exercise(argc, argv, named_half, stale_half, butterflies, blocks_that_meet, staggered, blocked_product, shifted,
            once_too_far, streaming, gathering, pooled, pooled_too_far, pooled_by_another_size);
 }

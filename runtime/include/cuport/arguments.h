@@ -37,7 +37,7 @@ constexpr long largest_reduction = 256;
 /// The elements [first, end) from `base`, or a guard.
 struct argument {
   role use;
-  /// False for a failed guard and for `no_fallback`: with those, even a tiny loop needs a decision.
+  /// False for a failed guard, and for `no_fallback`, with which even a tiny loop needs a decision.
   bool routine = true;
   /// Whether the range is known to lie inside one object, and so to be readable.
   bool bounded = true;
@@ -53,15 +53,22 @@ struct argument {
   bool in_step = false;
 };
 
+/// The elements of a vector that grows, and where to find them afterwards.
+struct container_argument : argument {
+  const void *container;
+  const row_type *container_type;
+};
+
 /// An array whose elements are rows, or lead to them. Plain arrays do without these fields, which
 /// the compiler would fill in even for a tiny nest that stays on the host.
 struct table_argument : argument {
   constexpr table_argument(const argument &top) : argument(top) {}
+  constexpr table_argument(const container_argument &top)
+      : argument(top), container(top.container), container_type(top.container_type) {}
 
   row_level inner[most_row_levels] = {};
   /// Whether it names only the last level, to which those above lead from where they are.
   bool linked = false;
-  /// For a vector that grows, where to find its elements afterwards.
   const void *container = nullptr;
   const row_type *container_type = nullptr;
 };

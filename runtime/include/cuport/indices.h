@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cuport/arguments.h>
+#include <cuport/region.h>
 
 #include <type_traits>
 
@@ -21,6 +22,8 @@ enum class question : unsigned char { values, rising, distinct, distinct_or_abse
 
 /// For all but `values`, `known` is the answer.
 value_range examine(question asked, const argument &array, bool is_signed) noexcept;
+/// Whether to look through the array would take far longer than the nest does on the host.
+bool outweighs(const argument &array, nest_shape nest) noexcept;
 
 template <class Element> constexpr bool is_signed_integer() {
   if constexpr (std::is_enum_v<Element>)
@@ -29,18 +32,28 @@ template <class Element> constexpr bool is_signed_integer() {
     return std::is_signed_v<Element>;
 }
 
-template <class Array, class... Bounds>
-value_range ask(question asked, Array &array, Bounds... bounds) {
+template <class Array, class... Bounds> argument indices_of(Array &array, Bounds... bounds) {
   using element = element_of<Array>;
   static_assert((std::is_integral_v<element> || std::is_enum_v<element>) && sizeof(element) <= 8,
                 "an index array holds integers");
-  constexpr bool is_signed = is_signed_integer<element>();
   if constexpr (sizeof...(Bounds) != 0)
-    return examine(asked, part(role::read, array, static_cast<long>(bounds)...), is_signed);
+    return part(role::read, array, static_cast<long>(bounds)...);
   else if constexpr (is_string<Array>)
-    return ask(asked, array, 0, array.size());
+    return indices_of(array, 0, array.size());
   else
-    return examine(asked, whole(role::read, array), is_signed);
+    return whole(role::read, array);
+}
+
+template <class Array, class... Bounds>
+value_range ask(question asked, Array &array, Bounds... bounds) {
+  return examine(asked, indices_of(array, bounds...), is_signed_integer<element_of<Array>>());
+}
+
+template <class Array, class... Bounds>
+value_range ask_for(const nest_shape &nest, question asked, Array &array, Bounds... bounds) {
+  if (nest.host_ns() < this_thread.trivial_ns || outweighs(indices_of(array, bounds...), nest))
+    return {0, -1, false};
+  return ask(asked, array, bounds...);
 }
 
 } // namespace detail
@@ -96,5 +109,31 @@ bool spaced(Starts &&starts, Lengths &&lengths, First first, End end) {
   }
   return true;
 }
+
+/// The same questions, asked for a nest that has a host path. Where it is too small to be worth the
+/// look, nothing is known, and it stays on the host.
+struct indices_for {
+  template <class Array, class... Bounds>
+  value_range values(Array &&array, Bounds... bounds) const {
+    return detail::ask_for(shape, detail::question::values, array, bounds...);
+  }
+  template <class Array, class... Bounds> bool rising(Array &&array, Bounds... bounds) const {
+    return detail::ask_for(shape, detail::question::rising, array, bounds...).known;
+  }
+  template <class Array, class... Bounds> bool distinct(Array &&array, Bounds... bounds) const {
+    return detail::ask_for(shape, detail::question::distinct, array, bounds...).known;
+  }
+  template <class Array, class... Bounds>
+  bool distinct_or_absent(Array &&array, Bounds... bounds) const {
+    return detail::ask_for(shape, detail::question::distinct_or_absent, array, bounds...).known;
+  }
+  template <class Starts, class Lengths, class First, class End>
+  bool spaced(Starts &&starts, Lengths &&lengths, First first, End end) const {
+    return shape.host_ns() >= detail::this_thread.trivial_ns &&
+           cuport::spaced(starts, lengths, first, end);
+  }
+
+  detail::nest_shape shape;
+};
 
 } // namespace cuport

@@ -23,6 +23,8 @@ struct thread_state {
   double trivial_ns;
   /// What the device would have saved in the outermost region so far, had the data been there.
   double forgone_ns;
+  /// Whether an index array was passed over for the coming nest, whose guard therefore fails.
+  bool skipped_indices;
   /// How often all data has been brought back for code that may do anything.
   unsigned long releases;
   /// The line of a time loop whose last step saved nothing, until a nest is more than trivial.
@@ -82,7 +84,8 @@ public:
     static_assert((std::is_base_of_v<detail::argument, Arguments> && ...),
                   "wrap each argument: read, update, write, constant, reduce, last or require");
     resume();
-    if ((arguments.routine && ...) && shape.host_ns() < detail::this_thread.trivial_ns)
+    if (((arguments.routine || arguments.use == detail::role::guard) && ...) &&
+        shape.host_ns() < detail::this_thread.trivial_ns)
       return launch(nullptr);
     // Copies, so that the path above need not build the originals in memory.
     const detail::table_argument list[] = {arguments..., require(true)};

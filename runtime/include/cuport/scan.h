@@ -356,12 +356,10 @@ detail::argument appended(Vector &vector, Count iterations, Limit limit) {
 }
 
 /// Goes with `appended`: the vector's elements so far, which the host may have to move.
-template <class Vector> detail::table_argument grows(Vector &vector) {
-  detail::table_argument made = detail::elements(detail::role::grown, vector.data(), 0,
-                                                 static_cast<long>(vector.size()), true);
-  made.container = __builtin_addressof(vector);
-  made.container_type = &detail::row_type_of<Vector>;
-  return made;
+template <class Vector> detail::container_argument grows(Vector &vector) {
+  return {detail::elements(detail::role::grown, vector.data(), 0, static_cast<long>(vector.size()),
+                           true),
+          __builtin_addressof(vector), &detail::row_type_of<Vector>};
 }
 
 /// The kernel's parameter for an `appended` argument.
