@@ -15,8 +15,7 @@
 namespace cuport::detail {
 namespace {
 
-/// No nest that takes the host less than one launch can gain from the device. This is twice what a
-/// launch in a graph takes, since the host is often quicker than its operations suggest.
+/// No nest that takes the host less than one launch can gain from the device.
 constexpr double launch_ns = 6e3;
 /// Teams are planned at each launch, and so are in no graph.
 constexpr double team_launch_ns = 14e3;
@@ -229,8 +228,10 @@ bool device_pays(const nest_shape &shape, const footprint &touched, residency *t
   if (shape.sequential)
     return this_thread.resident && spares_a_round_trip(shape, touched, *table);
   const copies cost = copies_of(touched, table);
-  const double saving_ns =
-      host_ns(shape, cost.array_bytes) - device_ns(shape, touched) - cost.rows_ns;
+  const double spent_ns = device_ns(shape, touched) + cost.rows_ns;
+  const double gain_ns = host_ns(shape, cost.array_bytes) - spent_ns;
+  // The host is often twice as quick as its operations suggest, so a smaller gain may be none.
+  const double saving_ns = gain_ns > spent_ns ? gain_ns : std::min(gain_ns, 0.0);
   // Among small nests, one that barely gains would only make the next fetch its data again.
   const bool is_in_streak =
       streak_ns > 2 * cost.for_host_ns && saving_ns < std::min(streak_ns, 8 * round_trip_ns);

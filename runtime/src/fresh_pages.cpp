@@ -16,17 +16,17 @@ host_range aligned_part(host_range range, address size) {
   return {(range.first + size - 1) / size * size, range.end / size * size};
 }
 
-/// The whole pages of a range, if it seems never to have been touched.
+/// The whole pages of a range that holds a huge one, if it seems never to have been touched.
 host_range fresh_pages_of(host_range range) {
   const auto page = static_cast<address>(getpagesize());
-  const host_range pages = aligned_part(range, page);
-  const address middle = pages.first + pages.size() / page / 2 * page;
-  if (unsigned char state = 0;
-      pages.empty() || mincore(bytes_at(middle), page, &state) != 0 || (state & 1) != 0)
+  const host_range huge = aligned_part(range, huge_page);
+  if (huge.empty())
     return {};
-  if (const host_range huge = aligned_part(range, huge_page); !huge.empty())
-    madvise(bytes_at(huge.first), huge.size(), MADV_HUGEPAGE);
-  return pages;
+  const address middle = huge.first + huge.size() / huge_page / 2 * huge_page;
+  if (unsigned char state = 0; mincore(bytes_at(middle), page, &state) != 0 || (state & 1) != 0)
+    return {};
+  madvise(bytes_at(huge.first), huge.size(), MADV_HUGEPAGE);
+  return aligned_part(range, page);
 }
 
 /// It is only advice, and changes no byte. Where it fails, the copy's own faults do the work.
@@ -39,12 +39,15 @@ bool populate(host_range pages) {
 
 void populate_if_fresh(host_range range) {
   constexpr address piece_of_end = address(128) << 10;
-  const host_range pages = fresh_pages_of(range);
-  const host_range huge = aligned_part(range, huge_page);
-  if (pages.empty() || huge.empty()) {
-    populate(pages);
+  // The test of whether a short range can be read has made it seem touched.
+  if (range.size() <= 2 * huge_page) {
+    populate(aligned_part(range, static_cast<address>(getpagesize())));
     return;
   }
+  const host_range pages = fresh_pages_of(range);
+  if (pages.empty())
+    return;
+  const host_range huge = aligned_part(range, huge_page);
   // One thread takes each huge page. The small pages at either end are slower, and are shared out.
   const address start = pages.first / huge_page * huge_page;
   copy_team::share(pages.end - start, piece_of_end, [&](std::size_t offset, std::size_t size) {
@@ -58,7 +61,7 @@ void populate_if_fresh(host_range range) {
 
 void populate_meanwhile(host_range range) {
   const host_range pages = fresh_pages_of(range);
-  if (aligned_part(pages, huge_page).empty())
+  if (pages.empty())
     return;
   std::thread worker = quiet_thread([pages] {
     for (address first = pages.first;

@@ -212,7 +212,7 @@ TEST_CASE(indices_are_not_looked_through_for_a_far_smaller_loop) {
 SCENARIO(small_teams) {
   cuport::region gpu;
   for (int step = 0; step < cuport::progress(step, 200000); ++step)
-    EXPECT(!gpu.acquire("rows", cuport::shape(50).work(1000).teams(50)));
+    EXPECT(!gpu.acquire("rows", cuport::shape(50).work(2500).teams(50)));
 }
 
 TEST_CASE(a_launch_of_teams_costs_more) { expect_success("small_teams", "", "false"); }

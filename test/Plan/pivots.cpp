@@ -60,7 +60,7 @@ void with_neighbour(int *a, int *, int n) {
 
 // The row is read backwards, so the pivot's own row depends on itself.
 void mirrored(int *a, int *, int n) {
-  const int k = n / 2;
+  const int k = n / 3;
   // CHECK-NOT: [pivot]
   for (int i = 0; i < n; ++i)
     for (int j = 0; j < n; ++j)
