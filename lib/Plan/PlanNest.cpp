@@ -94,6 +94,9 @@ std::unique_ptr<NestPlan> planWithPrelude(const Program &Prog, const NestPlan &N
   llvm::copy_if(Declarations, std::back_inserter(Code.Repeated),
                 [&](const Stmt *S) { return !llvm::is_contained(Nest.Code.Repeated, S); });
   std::ranges::sort(Code.Repeated, {}, [](const Stmt *S) { return S->Where.Begin; });
+  if (Nest.main().isSequential())
+    return attempt(Prog, *Nest.In, *Nest.Source, Code, Options, /*KeepNames=*/true, Axes::None)
+        .Outcome.Plan;
   return planFlat(Prog, *Nest.In, *Nest.Source, Code, Options).Plan;
 }
 
