@@ -389,7 +389,7 @@ private:
     All.Unknown |= All.ReadsClock && Launches;
     if (All.ReadsClock && !All.Unknown && State.MayHold && More)
       before(Transfer::Wait, S, State, InBlock);
-    if (!All.Unknown && !All.HiddenReads && !Launches && More &&
+    if (!All.Unknown && !All.HiddenReads && All.Resized.empty() && !Launches && More &&
         holds(S, [](const Stmt &Inner) { return Inner.IsLoop; }) &&
         markVectors(All, S, State, InBlock))
       return announce(All, S, State);

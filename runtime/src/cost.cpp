@@ -17,7 +17,7 @@ namespace {
 
 /// No nest that takes the host less than one launch can gain from the device.
 constexpr double launch_ns = 6e3;
-/// Teams are planned at each launch, and so are in no graph.
+/// Teams are planned anew at each launch.
 constexpr double team_launch_ns = 14e3;
 /// A kernel that is shorter than this has ended before the next can start.
 constexpr double launch_gap_ns = 4e3;
