@@ -302,10 +302,11 @@ TEST_CASE(each_call_of_a_shared_copy_fails) {
 }
 
 SCENARIO(two_loops_worth_the_device) {
-  vector a(n, 1);
-  test::add(a.data(), 0, n, 1, 1, 1e12);
-  test::add(a.data(), 0, n, 1, 1, 1e12);
-  EXPECT(a == vector(n, 3));
+  constexpr long wide = 1000;
+  vector a(wide, 1);
+  test::add(a.data(), 0, wide, 1, 1, 1e12);
+  test::add(a.data(), 0, wide, 1, 1, 1e12);
+  EXPECT(a == vector(wide, 3));
 }
 
 TEST_CASE(a_failure_before_the_first_launch_is_said_once) {
